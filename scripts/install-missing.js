@@ -1,0 +1,14 @@
+// Plain JavaScript, because it runs before any tool is installed.
+import {execFileSync} from 'node:child_process'
+import {existsSync, readFileSync} from 'node:fs'
+
+const root = new URL('..', import.meta.url)
+const {dependencies, devDependencies} = JSON.parse(readFileSync(new URL('package.json', root), 'utf8'))
+const isInstalled = (name) => existsSync(new URL(`node_modules/${name}/package.json`, root))
+
+if (!Object.keys({...dependencies, ...devDependencies}).every(isInstalled)) {
+  execFileSync('npm', ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'], {
+    cwd: root,
+    stdio: ['ignore', 2, 2],
+  })
+}

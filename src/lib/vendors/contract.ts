@@ -1,0 +1,101 @@
+/**
+ * What a vendor adapter is. An adapter only translates: a request to a command line, and output lines to neutral
+ * events. It starts no process and writes no file.
+ */
+export interface VendorAdapter {
+  /** Lower case. Users write it after `-m` and in config. */
+  name: string
+  /** The program's name on PATH. */
+  command: string
+  /** The shell command that installs the program. */
+  install: string
+  /** The flag that takes a model name. */
+  modelFlag: string
+  /** Whether `read-only` really keeps this vendor from changing a file. If not, such a run is refused. */
+  enforcesReadOnly: boolean
+  invoke(request: VendorRequest): Invocation
+  /** A new reader for each launch, since it may keep state between lines. */
+  createReader(): OutputReader
+}
+
+export type Access = 'read-only' | 'write' | 'full'
+
+export interface VendorRequest {
+  prompt: string
+  /** The agent's system prompt; may be empty, and may be too large for an argument. */
+  persona: string
+  access: Access
+  /** Tool names in oma's spelling. Null allows all tools; an empty list allows none. */
+  tools: string[] | null
+  /** Absolute. The process starts there. */
+  workspace: string
+  /** A private folder, where oma writes `Invocation.files` before the launch. */
+  filesDir: string
+}
+
+/**
+ * The command line in parts, so that `cli-config.yaml` can replace one of them. oma joins them in this order:
+ * subcommand, args, model flag and model, the user's `isolation_flags`, approval, then `stdinArgs` or the prompt.
+ */
+export interface Invocation {
+  subcommand?: string[]
+  /** Output format, persona, tool limits. Config never replaces these. */
+  args: string[]
+  /** What grants the requested access. For `write`, the user's `auto_approve_flag` replaces it. */
+  approval: string[]
+  /** What tells the program to read its prompt from stdin, if it needs telling. */
+  stdinArgs?: string[]
+  /** The text to send, made safe from being taken for one of the vendor's own commands. */
+  prompt: string
+  /** Added to the environment; undefined removes a variable. */
+  env?: Record<string, string | undefined>
+  /** Content by file name, written to `filesDir`. */
+  files?: Record<string, string>
+  /** What the user should know, such as a limit that this vendor cannot enforce. */
+  notes?: string[]
+}
+
+export interface OutputReader {
+  /**
+   * One line of stdout. Undefined means that the line is not in this vendor's format; an empty list, that it is but
+   * says nothing of interest. A program with no line in the format is judged by its exit code.
+   */
+  stdout(line: string): VendorEvent[] | undefined
+  /** One line of stderr, for what a vendor reports only there. */
+  stderr?(line: string): VendorEvent[]
+  /** After the program has exited by itself: what its exit code, or a missing closing event, means. */
+  exit?(exitCode: number): VendorEvent[]
+}
+
+export type FailureReason = 'auth' | 'rate_limit' | 'vendor_error'
+export type ToolKind = 'read' | 'edit' | 'shell' | 'other'
+
+/** A figure that the vendor does not report is null, never an estimate. */
+export interface Usage {
+  /** Cached tokens included. */
+  inputTokens: number | null
+  cachedTokens: number | null
+  outputTokens: number | null
+  costUsd: number | null
+}
+
+export type VendorEvent =
+  /** The vendor's own conversation id. The first one counts. */
+  | {type: 'session'; id: string; model?: string}
+  /** What the agent says. A `partial` piece continues the one before it. */
+  | {type: 'text'; text: string; partial?: boolean}
+  /** `detail` is the file, command or pattern. */
+  | {type: 'tool'; tool: string; kind: ToolKind; detail: string}
+  /** `refused` is for a call that permissions or a sandbox kept from running. `detail` says why it failed. */
+  | {type: 'tool_result'; tool: string; kind: ToolKind; outcome: 'ok' | 'error' | 'refused'; detail?: string}
+  /** Totals so far; each replaces the one before. */
+  | {type: 'usage'; usage: Usage}
+  /** A model request failed and the vendor will try again. It does not count as progress. */
+  | {type: 'retry'; reason: FailureReason; message: string}
+  /** A warning that does not decide the outcome. */
+  | {type: 'notice'; message: string}
+  /** How many delegated agents are at work. While any is, a result is not the end. */
+  | {type: 'delegates'; active: number}
+  /** The verdict. The last `success` or `failure` counts. */
+  | {type: 'success'; answer: string}
+  | {type: 'failure'; reason: FailureReason; message: string}
