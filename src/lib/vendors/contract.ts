@@ -47,6 +47,8 @@ export interface Invocation {
   stdinArgs?: string[]
   /** The text to send, made safe from being taken for one of the vendor's own commands. */
   prompt: string
+  /** What to write to stdin in place of `prompt`, when `stdinArgs` ask for an encoded form. */
+  stdin?: string
   /** Added to the environment; undefined removes a variable. */
   env?: Record<string, string | undefined>
   /** Content by file name, written to `filesDir`. */

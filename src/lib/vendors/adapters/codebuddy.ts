@@ -1,0 +1,35 @@
+import type {VendorAdapter} from '../contract.js'
+import {MessageReader} from './message-reader.js'
+
+export const codebuddy: VendorAdapter = {
+  name: 'codebuddy',
+  command: 'codebuddy',
+  install: 'npm install -g @tencent-ai/codebuddy-code',
+  modelFlag: '--model',
+  enforcesReadOnly: true,
+  invoke: ({prompt, persona, access}) => ({
+    args: ['-p', '--output-format=stream-json'],
+    approval:
+      access === 'read-only' ? ['--tools=Read,Glob,Grep'] : ['--permission-mode=acceptEdits', '--allowedTools=Bash'],
+    prompt: persona ? `${persona}\n\n${prompt}` : prompt,
+  }),
+  createReader: () =>
+    new MessageReader({
+      toolNames: {
+        Read: ['Read'],
+        Glob: ['Glob'],
+        Grep: ['Grep'],
+        Edit: ['Edit'],
+        Write: ['Write'],
+        NotebookEdit: [],
+        Bash: ['Bash'],
+        WebFetch: [],
+        WebSearch: [],
+        TodoWrite: [],
+        Skill: [],
+        Task: [],
+      },
+      inputIncludesCache: true,
+      refusal: /^Error: Permission to use/,
+    }),
+}

@@ -1,0 +1,121 @@
+import type {OutputReader, ToolKind, VendorEvent} from '../contract.js'
+import {failure, reasonOf} from './failure.js'
+import {briefOf, countOf, type Fields, fieldsOf, listOf, parseLine, textOf} from './json.js'
+import {RecentMap} from './recent.js'
+import type {Outcome} from './tool-calls.js'
+
+interface Call {
+  tool: string
+  kind: ToolKind
+  detail: string
+}
+
+const PATCH = {tool: 'apply_patch', kind: 'edit'} as const
+const SANDBOX_DENIAL = /read-only file system|operation not permitted/i
+
+export class CodexReader implements OutputReader {
+  private readonly running = new RecentMap<true>()
+  private started = false
+  private answer = ''
+
+  stdout(line: string): VendorEvent[] | undefined {
+    const event = parseLine(line)
+    if (!event) return undefined
+    if (event.type === 'thread.started') {
+      this.started = true
+      return [{type: 'session', id: briefOf(event.thread_id)}]
+    }
+    if (!this.started) return undefined
+    switch (event.type) {
+      case 'item.started':
+        return this.announce(fieldsOf(event.item))
+      case 'item.completed':
+        return this.complete(fieldsOf(event.item))
+      case 'error':
+        return [warningOf(briefOf(event.message))]
+      case 'turn.completed':
+        return [usageOf(fieldsOf(event.usage)), {type: 'success', answer: this.answer}]
+      case 'turn.failed':
+        return [failure(briefOf(fieldsOf(event.error).message))]
+      default:
+        return typeof event.type === 'string' ? [] : undefined
+    }
+  }
+
+  /** With approvals off, a patch that the sandbox rejects leaves no trace on stdout. */
+  stderr(line: string): VendorEvent[] {
+    const detail = /patch rejected.*/.exec(briefOf(line))?.[0]
+    return detail ? [{type: 'tool_result', ...PATCH, outcome: 'refused', detail}] : []
+  }
+
+  private announce(item: Fields): VendorEvent[] {
+    const call = callOf(item)
+    if (!call || this.running.has(briefOf(item.id))) return []
+    this.running.set(briefOf(item.id), true)
+    return [{type: 'tool', ...call}]
+  }
+
+  private complete(item: Fields): VendorEvent[] {
+    if (item.type === 'error') return [{type: 'notice', message: briefOf(item.message)}]
+    if (item.type === 'agent_message') {
+      this.answer = textOf(item.text)
+      return [{type: 'text', text: this.answer}]
+    }
+    const call = callOf(item)
+    if (!call) return []
+    const announcement = this.announce(item)
+    this.running.delete(briefOf(item.id))
+    const output = briefOf(item.aggregated_output) || briefOf(fieldsOf(item.error).message)
+    const outcome = outcomeOf(item, output)
+    const detail = outcome === 'ok' ? {} : {detail: output || call.detail}
+    return [...announcement, {type: 'tool_result', tool: call.tool, kind: call.kind, outcome, ...detail}]
+  }
+}
+
+function callOf(item: Fields): Call | undefined {
+  switch (item.type) {
+    case 'command_execution':
+      return {tool: 'exec_command', kind: 'shell', detail: withoutShell(briefOf(item.command))}
+    case 'file_change': {
+      const paths = listOf(item.changes).map((change) => textOf(change.path))
+      return {...PATCH, detail: briefOf(paths.join(', '))}
+    }
+    case 'mcp_tool_call':
+      return {tool: `mcp__${briefOf(item.server)}__${briefOf(item.tool)}`, kind: 'other', detail: ''}
+    case 'collab_tool_call':
+      return {tool: briefOf(item.tool), kind: 'other', detail: briefOf(item.prompt)}
+    case 'web_search':
+      return {tool: 'web_search', kind: 'other', detail: briefOf(item.query)}
+    default:
+      return undefined
+  }
+}
+
+function withoutShell(command: string): string {
+  return /^\S*sh -l?c (['"]?)(.*)\1$/s.exec(command)?.[2] ?? command
+}
+
+/** A patch that does not fit its file never becomes an item, so a failed one was kept from being written. */
+function outcomeOf(item: Fields, output: string): Outcome {
+  if (item.status === 'declined') return 'refused'
+  if (item.status !== 'failed') return 'ok'
+  return item.type === 'file_change' || SANDBOX_DENIAL.test(output) ? 'refused' : 'error'
+}
+
+/** Only `turn.failed` is fatal. */
+function warningOf(message: string): VendorEvent {
+  if (message.startsWith('Reconnecting')) return {type: 'retry', reason: reasonOf(message), message}
+  return {type: 'notice', message}
+}
+
+function usageOf(usage: Fields): VendorEvent {
+  return {
+    type: 'usage',
+    usage: {
+      inputTokens: countOf(usage.input_tokens),
+      cachedTokens: countOf(usage.cached_input_tokens),
+      outputTokens: countOf(usage.output_tokens),
+      costUsd: null,
+    },
+  }
+}

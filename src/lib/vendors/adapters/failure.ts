@@ -1,0 +1,21 @@
+import type {FailureReason, VendorEvent} from '../contract.js'
+
+const STATUS = /(?:^|\b(?:status|code|error|HTTP)\W{1,4}|\()([45]\d\d)\b/i
+const AUTH =
+  /unauthori[sz]ed|unauthenticated|authenticat(?:e|ion)|not logged in|no auth type|(?:api[ _-]?key|token)\b.{0,40}\b(?:invalid|not valid|expired|missing)|(?:invalid|incorrect|missing).{0,40}api[ _-]?key|missing environment variable|(?:log|sign) in again/i
+const RATE_LIMIT = /rate[ _-]?limit|too many requests|quota|usage limit|resource[ _]exhausted|hit your .{0,20}limit/i
+
+/** Only for text that the vendor has marked as an error: an answer may well talk about HTTP 429. */
+export function reasonOf(message: string, httpStatus: number | null = null): FailureReason {
+  const status = httpStatus ?? Number(STATUS.exec(message)?.[1])
+  if (status === 401) return 'auth'
+  if (status === 429) return 'rate_limit'
+  if (status >= 500) return 'vendor_error'
+  // Providers answer 403 for a spent quota as well as for a bad key.
+  if (RATE_LIMIT.test(message)) return 'rate_limit'
+  return status === 403 || AUTH.test(message) ? 'auth' : 'vendor_error'
+}
+
+export function failure(message: string, httpStatus: number | null = null): VendorEvent {
+  return {type: 'failure', reason: reasonOf(message, httpStatus), message: message || 'The vendor reported an error.'}
+}

@@ -1,0 +1,135 @@
+import type {OutputReader, VendorEvent} from '../contract.js'
+import {failure, reasonOf} from './failure.js'
+import {briefOf, countOf, type Fields, fieldsOf, isFields, listOf, parseLine, textOf} from './json.js'
+import {MessageUsage} from './message-usage.js'
+import {RecentMap} from './recent.js'
+import {ToolCalls} from './tool-calls.js'
+import type {ToolNames} from './tool-names.js'
+
+/** Where the vendors that print `system`, `assistant`, `user` and `result` events differ. */
+export interface Dialect {
+  toolNames: ToolNames
+  inputIncludesCache: boolean
+  /** Matches the error text of a tool call that was not allowed to run. */
+  refusal: RegExp
+  /** Matches an API error that the vendor passes off as the agent's answer. */
+  disguisedError?: RegExp
+}
+
+const TASK_ENDINGS = ['completed', 'failed', 'killed', 'stopped', 'cancelled']
+
+export class MessageReader implements OutputReader {
+  private readonly calls: ToolCalls
+  private readonly usage: MessageUsage
+  private readonly delegates = new RecentMap<true>()
+  private hasSession = false
+  private lastText = ''
+
+  constructor(private readonly dialect: Dialect) {
+    this.calls = new ToolCalls(dialect.toolNames)
+    this.usage = new MessageUsage(dialect.inputIncludesCache)
+  }
+
+  stdout(line: string): VendorEvent[] | undefined {
+    const event = parseLine(line)
+    if (!event) return undefined
+    // A failure at start-up comes before there is a session.
+    if (event.type === 'error' && typeof event.error === 'string') return [failure(briefOf(event.error))]
+    if (event.type === 'file-history-snapshot') return []
+    if (typeof event.session_id !== 'string' && !this.hasSession) return undefined
+    switch (event.type) {
+      case 'system':
+        return this.system(event)
+      case 'assistant':
+        return this.assistant(event)
+      case 'user':
+        return listOf(fieldsOf(event.message).content).flatMap((block) => this.toolResult(block))
+      case 'result':
+        return this.result(event)
+      default:
+        return this.hasSession && typeof event.type === 'string' ? [] : undefined
+    }
+  }
+
+  private system(event: Fields): VendorEvent[] {
+    const data = isFields(event.data) ? event.data : event
+    switch (event.subtype) {
+      case 'init':
+        return this.session(event)
+      case 'api_retry':
+      case 'retry':
+        return retryOf(data)
+      case 'permission_denied':
+        return this.refuse(data, briefOf(data.message))
+      case 'task_started':
+        // Background shell commands are tasks too, but nobody waits for a dev server.
+        if (!data.subagent_type && !/agent|workflow|teammate/.test(textOf(data.task_type))) return []
+        this.delegates.set(briefOf(data.task_id), true)
+        return [{type: 'delegates', active: this.delegates.size}]
+      case 'task_notification':
+      case 'task_updated':
+        if (!TASK_ENDINGS.includes(textOf(data.status ?? fieldsOf(data.patch).status))) return []
+        return this.delegates.delete(briefOf(data.task_id)) ? [{type: 'delegates', active: this.delegates.size}] : []
+      default:
+        return []
+    }
+  }
+
+  /** Later `init` events belong to sub-agents or to later turns. */
+  private session(event: Fields): VendorEvent[] {
+    if (this.hasSession) return []
+    this.hasSession = true
+    return [{type: 'session', id: briefOf(event.session_id), model: briefOf(event.model) || undefined}]
+  }
+
+  private assistant(event: Fields): VendorEvent[] {
+    // The result repeats it as the failure.
+    if (event.is_api_error_message === true) return []
+    const message = fieldsOf(event.message)
+    const events = listOf(message.content).flatMap((block): VendorEvent[] => {
+      if (block.type === 'tool_use') return [this.calls.start(briefOf(block.id), briefOf(block.name), block.input)]
+      const text = block.type === 'text' && !event.parent_tool_use_id ? textOf(block.text) : ''
+      if (!text.trim() || this.dialect.disguisedError?.test(text)) return []
+      this.lastText = text
+      return [{type: 'text', text}]
+    })
+    return [...events, ...this.usage.addMessage(message)]
+  }
+
+  private toolResult(block: Fields): VendorEvent[] {
+    if (block.type !== 'tool_result') return []
+    const id = briefOf(block.tool_use_id)
+    if (block.is_error !== true) return this.calls.finish(id, 'ok', '')
+    const detail = briefOf(block.content) || briefOf(listOf(block.content)[0]?.text)
+    return this.calls.finish(id, this.dialect.refusal.test(detail) ? 'refused' : 'error', detail)
+  }
+
+  private refuse(denial: Fields, detail: string): VendorEvent[] {
+    return this.calls.finish(briefOf(denial.tool_use_id), 'refused', detail, briefOf(denial.tool_name) || undefined)
+  }
+
+  private result(event: Fields): VendorEvent[] {
+    const refusals = listOf(event.permission_denials).flatMap((denial) => this.refuse(denial, 'Permission denied'))
+    return [...refusals, ...this.usage.takeResult(event), this.verdict(event)]
+  }
+
+  private verdict(event: Fields): VendorEvent {
+    const answer = textOf(event.result)
+    const succeeded = event.subtype === 'success' && event.is_error !== true
+    if (succeeded && !this.dialect.disguisedError?.test(answer))
+      return {type: 'success', answer: answer || this.lastText}
+    const errors = Array.isArray(event.errors) ? event.errors.map(textOf).join('\n') : ''
+    const message = [fieldsOf(event.error).message, errors, answer, event.subtype].map(briefOf).find(Boolean) ?? ''
+    return failure(message, countOf(event.api_error_status) ?? countOf(listOf(event.errors_info)[0]?.status))
+  }
+}
+
+function retryOf(data: Fields): VendorEvent[] {
+  const attempt = countOf(data.attempt)
+  if (attempt === null) return []
+  const status = countOf(data.error_status)
+  // qwen names no cause, and announces a delay only when it waits out a rate limit.
+  const cause = briefOf(data.error) || (countOf(data.delayMs) ? 'rate_limit' : 'request failed')
+  const message = `${status ? `HTTP ${status} ` : ''}${cause} (attempt ${attempt})`
+  return [{type: 'retry', reason: reasonOf(cause, status), message}]
+}
