@@ -1,20 +1,83 @@
-import {join} from 'node:path'
-import {statIfPresent} from '../../base/files.js'
+import {join, posix} from 'node:path'
+import {isInside} from '../../base/files.js'
+import {type Discovery, discover} from './discover.js'
+import {type Role, roleOfAgent} from './names.js'
+import {FITTING_SCORE, type Rating, rate} from './score.js'
 
 export interface WorkspaceChoice {
+  /** Absolute. */
   path: string
+  /** One short clause for users: why this folder, or why nothing fitted. */
   reason: string
 }
 
-const HOMES = new Map([
-  ['backend', ['apps/api', 'apps/backend', 'apps/server', 'backend', 'api', 'server']],
-  ['frontend', ['apps/web', 'apps/frontend', 'frontend', 'web', 'client']],
-  ['mobile', ['apps/mobile', 'mobile']],
-])
+interface Ranking {
+  best: WorkspaceChoice | undefined
+  /** The workspaces that win when the user stands in them, innermost first. */
+  suitable: WorkspaceChoice[]
+}
+
+const discoveries = new Map<string, Promise<Discovery>>()
+const rankings = new Map<string, Promise<Ranking>>()
 
 export async function detectWorkspace(options: {root: string; cwd: string; agent: string}): Promise<WorkspaceChoice> {
   const {root, cwd, agent} = options
-  const home = HOMES.get(agent)?.find((folder) => statIfPresent(join(root, folder))?.isDirectory())
-  if (!home) return {path: cwd, reason: `no workspace fits ${agent}`}
-  return {path: join(root, home), reason: `${home} is a conventional ${agent} folder`}
+  const role = roleOfAgent(agent)
+  if (!role) return {path: cwd, reason: `${agent} is not tied to one package, so it works in the current folder`}
+  const {best, suitable} = await remember(rankings, `${role} ${root}`, () => rank(root, role))
+  // The comparison of text comes first because a plan can ask thousands of times about thousands of packages.
+  const here = suitable.find(({path}) => cwd.startsWith(path) && isInside(cwd, path))
+  if (here) return {path: here.path, reason: `${here.reason}, and you are in it`}
+  return best ?? {path: cwd, reason: `no package looks like a ${role} workspace, so this is the current folder`}
+}
+
+function remember<T>(known: Map<string, T>, key: string, compute: () => T): T {
+  const value = known.get(key) ?? compute()
+  known.set(key, value)
+  return value
+}
+
+async function rank(root: string, role: Role): Promise<Ranking> {
+  const discovery = await remember(discoveries, root, () => discover(root))
+  const ratings = discovery.candidates.map((candidate) => rate(candidate, role, discovery))
+  const choose = (rating: Rating): WorkspaceChoice => ({
+    path: join(root, rating.candidate.folder),
+    reason: explain(rating, role),
+  })
+  const winner = winnerOf(ratings.filter(({score}) => score >= FITTING_SCORE).sort(byMerit))
+  return {
+    best: winner && choose(winner),
+    // Everyone stands in the root, so it has to win on merit.
+    suitable: ratings
+      .filter(({suitsRole, candidate}) => suitsRole && candidate.folder !== '.')
+      .map(choose)
+      .sort((a, b) => b.path.length - a.path.length),
+  }
+}
+
+function byMerit(a: Rating, b: Rating): number {
+  return (
+    b.score - a.score ||
+    b.candidate.dependencyCount - a.candidate.dependencyCount ||
+    a.candidate.folder.length - b.candidate.folder.length ||
+    (a.candidate.folder < b.candidate.folder ? -1 : 1)
+  )
+}
+
+/** Between equals such as `mobile/ios` and `mobile/android`, the fitting folder that holds both is the answer. */
+function winnerOf(fitting: Rating[]): Rating | undefined {
+  const [first, second] = fitting
+  if (!first || first.score !== second?.score) return first
+  const holds = (outer: Rating, inner: Rating): boolean =>
+    inner.candidate.folder.startsWith(`${outer.candidate.folder}/`)
+  return fitting.find((outer) => holds(outer, first) && holds(outer, second)) ?? first
+}
+
+function explain({candidate, framework}: Rating, role: Role): string {
+  const {folder, kind, name, declaredBy} = candidate
+  const subject = folder === '.' ? 'the project root' : folder
+  const label = framework?.label ?? role
+  const article = /^[AEIOUX]/.test(label) ? 'an' : 'a'
+  const naming = folder === '.' ? '' : ` named ${JSON.stringify(name ?? posix.basename(folder))}`
+  return `${subject} is ${article} ${label} ${kind}${naming}${declaredBy ? ` (${declaredBy})` : ''}`
 }

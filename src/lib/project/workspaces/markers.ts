@@ -1,17 +1,40 @@
-import {readFileSync} from 'node:fs'
 import {join} from 'node:path'
-import {statIfPresent} from '../../base/files.js'
+import {readText, statIfPresent} from '../../base/files.js'
 
-const MARKERS_BY_PRESENCE = ['pnpm-workspace.yaml', 'lerna.json', 'nx.json', 'turbo.json']
-const MISE_MONOREPO_SETTING =
-  /^[\s]*(\[\s*monorepo\s*\]|monorepo\.\w|monorepo\s*=|(experimental_)?monorepo_root\s*=\s*true)/m
+export const MARKERS = [
+  'pnpm-workspace.yaml',
+  'package.json',
+  'lerna.json',
+  'nx.json',
+  'turbo.json',
+  'mise.toml',
+] as const
+export type Marker = (typeof MARKERS)[number]
+
+/** Patterns, not parsers: this runs at every start-up, and a marker with a syntax error is still a marker. */
+const CONTENT_TESTS: Partial<Record<Marker, (text: string) => boolean>> = {
+  'package.json': (text) => /"workspaces"\s*:\s*[[{]/.test(text),
+  // A package's own turbo.json extends the root's.
+  'turbo.json': (text) => !/"extends"\s*:\s*\[\s*"\/\/"/.test(text),
+  'mise.toml': (text) =>
+    /^[ \t]*(\[\s*monorepo\s*\]|monorepo\s*[.=]|(experimental_)?monorepo_root\s*=\s*true)/m.test(text),
+}
 
 export function isMonorepoRoot(folder: string): boolean {
-  const has = (name: string): boolean => statIfPresent(join(folder, name))?.isFile() ?? false
-  const text = (name: string): string => (has(name) ? readFileSync(join(folder, name), 'utf8') : '')
-  return (
-    MARKERS_BY_PRESENCE.some(has) ||
-    /"workspaces"\s*:\s*[[{]/.test(text('package.json')) ||
-    MISE_MONOREPO_SETTING.test(text('mise.toml'))
-  )
+  return MARKERS.some((marker) => hasMarker(folder, marker))
+}
+
+export function hasMarker(folder: string, marker: Marker): boolean {
+  const path = join(folder, marker)
+  if (!statIfPresent(path)?.isFile()) return false
+  return CONTENT_TESTS[marker]?.(textOrNothing(path)) ?? true
+}
+
+/** For files that only give evidence: one that cannot be read gives none. */
+export function textOrNothing(path: string): string {
+  try {
+    return readText(path)
+  } catch {
+    return ''
+  }
 }

@@ -1,0 +1,105 @@
+import {join, posix} from 'node:path'
+import {statIfPresent} from '../../base/files.js'
+import {FRAMEWORKS, type Framework} from './frameworks.js'
+import {APP_GROUPS, LIBRARY_GROUPS, type Listing} from './layout.js'
+import {isManifest, type Manifests, readManifests} from './manifests.js'
+import {LIBRARY_WORDS, wordSet, wordsOf} from './names.js'
+
+/** A `package` shows no sign of being an app or a library; a `folder` has no manifest. */
+export type Kind = 'app' | 'library' | 'package' | 'monorepo' | 'folder'
+
+/** What a folder is, whichever agent asks. */
+export interface Profile {
+  /** Relative to the root, with forward slashes; `.` is the root. */
+  folder: string
+  name: string | undefined
+  kind: Kind
+  frameworks: Framework[]
+  hasJavaScript: boolean
+  hasOtherLanguage: boolean
+  dependencyCount: number
+}
+
+const ENTRY_POINT = /^(Dockerfile|Procfile|(main|app|server|wsgi|asgi)\.(go|py)|Program\.cs|cmd|android|ios)$/
+const APP_PLUGIN = /android\.?application|Sdk\.Web"|<OutputType>Exe|spring-boot-maven-plugin|springframework\.boot["']/i
+const LIBRARY_PLUGIN = /android\.?library|java-library|"Microsoft\.NET\.Sdk(\.Razor)?"|sdk:\s*["']?flutter/i
+/** These list versions for their modules, and use none themselves. */
+const PARENT_BUILD = /<packaging>pom<|^\[workspace\]/m
+
+const detectors = FRAMEWORKS.map((framework) => ({framework, npm: [...wordSet(framework.npm ?? '')]}))
+
+export async function profileFolder(
+  root: string,
+  folder: string,
+  listing: Listing,
+  holdsPackages: boolean,
+): Promise<Profile> {
+  const path = join(root, folder)
+  const manifests = await readManifests(path, listing.files)
+  const entries = [...listing.files, ...listing.folders]
+  const isParentBuild = PARENT_BUILD.test(manifests.otherText) && !entries.includes('src')
+  const own: Manifests = {
+    ...manifests,
+    // A monorepo's root hoists the dependencies and scripts of its packages.
+    ...(holdsPackages && {dependencies: [], devDependencies: [], commands: ''}),
+    ...(isParentBuild && {otherText: ''}),
+  }
+  const isPackage = entries.some((entry) => isManifest(entry) || entry.endsWith('.xcodeproj'))
+  const frameworks = isPackage ? frameworksOf(own, entries) : []
+  const hasAppFile = frameworks.some(({file}) => file && entries.some((entry) => file.test(entry)))
+  let kind: Kind = 'folder'
+  if ((holdsPackages || isParentBuild) && frameworks.length === 0) kind = 'monorepo'
+  else if (isPackage) kind = statedKind(own, hasAppFile) ?? rustKind(path, entries) ?? impliedKind(folder, own, entries)
+  const {name, hasJavaScript, hasOtherLanguage} = own
+  const dependencyCount = own.dependencies.length + own.devDependencies.length
+  return {folder, name, kind, frameworks, hasJavaScript, hasOtherLanguage, dependencyCount}
+}
+
+function frameworksOf(manifests: Manifests, entries: string[]): Framework[] {
+  const {dependencies, devDependencies, commands, otherText} = manifests
+  const atRunTime = new Set(dependencies)
+  const atAnyTime = new Set([...dependencies, ...devDependencies])
+  const found = detectors
+    .filter(({framework: {role, command, file, manifest}, npm}) => {
+      // Web apps are bundled, so they may list everything under devDependencies. A server there is a test double.
+      const installed = role === 'backend' ? atRunTime : atAnyTime
+      return (
+        npm.some((name) => installed.has(name)) ||
+        command?.test(commands) ||
+        manifest?.test(otherText) ||
+        (file && entries.some((entry) => file.test(entry)))
+      )
+    })
+    .map(({framework}) => framework)
+  return withoutBorrowed(found)
+}
+
+/** Universal apps share dependencies: a Next.js app lists react-native, and an Expo app lists react-dom. */
+function withoutBorrowed(frameworks: Framework[]): Framework[] {
+  const isNative = ({label}: Framework): boolean => label === 'Expo' || label === 'React Native'
+  if (!frameworks.some(isNative)) return frameworks
+  const isWebApp = frameworks.some(({role, partial}) => role === 'frontend' && !partial)
+  return frameworks.filter((framework) => (isWebApp ? !isNative(framework) : framework.role !== 'frontend'))
+}
+
+function statedKind({nxType, otherText}: Manifests, hasAppFile: boolean): Kind | undefined {
+  if (nxType === 'library') return 'library'
+  return nxType === 'application' || hasAppFile || APP_PLUGIN.test(otherText) ? 'app' : undefined
+}
+
+function rustKind(path: string, entries: string[]): Kind | undefined {
+  if (!entries.includes('Cargo.toml')) return undefined
+  if (statIfPresent(join(path, 'src/main.rs')) || statIfPresent(join(path, 'src/bin'))) return 'app'
+  return statIfPresent(join(path, 'src/lib.rs')) ? 'library' : undefined
+}
+
+function impliedKind(folder: string, manifests: Manifests, entries: string[]): Kind {
+  const groups = posix.dirname(folder).split('/')
+  const words = wordsOf(posix.basename(folder))
+  const isApiClient = words.at(-1) === 'client' && words.includes('api')
+  if (isApiClient || words.some((word) => LIBRARY_WORDS.has(word))) return 'library'
+  if (groups.some((group) => LIBRARY_GROUPS.has(group))) return 'library'
+  if (manifests.startable || entries.some((entry) => ENTRY_POINT.test(entry))) return 'app'
+  if (groups.some((group) => APP_GROUPS.has(group))) return 'app'
+  return manifests.importable || LIBRARY_PLUGIN.test(manifests.otherText) ? 'library' : 'package'
+}

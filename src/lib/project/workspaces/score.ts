@@ -1,0 +1,143 @@
+import {posix} from 'node:path'
+import type {Candidate, Discovery} from './discover.js'
+import type {Framework} from './frameworks.js'
+import {meaningsOf, NAME_WEIGHT, type Role, SECONDARY_WORDS, SIDELINE_WORDS, wordsOf} from './names.js'
+
+export interface Rating {
+  candidate: Candidate
+  score: number
+  /** The role's own framework, where the package has one. */
+  framework: Framework | undefined
+  /** Good enough for a user who stands in it, even as a library or an example. */
+  suitsRole: boolean
+}
+
+export const FITTING_SCORE = 20
+
+const POINTS = {
+  framework: 30,
+  partialFramework: 15,
+  app: 15,
+  rootApp: 36,
+  rootAppWithPartialFramework: 15,
+  soleWord: 5,
+  parentName: 8,
+  projectName: 10,
+  serverLanguage: 8,
+  otherRole: -20,
+  noManifest: -5,
+  unlisted: -10,
+} as const
+
+const SHARE = {library: 0.5, secondary: 0.65, docsSite: 0.4} as const
+
+interface Names {
+  folder: string[]
+  manifest: string[]
+  parents: string[]
+  isProjectName: boolean
+}
+
+export function rate(candidate: Candidate, role: Role, discovery: Discovery): Rating {
+  const names = namesOf(candidate, discovery.projectName)
+  const namedRole = sureRole(names.folder) ?? sureRole(names.manifest)
+  const framework = frameworkFor(candidate, role, namedRole)
+  const name = Math.max(namePoints(names.folder, role), namePoints(names.manifest, role) - 1)
+  const parent = namePoints(names.parents, role) >= NAME_WEIGHT.possible ? POINTS.parentName : 0
+  const language = role === 'backend' && candidate.hasOtherLanguage ? POINTS.serverLanguage : 0
+  const isOtherRole = namedRole !== undefined && namedRole !== role
+  const isBuiltForOtherRole = !framework && builtForOtherRole(candidate, role)
+
+  const isNamed = name > NAME_WEIGHT.faint + POINTS.soleWord || (parent > 0 && language > 0)
+  if (!framework && (!isNamed || isOtherRole || (isBuiltForOtherRole && namedRole !== role))) {
+    // The backend of a full-stack app is that app, when there is nothing better.
+    const score = role === 'backend' && servesData(candidate) ? FITTING_SCORE * Math.floor(share(candidate, names)) : 0
+    return {candidate, score, framework: candidate.frameworks.find(({fullStack}) => fullStack), suitsRole: false}
+  }
+
+  const built = buildPoints(candidate, framework, namedRole === role)
+  const points = name + parent + language + built + placePoints(candidate, framework, discovery)
+  const adjustment =
+    (names.isProjectName ? POINTS.projectName : 0) + (isOtherRole || isBuiltForOtherRole ? POINTS.otherRole : 0)
+  const score = (points + adjustment) * share(candidate, names)
+  return {candidate, score, framework, suitsRole: score >= FITTING_SCORE || (framework !== undefined && !isOtherRole)}
+}
+
+/** In a project called `acme-api`, the packages `acme-api-web` and `acme-web` are just `web`. */
+function namesOf({folder, name}: Candidate, projectName: string | undefined): Names {
+  if (folder === '.') return {folder: [], manifest: [], parents: [], isProjectName: false}
+  const project = wordsOf(projectName ?? '').filter((word) => !/^(monorepo|root|workspace)$/.test(word))
+  const ownWords = (written: string): string[] => {
+    const words = wordsOf(written)
+    const hasPrefix = words.length > project.length && project.every((word, index) => words[index] === word)
+    if (hasPrefix) return words.slice(project.length)
+    const hasBrand = words.length > 1 && words[0] === project[0] && meaningsOf(words.slice(0, 1)).length === 0
+    return hasBrand ? words.slice(1) : words
+  }
+  return {
+    folder: ownWords(posix.basename(folder)),
+    manifest: ownWords(name ?? ''),
+    parents: posix.dirname(folder).split('/').flatMap(ownWords),
+    isProjectName: project.length > 0 && wordsOf(name ?? posix.basename(folder)).join() === project.join(),
+  }
+}
+
+function sureRole(words: string[]): Role | undefined {
+  return meaningsOf(words).find(({weight}) => weight === NAME_WEIGHT.sure)?.role
+}
+
+function namePoints(words: string[], role: Role): number {
+  const weights = meaningsOf(words).flatMap((meaning) => (meaning.role === role ? [meaning.weight] : []))
+  return weights.length === 0 ? 0 : Math.max(...weights) + (words.length === 1 ? POINTS.soleWord : 0)
+}
+
+function frameworkFor({frameworks}: Candidate, role: Role, namedRole: Role | undefined): Framework | undefined {
+  const own = frameworks.filter((framework) => framework.role === role)
+  const best = own.find(({partial}) => !partial) ?? own[0]
+  if (namedRole === 'backend') {
+    // A server renders e-mails with React, and Next.js can be all API routes.
+    if (role === 'frontend') return undefined
+    if (role === 'backend') return frameworks.find(({fullStack}) => fullStack) ?? best
+  }
+  if (role !== 'backend' || !best) return best
+  // A web or mobile app has a database client, or Express to serve its pages, and is no backend for that.
+  const clients = frameworks.filter((framework) => framework.role === 'frontend' || framework.role === 'mobile')
+  if (best.partial) return clients.length === 0 && best.label !== 'database' ? best : undefined
+  const servesOwnPages = namedRole === 'frontend' || clients.some(({fullStack}) => fullStack)
+  return best.npm && clients.length > 0 && servesOwnPages ? undefined : best
+}
+
+function servesData({frameworks}: Candidate): boolean {
+  return frameworks.some(({fullStack}) => fullStack) && frameworks.some(({role}) => role === 'backend')
+}
+
+function builtForOtherRole({frameworks, hasJavaScript, hasOtherLanguage}: Candidate, role: Role): boolean {
+  if (role === 'frontend' && hasOtherLanguage && !hasJavaScript) return true
+  return frameworks.some((framework) => framework.role !== role && framework.role !== 'docs')
+}
+
+function buildPoints({kind}: Candidate, framework: Framework | undefined, isNamedForRole: boolean): number {
+  const isApp = kind === 'app' || kind === 'monorepo'
+  if (!framework) return isApp ? POINTS.app : 0
+  // React in something that runs is a web app; React alone may be a component library.
+  const isWhole = !framework.partial || isNamedForRole || (isApp && framework.role === 'frontend')
+  return (isWhole ? POINTS.framework : POINTS.partialFramework) + (isApp ? POINTS.app : 0)
+}
+
+function placePoints(candidate: Candidate, framework: Framework | undefined, {hasMemberList}: Discovery): number {
+  if (candidate.folder === '.' && candidate.kind !== 'app') return 0
+  if (candidate.folder === '.') return framework?.partial ? POINTS.rootAppWithPartialFramework : POINTS.rootApp
+  if (candidate.declaredBy) return 0
+  if (candidate.kind === 'folder') return POINTS.noManifest
+  return hasMemberList && !candidate.hasOtherLanguage && candidate.hasJavaScript ? POINTS.unlisted : 0
+}
+
+/** The part of its points that a package keeps, given that it may not be the product itself. */
+function share({kind, frameworks}: Candidate, names: Names): number {
+  // Starters leave names such as `my-template` in the manifest of a real `apps/web`.
+  const words = [...names.parents, ...names.folder, ...(sureRole(names.folder) ? [] : names.manifest)]
+  if (words.some((word) => SIDELINE_WORDS.has(word))) return 0
+  if (frameworks.some(({role}) => role === 'docs')) return SHARE.docsSite
+  const isSecondary = words.some((word) => SECONDARY_WORDS.has(word)) || frameworks.some(({role}) => role === 'desktop')
+  return (kind === 'library' ? SHARE.library : 1) * (isSecondary ? SHARE.secondary : 1)
+}
