@@ -30,7 +30,9 @@ export async function readDeclarations(root: string): Promise<Declarations> {
     exclusions.push(...exclude)
     const onlyGuesses = marker === 'turbo.json' && members.size > 0
     if (include.length === 0 || onlyGuesses) continue
-    for (const folder of await expand(root, marker, include, exclude)) {
+    // Lerna and Turborepo obey the package manager's exclusions; Nx and mise have lists of their own.
+    const ignored = marker === 'nx.json' || marker === 'mise.toml' ? exclude : exclusions
+    for (const folder of await expand(root, marker, include, ignored)) {
       if (!members.has(folder)) members.set(folder, marker)
     }
   }

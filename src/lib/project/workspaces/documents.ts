@@ -55,7 +55,7 @@ async function parseJson(text: string, path: string): Promise<unknown> {
 }
 
 async function parseYaml(text: string, path: string): Promise<unknown> {
-  const {parse, YAMLParseError} = await import('yaml')
+  const {parse, YAMLParseError} = await import('./yaml.js')
   try {
     return parse(text, {prettyErrors: false, logLevel: 'error'})
   } catch (error) {

@@ -28,6 +28,7 @@ const BACKEND: Signs[] = [
   {label: 'Hono', npm: 'hono'},
   {label: 'Elysia', npm: 'elysia'},
   {label: 'tRPC', npm: '@trpc/server', partial: true},
+  {label: 'RPC', npm: '@orpc/server @ts-rest/serverless @grpc/grpc-js', partial: true},
   {label: 'GraphQL', npm: '@apollo/server apollo-server apollo-server-express graphql-yoga @redwoodjs/graphql-server'},
   {label: 'Convex', file: /^convex\.json$/, partial: true},
   {

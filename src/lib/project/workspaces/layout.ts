@@ -9,7 +9,7 @@ export interface Listing {
 export const GENERATED_FOLDERS = wordSet(`node_modules bower_components vendor third_party dist build out target obj
   coverage tmp venv __pycache__ Pods DerivedData _build deps`)
 
-export const APP_GROUPS = wordSet('apps applications services microservices')
+export const APP_GROUPS = wordSet('apps applications services microservices servers')
 export const LIBRARY_GROUPS = wordSet('libs lib libraries shared common sdk sdks')
 
 /** Folders that hold packages, as opposed to being one. */

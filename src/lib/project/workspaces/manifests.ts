@@ -16,6 +16,8 @@ export interface Manifests {
   nxType: unknown
   startable: boolean
   importable: boolean
+  /** Published for others to import, so a `start` script only serves its own development. */
+  published: boolean
 }
 
 const OTHER_MANIFEST =
@@ -38,6 +40,7 @@ export async function readManifests(folder: string, files: string[]): Promise<Ma
   const scripts = fieldsOf(npm.scripts)
   const executors = Object.values(fieldsOf(nx.targets)).map((target) => fieldsOf(target).executor)
   const otherName = OTHER_NAME.exec(otherText)
+  const importable = [npm.exports, npm.types, npm.typings, npm.module, npm.peerDependencies].some(Boolean)
   return {
     name: [npm.name, nx.name, otherName?.[1], otherName?.[2]].find(isText),
     hasJavaScript: files.includes('package.json'),
@@ -48,7 +51,8 @@ export async function readManifests(folder: string, files: string[]): Promise<Ma
     otherText,
     nxType: nx.projectType,
     startable: [scripts.start, scripts.dev, scripts.serve].some((line) => isText(line) && !ONLY_REBUILDS.test(line)),
-    importable: [npm.exports, npm.types, npm.typings, npm.module, npm.peerDependencies].some(Boolean),
+    importable,
+    published: importable && Boolean(npm.publishConfig) && !npm.bin,
   }
 }
 

@@ -95,11 +95,12 @@ function rustKind(path: string, entries: string[]): Kind | undefined {
 
 function impliedKind(folder: string, manifests: Manifests, entries: string[]): Kind {
   const groups = posix.dirname(folder).split('/')
-  const words = wordsOf(posix.basename(folder))
-  const isApiClient = words.at(-1) === 'client' && words.includes('api')
-  if (isApiClient || words.some((word) => LIBRARY_WORDS.has(word))) return 'library'
-  if (groups.some((group) => LIBRARY_GROUPS.has(group))) return 'library'
+  const name = wordsOf(posix.basename(folder))
+  if (manifests.published || groups.some((group) => LIBRARY_GROUPS.has(group))) return 'library'
+  if (LIBRARY_WORDS.has(name.at(-1) ?? '') || name.join(' ').endsWith('api client')) return 'library'
   if (manifests.startable || entries.some((entry) => ENTRY_POINT.test(entry))) return 'app'
   if (groups.some((group) => APP_GROUPS.has(group))) return 'app'
-  return manifests.importable || LIBRARY_PLUGIN.test(manifests.otherText) ? 'library' : 'package'
+  // Alone, `core` is often the server. In `frontend-core` it is what the frontends share.
+  const isSharedCode = name.some((word) => LIBRARY_WORDS.has(word)) || name.indexOf('core') > 0
+  return isSharedCode || manifests.importable || LIBRARY_PLUGIN.test(manifests.otherText) ? 'library' : 'package'
 }

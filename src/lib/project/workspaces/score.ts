@@ -23,7 +23,7 @@ const POINTS = {
   soleWord: 5,
   parentName: 8,
   projectName: 10,
-  serverLanguage: 8,
+  serverLanguage: 4,
   otherRole: -20,
   noManifest: -5,
   unlisted: -10,
@@ -49,9 +49,11 @@ export function rate(candidate: Candidate, role: Role, discovery: Discovery): Ra
   const isBuiltForOtherRole = !framework && builtForOtherRole(candidate, role)
 
   const isNamed = name > NAME_WEIGHT.faint + POINTS.soleWord || (parent > 0 && language > 0)
-  if (!framework && (!isNamed || isOtherRole || (isBuiltForOtherRole && namedRole !== role))) {
+  const isMisleading = isOtherRole || (isBuiltForOtherRole && namedRole !== role) || isApiClient(candidate, names)
+  if (!framework && (!isNamed || isMisleading)) {
     // The backend of a full-stack app is that app, when there is nothing better.
-    const score = role === 'backend' && servesData(candidate) ? FITTING_SCORE * Math.floor(share(candidate, names)) : 0
+    const isLastResort = role === 'backend' && servesData(candidate)
+    const score = isLastResort ? FITTING_SCORE * share(candidate, names) : 0
     return {candidate, score, framework: candidate.frameworks.find(({fullStack}) => fullStack), suitsRole: false}
   }
 
@@ -107,6 +109,12 @@ function frameworkFor({frameworks}: Candidate, role: Role, namedRole: Role | und
   return best.npm && clients.length > 0 && servesOwnPages ? undefined : best
 }
 
+/** A library called `api` with nothing of a server in it calls one. */
+function isApiClient({kind, frameworks}: Candidate, names: Names): boolean {
+  if (!names.folder.includes('api') || frameworks.some(({role}) => role === 'backend')) return false
+  return kind === 'library' || (kind === 'package' && frameworks.length > 0)
+}
+
 function servesData({frameworks}: Candidate): boolean {
   return frameworks.some(({fullStack}) => fullStack) && frameworks.some(({role}) => role === 'backend')
 }
@@ -134,10 +142,13 @@ function placePoints(candidate: Candidate, framework: Framework | undefined, {ha
 
 /** The part of its points that a package keeps, given that it may not be the product itself. */
 function share({kind, frameworks}: Candidate, names: Names): number {
-  // Starters leave names such as `my-template` in the manifest of a real `apps/web`.
-  const words = [...names.parents, ...names.folder, ...(sureRole(names.folder) ? [] : names.manifest)]
-  if (words.some((word) => SIDELINE_WORDS.has(word))) return 0
+  const place = [...names.parents, ...names.folder]
+  if (place.some((word) => SIDELINE_WORDS.has(word))) return 0
   if (frameworks.some(({role}) => role === 'docs')) return SHARE.docsSite
-  const isSecondary = words.some((word) => SECONDARY_WORDS.has(word)) || frameworks.some(({role}) => role === 'desktop')
+  // Starters leave names such as `my-template` in the manifest of a real `apps/web`.
+  const words = sureRole(names.folder) ? place : [...place, ...names.manifest]
+  const isSecondary =
+    words.some((word) => SECONDARY_WORDS.has(word) || SIDELINE_WORDS.has(word)) ||
+    frameworks.some(({role}) => role === 'desktop')
   return (kind === 'library' ? SHARE.library : 1) * (isSecondary ? SHARE.secondary : 1)
 }
