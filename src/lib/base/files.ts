@@ -1,5 +1,6 @@
-import {readFileSync, renameSync, rmSync, type Stats, statSync, writeFileSync} from 'node:fs'
-import {isAbsolute, relative, sep} from 'node:path'
+import {readdirSync, readFileSync, renameSync, rmSync, type Stats, statSync, writeFileSync} from 'node:fs'
+import {homedir} from 'node:os'
+import {dirname, isAbsolute, join, relative, resolve, sep} from 'node:path'
 import {messageOf, OmaError, systemCode} from './errors.js'
 
 export const MEGABYTE = 1024 * 1024
@@ -72,4 +73,20 @@ export function isInside(path: string, folder: string): boolean {
 /** The path as a user would type it from the current folder. */
 export function displayPath(path: string): string {
   return isInside(path, process.cwd()) ? relative(process.cwd(), path) || '.' : path
+}
+
+/** The folder, its parent, and so on up to the top of the file system. */
+export function foldersUpFrom(folder: string): string[] {
+  const parent = dirname(folder)
+  return parent === folder ? [folder] : [folder, ...foldersUpFrom(parent)]
+}
+
+/** The names in a folder; none when it does not exist. */
+export function namesIn(folder: string): string[] {
+  return statIfPresent(folder)?.isDirectory() ? readdirSync(folder) : []
+}
+
+/** Resolves a path that a user wrote in a file, where no shell has expanded `~`. */
+export function resolveUserPath(base: string, path: string): string {
+  return path.startsWith('~/') ? join(homedir(), path.slice(2)) : resolve(base, path)
 }

@@ -1,0 +1,45 @@
+import {Flags} from '@oclif/core'
+import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
+import {listArg} from '../../lib/cli/inputs.js'
+import {runFlags, sessionFlag, startWork} from '../../lib/cli/start.js'
+import {MAX_CONCURRENCY} from '../../lib/project/config.js'
+import {parseInlineTask} from '../../lib/tasks/inline.js'
+import {readTasksFiles, type TaskList} from '../../lib/tasks/tasks-file.js'
+
+export default class AgentParallel extends OmaCommand {
+  static override summary = 'Run several tasks at once.'
+  static override description =
+    'All tasks are checked before any starts. In a tasks file, a task with "needs" starts after those tasks have completed and is given their answers.'
+  static override args = {tasks: listArg('YAML tasks files, or with -i, agent:task[:workspace].', {required: true})}
+  static override flags = {
+    inline: Flags.boolean({char: 'i', description: 'Read the arguments as agent:task[:workspace].'}),
+    concurrency: Flags.integer({
+      char: 'j',
+      description: 'How many runs at a time. Default: 8.',
+      helpValue: '<n>',
+      min: 1,
+      max: MAX_CONCURRENCY,
+    }),
+    session: sessionFlag,
+    ...runFlags,
+  }
+  static override examples = [
+    'oma agent:parallel tasks.yaml',
+    'oma agent:parallel -i "backend:Add the orders API:./api" "frontend:Add the orders page"',
+    'oma agent:parallel tasks.yaml -j 2 --session sprint-12 --no-wait',
+  ]
+
+  protected async reply(): Promise<Reply> {
+    const {args, flags} = await this.parse(AgentParallel)
+    const given = args.tasks ?? []
+    const list: TaskList = flags.inline ? {requests: given.map(parseInlineTask)} : readTasksFiles(given)
+    return startWork(list.requests, {
+      root: this.root,
+      flags,
+      shape: 'plan',
+      session: flags.session,
+      sessionPrefix: 'parallel',
+      concurrency: flags.concurrency ?? list.concurrency,
+    })
+  }
+}

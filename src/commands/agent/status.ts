@@ -1,0 +1,36 @@
+import {Flags} from '@oclif/core'
+import {printable} from '../../lib/base/text.js'
+import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
+import {listArg, requiredArg} from '../../lib/cli/inputs.js'
+import {agentStatuses} from '../../lib/runs/agent-status.js'
+import {RunStore} from '../../lib/runs/store.js'
+
+export default class AgentStatus extends OmaCommand {
+  static override summary = 'Print agent:status for the agents of a session.'
+  static override description =
+    'With several runs of one agent, an unfinished one shows first, then the worst outcome. It exits 0 whatever the status.'
+  static override args = {
+    'session-id': requiredArg('A session id, or "latest".'),
+    'agent-ids': listArg("Default: all of the session's agents."),
+  }
+  static override flags = {
+    root: Flags.directory({
+      char: 'r',
+      description: 'The project root. Default: detected.',
+      exists: true,
+      helpValue: '<dir>',
+    }),
+  }
+  static override examples = ['oma agent:status sprint-12', 'oma agent:status sprint-12 backend frontend --json']
+
+  protected async reply(): Promise<Reply> {
+    const {args, flags} = await this.parse(AgentStatus)
+    const store = new RunStore(flags.root ?? this.root)
+    const {session, agents, warnings} = agentStatuses(store, args['session-id'], args['agent-ids'] ?? [])
+    for (const warning of warnings) this.notify(warning)
+    return {
+      data: {session, agents},
+      text: () => printable(agents.map(({agent, status}) => `${agent}:${status}`).join('\n')),
+    }
+  }
+}

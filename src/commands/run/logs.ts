@@ -1,0 +1,28 @@
+import {Flags} from '@oclif/core'
+import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
+import {RUN_ARG, requiredArg} from '../../lib/cli/inputs.js'
+import {streamLogs} from '../../lib/cli/stream-logs.js'
+import {collectLogs} from '../../lib/runs/follow.js'
+import {selectRun} from '../../lib/runs/select.js'
+import {RunStore} from '../../lib/runs/store.js'
+import {refresh} from '../../lib/runs/wait.js'
+import {runState} from '../../lib/views/summary.js'
+
+export default class RunLogs extends OmaCommand {
+  static override summary = 'Show what an agent said and did.'
+  static override args = {run: requiredArg(RUN_ARG)}
+  static override flags = {
+    follow: Flags.boolean({char: 'f', description: 'Keep printing until the run ends.', default: false}),
+    raw: Flags.boolean({description: "The vendor's own output instead of the transcript.", default: false}),
+  }
+  static override examples = ['oma run:logs latest -f', 'oma run:logs sprint-12/backend --raw']
+
+  protected async reply(): Promise<Reply> {
+    const {args, flags} = await this.parse(RunLogs)
+    const store = new RunStore(this.root)
+    const run = selectRun(store, args.run)
+    if (this.jsonEnabled()) return {data: await collectLogs(store, run, flags)}
+    await streamLogs(store, run, flags)
+    return {data: null, aside: (paint) => runState(refresh(store, run), paint)}
+  }
+}

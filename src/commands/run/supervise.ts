@@ -1,0 +1,13 @@
+import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
+import {superviseForParent} from '../../lib/engine/detach.js'
+
+export default class RunSupervise extends OmaCommand {
+  static override summary = 'Carry out a plan that --no-wait handed over.'
+  static override hidden = true
+
+  protected async reply(): Promise<Reply> {
+    await this.parse(RunSupervise)
+    await superviseForParent()
+    return {data: null}
+  }
+}

@@ -1,0 +1,10 @@
+import {existsSync} from 'node:fs'
+import {dirname, join} from 'node:path'
+import {fileURLToPath} from 'node:url'
+import {foldersUpFrom} from './files.js'
+
+/** Searched for, because the bundler decides how deep in `dist` this code lies. */
+export function inPackage(...segments: string[]): string {
+  const folders = foldersUpFrom(dirname(fileURLToPath(import.meta.url)))
+  return join(folders.find((folder) => existsSync(join(folder, 'package.json'))) as string, ...segments)
+}

@@ -1,0 +1,64 @@
+import {Command, Flags} from '@oclif/core'
+import {EXIT} from '../base/errors.js'
+import {printable} from '../base/text.js'
+import {findProjectRoot} from '../project/root.js'
+import {type Paint, painterFor} from '../views/style.js'
+import {checkFormat, printJson, wantsJson} from './format.js'
+
+export interface Reply {
+  /** The JSON document. */
+  data: unknown
+  /** For stdout in text mode. Users' text in it must have been through `printable`. */
+  text?(paint: Paint): string | Promise<string>
+  /** For stderr in text mode, after `text`. */
+  aside?(paint: Paint): string
+  exitCode?: number
+}
+
+/** A command parses, calls one function and returns a `Reply`; this class prints it. */
+export abstract class OmaCommand extends Command {
+  static override baseFlags = {
+    json: Flags.boolean({description: 'Print one JSON document.', helpGroup: 'GLOBAL'}),
+    output: Flags.string({
+      description: 'Output format. OH_MY_AG_OUTPUT_FORMAT=json sets the default.',
+      helpGroup: 'GLOBAL',
+      helpValue: 'text|json',
+    }),
+  }
+
+  protected abstract reply(): Promise<Reply>
+
+  protected get root(): string {
+    return findProjectRoot(process.cwd())
+  }
+
+  override jsonEnabled(): boolean {
+    return wantsJson(this.argv)
+  }
+
+  override async run(): Promise<void> {
+    const {data, text, aside, exitCode = EXIT.done} = await this.reply()
+    process.exitCode = exitCode
+    if (this.jsonEnabled()) return printJson(data)
+    const output = await text?.(painterFor(process.stdout))
+    if (output) process.stdout.write(`${output}\n`)
+    if (aside) process.stderr.write(`${aside(painterFor(process.stderr))}\n`)
+  }
+
+  /** Checked after parsing, because oclif puts words of its own around an error from a flag's parser. */
+  protected override parse: Command['parse'] = async (options, argv) => {
+    const parsed = await super.parse(options, argv)
+    if (parsed.flags.output !== undefined) checkFormat(parsed.flags.output)
+    return parsed
+  }
+
+  /** On stderr, in JSON mode too. */
+  protected notify(message: string): void {
+    process.stderr.write(`${painterFor(process.stderr)('yellow', printable(message))}\n`)
+  }
+
+  /** The entry point formats all errors, also those of plugins' commands. */
+  protected override async catch(error: Error): Promise<never> {
+    throw error
+  }
+}

@@ -1,0 +1,40 @@
+import {EXIT, messageOf, OmaError} from '../base/errors.js'
+import {didYouMean} from '../base/suggest.js'
+import {printable} from '../base/text.js'
+import {painterFor} from '../views/style.js'
+import {printJson, wantsJson} from './format.js'
+
+/** Plugins carry their own copy of oclif, so its errors are known by their fields and not by their class. */
+interface OclifError extends Error {
+  code?: string
+  oclif?: {exit?: number}
+  /** The flags that do not exist. */
+  flags?: string[]
+  parse?: {input?: {flags?: Record<string, unknown>}}
+}
+
+/** Prints any error as text or JSON, and returns the exit code. */
+export function reportError(thrown: unknown, argv: string[]): number {
+  const foreign = thrown as OclifError
+  if (foreign?.code === 'EEXIT') return foreign.oclif?.exit ?? EXIT.failed
+  const error = thrown instanceof OmaError ? thrown : translate(foreign, argv)
+  if (process.env.DEBUG && error.code === 'internal') console.error(thrown)
+  if (wantsJson(argv) || argv[0] === 'describe') printJson({error: error.message, code: error.code, hint: error.hint})
+  else {
+    const paint = painterFor(process.stderr)
+    process.stderr.write(`${paint('red', 'Error:')} ${printable(error.message)}\n${printable(error.hint)}\n`)
+  }
+  return error.exitCode
+}
+
+function translate(error: OclifError, argv: string[]): OmaError {
+  const message = messageOf(error).replace(/\s*See more help with --help$/, '')
+  if (error?.oclif?.exit !== EXIT.badInput) {
+    return new OmaError('internal', message, 'Run it again with DEBUG=oma to see where this came from.')
+  }
+  const known = Object.keys(error.parse?.input?.flags ?? {}).map((flag) => `--${flag}`)
+  const suggestion = error.flags?.[0] ? didYouMean(error.flags[0], known) : ''
+  const hasDashedText = argv.some((word) => /^-[^=]*\s/.test(word)) || (error.flags && !suggestion)
+  const dashHint = hasDashedText ? 'Text that starts with "-" goes after "--", as in: -- "- fix it". ' : ''
+  return new OmaError('usage', message, `${suggestion}${dashHint}See: oma ${argv[0] ?? ''} --help`)
+}

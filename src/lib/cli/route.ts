@@ -1,0 +1,25 @@
+import type {Interfaces} from '@oclif/core'
+import {OmaError} from '../base/errors.js'
+import {didYouMean} from '../base/suggest.js'
+
+/** Puts the command's id first, with its words joined: `agent spawn` is `agent:spawn`. Refuses an unknown one. */
+export function routeArguments(argv: string[], config: Interfaces.Config): string[] {
+  const [first, second, ...rest] = argv
+  if (first === undefined) return argv
+  if (first === 'help' && second && !second.startsWith('-')) return [...routeArguments(argv.slice(1), config), '--help']
+  if (first === '--json' && second) return routeArguments([second, ...rest], config).toSpliced(1, 0, first)
+  if (first === '--help' || first === '-h') return second ? routeArguments(['help', second, ...rest], config) : argv
+
+  const joined = `${first}:${second}`
+  if (config.findCommand(joined)) return [joined, ...rest]
+  if (config.findCommand(first)) return argv
+  const hasSecondWord = second !== undefined && !second.startsWith('-')
+  if (config.findTopic(first) && !hasSecondWord) return argv
+  throw unknownCommandError(config.findTopic(first) ? joined : first, config)
+}
+
+export function unknownCommandError(typed: string, config: Interfaces.Config): OmaError {
+  const known = config.commands.filter(({hidden}) => !hidden).map(({id}) => id)
+  const message = typed.startsWith('-') ? `The command goes before ${typed}.` : `Unknown command "${typed}".`
+  return new OmaError('usage', message, `${didYouMean(typed, known)}See all commands with: oma --help`)
+}

@@ -1,0 +1,51 @@
+import {EXIT} from '../base/errors.js'
+import {printable} from '../base/text.js'
+import {isFinished, type Run, type RunRecord, toRun} from '../runs/record.js'
+import type {SessionReport} from '../runs/select.js'
+import type {RunStore} from '../runs/store.js'
+import {waitForRuns} from '../runs/wait.js'
+import {showProgress} from '../views/progress.js'
+import {planSummary, runSummary} from '../views/summary.js'
+import type {Reply} from './base-command.js'
+
+/** The answer on stdout, all else on stderr. */
+export function runReply(record: RunRecord): Reply {
+  return {
+    data: toRun(record),
+    text: () => printable(record.answer ?? ''),
+    aside: (paint) => runSummary(record, paint),
+    exitCode: exitCodeOf([record]),
+  }
+}
+
+export function planReply(report: SessionReport): Reply {
+  return {
+    data: report,
+    async text(paint) {
+      const {renderRunTable} = await import('../views/run-table.js')
+      const table = renderRunTable(report.runs, paint, {label: 'task', width: process.stdout.columns || undefined})
+      return `${table}\n\n${planSummary(report.runs, paint)}`
+    },
+    exitCode: exitCodeOf(report.runs),
+  }
+}
+
+export async function waitWithProgress(
+  store: RunStore,
+  records: RunRecord[],
+  timeoutMs?: number,
+): Promise<RunRecord[]> {
+  if (records.every(isFinished)) return records
+  let current = records
+  const progress = await showProgress(() => current)
+  const onUpdate = (runs: RunRecord[]): void => {
+    current = runs
+    for (const run of runs) progress.changed(run)
+  }
+  return waitForRuns(store, records, {timeoutMs, onUpdate}).finally(progress.close)
+}
+
+function exitCodeOf(runs: Run[]): number {
+  if (!runs.every(isFinished)) return EXIT.stillRunning
+  return runs.every(({status}) => status === 'completed') ? EXIT.done : EXIT.failed
+}

@@ -1,0 +1,105 @@
+import {constants} from 'node:os'
+import {Flags, type Interfaces} from '@oclif/core'
+import {EXIT} from '../base/errors.js'
+import {printable} from '../base/text.js'
+import {superviseDetached} from '../engine/detach.js'
+import {makePlan, type Plan, type PlanOptions} from '../engine/plan.js'
+import {previewOf} from '../engine/preview.js'
+import {supervise} from '../engine/supervisor.js'
+import type {RunRecord} from '../runs/record.js'
+import {reportOn} from '../runs/select.js'
+import {RunStore} from '../runs/store.js'
+import type {TaskRequest} from '../tasks/request.js'
+import {renderPreviews} from '../views/preview.js'
+import {showProgress} from '../views/progress.js'
+import {planSummary} from '../views/summary.js'
+import type {Reply} from './base-command.js'
+import {durationFlag} from './inputs.js'
+import {planReply, runReply} from './run-replies.js'
+
+/** The flags of every command that starts work. */
+export const runFlags = {
+  model: Flags.string({
+    char: 'm',
+    description: 'The vendor, and after a slash its model.',
+    helpValue: '<vendor[/model]>',
+  }),
+  access: Flags.option({
+    description: 'What the agent may do. Default: write. "full" turns off the vendor\'s own safeguards.',
+    options: ['read-only', 'write', 'full'] as const,
+  })(),
+  timeout: durationFlag({description: 'End a run that takes longer, such as 30m.'}),
+  'idle-timeout': durationFlag({description: 'End a run that is silent for this long. Default: 15m.'}),
+  'no-wait': Flags.boolean({description: 'Print the ids and return; the work goes on in the background.'}),
+  'dry-run': Flags.boolean({description: 'Show what would run, where and why. Writes and starts nothing.'}),
+}
+
+export const workspaceFlag = Flags.string({
+  char: 'w',
+  description: 'The folder to work in. Left out or ".", it is detected; "./" is this folder.',
+  helpValue: '<dir>',
+})
+
+export const sessionFlag = Flags.string({
+  description: 'A name that groups runs. Default: OMA_SESSION_ID, else a new one.',
+  helpValue: '<id>',
+})
+
+export interface StartOptions extends Pick<PlanOptions, 'session' | 'sessionPrefix' | 'concurrency'> {
+  root: string
+  flags: Interfaces.InferredFlags<typeof runFlags>
+  /** Whether the command answers with one run or with a session of them. */
+  shape: 'run' | 'plan'
+}
+
+/** Plans the tasks, then shows, detaches or supervises them, as the run flags say. */
+export async function startWork(
+  requests: TaskRequest[],
+  {root, flags, shape, ...options}: StartOptions,
+): Promise<Reply> {
+  const plan = await makePlan(root, requests, {
+    ...options,
+    vendor: flags.model,
+    access: flags.access,
+    timeoutMs: flags.timeout,
+    idleTimeoutMs: flags['idle-timeout'],
+    dryRun: flags['dry-run'],
+  })
+  if (flags['dry-run']) return previewReply(plan, shape)
+
+  const store = new RunStore(root)
+  const replyFor = (records: RunRecord[]): Reply =>
+    shape === 'run' ? runReply(records[0] as RunRecord) : planReply(reportOn(store, records))
+  if (flags['no-wait']) {
+    const records = await superviseDetached(plan)
+    const ids = [(records[0] as RunRecord).session, ...records.map(({id}) => id)]
+    const {data, exitCode} = replyFor(records)
+    return {
+      data,
+      text: () => printable(ids.join('\n')),
+      aside: (paint) => planSummary(records, paint),
+      exitCode: exitCode === EXIT.stillRunning ? EXIT.done : exitCode,
+    }
+  }
+
+  let records: RunRecord[] = []
+  const progress = await showProgress(() => records)
+  try {
+    const supervision = supervise(plan, progress.changed)
+    records = supervision.records
+    const signal = await supervision.done
+    return {...replyFor(records), ...(signal && {exitCode: 128 + constants.signals[signal]})}
+  } finally {
+    progress.close()
+  }
+}
+
+function previewReply(plan: Plan, shape: StartOptions['shape']): Reply {
+  const runs = plan.tasks.map(previewOf)
+  const session = 'id' in plan.session ? plan.session.id : null
+  const dir = session && new RunStore(plan.root).sessionDir(session)
+  return {
+    data: shape === 'run' ? runs[0] : {session, dir, ok: true, runs},
+    text: (paint) => renderPreviews(runs, paint),
+  }
+}

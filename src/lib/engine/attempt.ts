@@ -1,0 +1,123 @@
+import {mkdirSync, writeFileSync} from 'node:fs'
+import {join} from 'node:path'
+import {formatDuration} from '../base/duration.js'
+import {launch} from '../process/launch.js'
+import type {ProcessId} from '../process/table.js'
+import type {Journal} from '../runs/journal.js'
+import type {Outcome, Run} from '../runs/record.js'
+import {blameOverride, type CommandLine} from '../vendors/command-line.js'
+import {adapterOf} from '../vendors/registry.js'
+import {judgeExit, judgeVerdict} from './judge.js'
+import {Observer} from './observer.js'
+import {commandLineOf, type PlannedTask} from './plan.js'
+
+/** How long a vendor may stay after its result. */
+const LINGER_MS = 3000
+/** One refusal can be a token being refreshed; vendors would go on retrying a bad key for minutes. */
+const AUTH_RETRIES = 3
+
+export interface AttemptSetting {
+  task: PlannedTask
+  prompt: string
+  marker: string
+  scratchDir: string
+  journal: Journal
+  /** Its reason is the `Outcome` that the run gets. */
+  signal: AbortSignal
+  onLaunch(process: ProcessId): void
+  onProgress(progress: Partial<Run>): void
+}
+
+export interface Attempt {
+  outcome: Outcome
+  seen: Observer
+}
+
+/** Launches the vendor once and judges it. However that ends, none of its processes is left. */
+export async function runAttempt(setting: AttemptSetting): Promise<Attempt> {
+  const {task, signal} = setting
+  const commandLine = prepareLaunch(setting)
+  const seen = new Observer(adapterOf(task.vendor).createReader(), setting.journal)
+
+  // The first decision stands. What a vendor prints while it is being ended is logged, but changes nothing.
+  let decide!: (outcome: () => Outcome) => void
+  let fail!: (error: unknown) => void
+  const decided = new Promise<() => Outcome>((resolve, reject) => {
+    decide = resolve
+    fail = reject
+  })
+  const interrupt = (outcome: Outcome): void => {
+    const final = seen.seemsDone ? judgeVerdict(seen) : outcome
+    decide(() => final)
+  }
+  const giveUp = (reason: 'timeout' | 'idle', what: string): void => {
+    const retrying = seen.retry ? ` It was retrying: ${seen.retry.message}` : ''
+    interrupt({status: 'failed', reason, message: `${task.vendor.name} ${what}.${retrying}`})
+  }
+  const after = (ms: number, action: () => void): NodeJS.Timeout | undefined =>
+    ms > 0 ? setTimeout(action, ms) : undefined
+  let lingerTimer: NodeJS.Timeout | undefined
+
+  const launched = launch({
+    program: task.vendor.program as string,
+    args: commandLine.args,
+    cwd: task.workspace,
+    env: commandLine.env,
+    stdin: commandLine.stdin,
+    marker: setting.marker,
+    onOutput(stream, chunk) {
+      try {
+        if (seen.read(stream, chunk)) idleTimer?.refresh()
+        setting.onProgress({...seen.progress, lastOutputAt: new Date().toISOString()})
+      } catch (error) {
+        fail(error)
+      }
+      if (seen.authRetriesInARow >= AUTH_RETRIES)
+        interrupt({status: 'failed', reason: 'auth', message: seen.retry?.message})
+      if (seen.seemsDone) lingerTimer ??= after(LINGER_MS, () => interrupt(judgeVerdict(seen)))
+      else lingerTimer = void clearTimeout(lingerTimer)
+    },
+  })
+  const timeoutTimer = after(task.timeoutMs, () =>
+    giveUp('timeout', `did not finish within ${formatDuration(task.timeoutMs)}`),
+  )
+  const idleTimer = after(task.idleTimeoutMs, () =>
+    giveUp('idle', `made no progress for ${formatDuration(task.idleTimeoutMs)}`),
+  )
+  const onAbort = (): void => interrupt(signal.reason)
+  signal.addEventListener('abort', onAbort)
+  void launched.exit.then((exit) =>
+    decide(() => {
+      seen.finish(exit.started && !exit.signal ? exit.code : undefined)
+      return withBlame(judgeExit(task.vendor.name, exit, seen), task, commandLine, seen)
+    }),
+  )
+
+  try {
+    if (launched.root) setting.onLaunch(launched.root)
+    const outcome = (await decided)()
+    return {outcome, seen}
+  } finally {
+    const survivors = await launched.end()
+    for (const timer of [timeoutTimer, idleTimer, lingerTimer]) clearTimeout(timer)
+    signal.removeEventListener('abort', onAbort)
+    const notes = survivors.length > 0 ? [`These processes could not be ended: ${survivors.join(', ')}.`] : []
+    setting.onProgress({...seen.progress, notes: [...task.notes, ...notes]})
+  }
+}
+
+function prepareLaunch({task, prompt, scratchDir}: AttemptSetting): CommandLine {
+  const commandLine = commandLineOf(task, scratchDir, prompt)
+  const files = Object.entries(commandLine.files)
+  for (const folder of files.length > 0 ? [scratchDir, ...commandLine.folders] : commandLine.folders) {
+    mkdirSync(folder, {recursive: true, mode: 0o700})
+  }
+  for (const [name, content] of files) writeFileSync(join(scratchDir, name), content, {mode: 0o600})
+  return commandLine
+}
+
+function withBlame(outcome: Outcome, task: PlannedTask, commandLine: CommandLine, seen: Observer): Outcome {
+  if (outcome.status === 'completed' || seen.recognised) return outcome
+  const blame = blameOverride(task.vendor, commandLine, `${seen.stderrTail.text()}\n${outcome.message}`)
+  return blame ? {...outcome, message: `${outcome.message}\n${blame}`} : outcome
+}

@@ -1,0 +1,58 @@
+import {spawn} from 'node:child_process'
+import {once} from 'node:events'
+import {type ErrorCode, messageOf, OmaError} from '../base/errors.js'
+import {inPackage} from '../base/package-root.js'
+import type {RunRecord} from '../runs/record.js'
+import type {Plan} from './plan.js'
+import {supervise} from './supervisor.js'
+
+type Reply = {records: RunRecord[]} | {code: ErrorCode; message: string; hint: string}
+
+/** Hands the plan to a copy of oma in a session of its own, and returns once that has started the first runs. */
+export async function superviseDetached(plan: Plan): Promise<RunRecord[]> {
+  const child = spawn(process.execPath, [inPackage('bin', 'run.js'), 'run:supervise'], {
+    detached: true,
+    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+  })
+  const reply = await new Promise<Reply>((resolve, reject) => {
+    child.once('error', reject)
+    child.once('message', (message) => resolve(message as Reply))
+    child.once('disconnect', () =>
+      resolve({
+        code: 'internal',
+        message: 'The background supervisor died as it started.',
+        hint: 'Run without --no-wait to see why.',
+      }),
+    )
+    child.send(plan)
+  })
+  if (child.connected) child.disconnect()
+  child.unref()
+  if ('records' in reply) return reply.records
+  throw new OmaError(reply.code, reply.message, reply.hint)
+}
+
+/** The other side of `superviseDetached`. */
+export async function superviseForParent(): Promise<void> {
+  if (!process.send)
+    throw new OmaError('usage', 'Only oma itself runs this command.', 'Start background work with --no-wait.')
+  const [plan] = (await once(process, 'message')) as [Plan]
+  let hasReplied = false
+  const reply = (message: Reply): void => {
+    // The callback takes the error of a parent that has already gone; the runs go on without it.
+    if (!hasReplied) process.send?.(message, () => {})
+    hasReplied = true
+  }
+  try {
+    const {records, done} = supervise(plan, () => {
+      const isLaunching = ({status, owner}: RunRecord): boolean => status === 'running' && !owner?.process
+      if (!hasReplied && !records.some(isLaunching)) setImmediate(() => records.some(isLaunching) || reply({records}))
+    })
+    await done
+    reply({records})
+  } catch (error) {
+    const {code, hint} =
+      error instanceof OmaError ? error : {code: 'internal' as const, hint: 'Run without --no-wait to see more.'}
+    reply({code, message: messageOf(error), hint})
+  }
+}

@@ -1,0 +1,73 @@
+import {OmaError} from '../base/errors.js'
+import {slugOf} from '../base/slug.js'
+import {NameSequence} from '../runs/names.js'
+import {newRecord, type RunOwner, type RunRecord, type SupervisorId} from '../runs/record.js'
+import type {RunStore} from '../runs/store.js'
+import type {PlannedTask} from './plan.js'
+
+/** Gives every task its id in the session and a `queued` record: all of them, or none. */
+export function enrol(
+  store: RunStore,
+  session: string,
+  tasks: PlannedTask[],
+  supervisor: SupervisorId,
+): (RunRecord & {owner: RunOwner})[] {
+  const ids = new Map<number, string>()
+  try {
+    claimIds(store, session, tasks, ids)
+    const createdAt = new Date().toISOString()
+    return tasks.map(({agent, vendor, model, access, workspace, needs, notes}, position) => {
+      const task = ids.get(position) as string
+      const owner = {supervisor, position, process: null, tempFiles: []}
+      const record = newRecord({
+        session,
+        task,
+        agent: agent.name,
+        vendor: vendor.name,
+        model,
+        access,
+        workspace,
+        needs: needs.map((needed) => ids.get(needed) as string),
+        notes,
+        log: store.pathOf({session, task}, 'log'),
+        createdAt,
+        owner,
+      })
+      store.save(record)
+      return {...record, owner}
+    })
+  } catch (error) {
+    for (const id of ids.values()) store.discard(session, id)
+    throw error
+  }
+}
+
+function claimIds(store: RunStore, session: string, tasks: PlannedTask[], ids: Map<number, string>): void {
+  const claim = (id: string, {agent, persona, prompt, vendor, ...rest}: PlannedTask): boolean =>
+    // The overrides stay out, since `isolation_env` can hold a key.
+    store.claim(session, id, {
+      ...rest,
+      agent: {name: agent.name, tools: agent.tools},
+      vendor: {name: vendor.name},
+      persona,
+      prompt,
+    })
+
+  // Given ids go first, so that a default never takes one of them.
+  for (const [position, task] of tasks.entries()) {
+    if (task.id === null) continue
+    if (!claim(task.id, task)) {
+      const message = `Session "${session}" already has a task with the id "${task.id}".`
+      throw new OmaError('invalid_input', message, 'Use another session, or another id.')
+    }
+    ids.set(position, task.id)
+  }
+  const sequence = new NameSequence()
+  for (const [position, task] of tasks.entries()) {
+    if (task.id === null)
+      ids.set(
+        position,
+        sequence.next(slugOf(task.agent.name), (id) => claim(id, task)),
+      )
+  }
+}

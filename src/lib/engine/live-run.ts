@@ -1,0 +1,117 @@
+import {messageOf, OmaError} from '../base/errors.js'
+import type {ProcessId} from '../process/table.js'
+import {isFinished, type Outcome, type Run, type RunOwner, type RunRecord} from '../runs/record.js'
+import {writeResultFile} from '../runs/result-file.js'
+import type {RunStore} from '../runs/store.js'
+import {publishTempFiles, removeTempFiles} from '../runs/temp-files.js'
+import {carryOut} from './carry-out.js'
+import type {PlannedTask} from './plan.js'
+import type {Job} from './scheduler.js'
+
+/** Progress reaches the record at most this often. */
+const SAVE_EVERY_MS = 100
+
+export interface LiveRunSetting {
+  store: RunStore
+  task: PlannedTask
+  record: RunRecord & {owner: RunOwner}
+  needed(): Run[]
+  /** Called after each change of status. */
+  onStatus(run: Run): void
+}
+
+/** A run while its supervisor has it: the one writer of its record. */
+export class LiveRun implements Job {
+  readonly record: LiveRunSetting['record']
+  readonly ended: Promise<boolean>
+  private settle!: (completed: boolean) => void
+  private readonly stopper = new AbortController()
+  private saveTimer: NodeJS.Timeout | undefined
+  private readonly setting: LiveRunSetting
+
+  constructor(setting: LiveRunSetting) {
+    this.setting = setting
+    this.record = setting.record
+    this.ended = new Promise((resolve) => {
+      this.settle = resolve
+    })
+  }
+
+  start(): void {
+    if (isFinished(this.record)) return
+    Object.assign(this.record, {status: 'running', startedAt: new Date().toISOString()})
+    const {store, task, needed} = this.setting
+    carryOut({
+      store,
+      task,
+      record: this.record,
+      needed: needed(),
+      signal: this.stopper.signal,
+      onLaunch: (process) => this.onLaunch(process),
+      onProgress: (progress) => this.onProgress(progress),
+    })
+      .catch(failureFrom)
+      .then((outcome) => this.finish(outcome))
+  }
+
+  skip({record: blocker}: LiveRun): void {
+    this.end({status: 'skipped', reason: 'dependency', message: `It needs ${blocker.task}, which did not complete.`})
+  }
+
+  stop(message: string): void {
+    this.end({status: 'stopped', message})
+  }
+
+  private end(outcome: Outcome): void {
+    if (this.record.status === 'queued') this.finish(outcome)
+    else this.stopper.abort(outcome)
+  }
+
+  private onLaunch(process: ProcessId): void {
+    const {record} = this
+    record.owner.process = process
+    record.owner.tempFiles = publishTempFiles(record, process.pid)
+    this.setting.store.save(record)
+    this.setting.store.listPid(record.session, process.pid, record.agent)
+    this.setting.onStatus(record)
+  }
+
+  private onProgress(progress: Partial<Run>): void {
+    if (isFinished(this.record)) return
+    Object.assign(this.record, progress)
+    this.saveTimer ??= setTimeout(() => {
+      this.saveTimer = undefined
+      try {
+        this.setting.store.save(this.record)
+      } catch (error) {
+        this.end(failureFrom(error))
+      }
+    }, SAVE_EVERY_MS)
+  }
+
+  private finish(outcome: Outcome): void {
+    const {record} = this
+    const {store} = this.setting
+    clearTimeout(this.saveTimer)
+    Object.assign(record, outcome, {activity: null, endedAt: new Date().toISOString()})
+    // The record goes last, so that whoever waits for it finds the other files in place.
+    try {
+      writeResultFile(store, record)
+    } catch (error) {
+      record.notes = [...record.notes, `The result file for scripts was not written: ${messageOf(error)}`]
+    }
+    removeTempFiles(record.owner)
+    try {
+      store.save(record)
+    } catch (error) {
+      Object.assign(record, failureFrom(error))
+    }
+    this.setting.onStatus(record)
+    this.settle(record.status === 'completed')
+  }
+}
+
+function failureFrom(error: unknown): Outcome {
+  const message = error instanceof OmaError ? `${error.message} ${error.hint}` : messageOf(error)
+  return {status: 'failed', reason: null, message}
+}

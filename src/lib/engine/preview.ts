@@ -1,0 +1,24 @@
+import {tmpdir} from 'node:os'
+import {join} from 'node:path'
+import type {Access} from '../vendors/contract.js'
+import {commandLineOf, type PlannedTask} from './plan.js'
+
+/** What `--dry-run` shows in place of a run. */
+export interface Preview {
+  agent: string
+  vendor: string
+  model: string | null
+  access: Access
+  workspace: string
+  workspaceReason: string
+  command: string
+  args: string[]
+  notes: string[]
+}
+
+export function previewOf(task: PlannedTask): Preview {
+  const {model, access, workspace, workspaceReason, notes} = task
+  const {args} = commandLineOf(task, join(tmpdir(), 'oma-RUN'))
+  const {name: vendor, command} = task.vendor
+  return {agent: task.agent.name, vendor, model, access, workspace, workspaceReason, command, args, notes}
+}

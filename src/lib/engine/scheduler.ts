@@ -1,0 +1,60 @@
+import {dependentsOf, topologicalOrder} from '../tasks/graph.js'
+
+export interface Job {
+  /** Settles, never by rejecting, when the job has ended in any way. True when it completed. */
+  readonly ended: Promise<boolean>
+  /** Both do nothing to a job that has ended. */
+  start(): void
+  skip(blocker: this): void
+}
+
+/**
+ * Starts each job when all that it needs have completed, `concurrency` at a time, and skips those behind a job that
+ * did not. Of the ready jobs, the one with the longest chain behind it goes first, since that chain sets the total time.
+ */
+export async function schedule<J extends Job>(jobs: J[], needs: number[][], concurrency: number): Promise<void> {
+  const dependents = dependentsOf(needs)
+  const chainLength = chainLengths(needs, dependents)
+  const waiting = needs.map((needed) => needed.length)
+  const running = new Set<number>()
+  const ended = new Set<number>()
+  // Kept sorted with the next job last.
+  const byUrgency = (a: number, b: number): number => (chainLength[a] as number) - (chainLength[b] as number) || b - a
+  const ready = [...jobs.keys()].filter((position) => waiting[position] === 0).sort(byUrgency)
+
+  const fillSlots = (): void => {
+    while (running.size < concurrency && ready.length > 0) {
+      const position = ready.pop() as number
+      if (ended.has(position)) continue
+      running.add(position)
+      jobs[position]?.start()
+    }
+  }
+
+  const all = jobs.map(async (job, position) => {
+    const completed = await job.ended
+    running.delete(position)
+    ended.add(position)
+    const readyBefore = ready.length
+    for (const dependent of dependents[position] ?? []) {
+      if (!completed) jobs[dependent]?.skip(job)
+      else waiting[dependent] = (waiting[dependent] as number) - 1
+      if (waiting[dependent] === 0) ready.push(dependent)
+    }
+    if (ready.length > readyBefore) ready.sort(byUrgency)
+    fillSlots()
+  })
+  fillSlots()
+  await Promise.all(all)
+}
+
+function chainLengths(needs: number[][], dependents: number[][]): number[] {
+  const lengths = needs.map(() => 0)
+  for (const position of topologicalOrder(needs).reverse()) {
+    lengths[position] = (dependents[position] ?? []).reduce(
+      (most, next) => Math.max(most, 1 + (lengths[next] as number)),
+      0,
+    )
+  }
+  return lengths
+}

@@ -1,0 +1,69 @@
+import {inPackage} from '../base/package-root.js'
+import {identify, type ProcessId, processTable} from '../process/table.js'
+import {runIfKilled} from '../process/watcher.js'
+import {controlDir, listenForStops} from '../runs/control.js'
+import type {Run, RunRecord, SupervisorId} from '../runs/record.js'
+import {RunStore} from '../runs/store.js'
+import {enrol} from './enrol.js'
+import {LiveRun} from './live-run.js'
+import type {Plan, PlannedTask} from './plan.js'
+import {schedule} from './scheduler.js'
+
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
+
+export interface Supervision {
+  /** Kept up to date in place. */
+  records: RunRecord[]
+  /** Settles when every run has ended, with the signal that stopped them, if one did. */
+  done: Promise<NodeJS.Signals | undefined>
+}
+
+/** Records the plan's runs and carries them out in this process. */
+export function supervise(plan: Plan, onStatus: (run: Run) => void): Supervision {
+  const store = new RunStore(plan.root)
+  const self = identifySelf()
+  const session = store.openSession(plan.session)
+  const runs: LiveRun[] = []
+
+  let received: NodeJS.Signals | undefined
+  const onSignal = (signal: NodeJS.Signals): void => {
+    received ??= signal
+    for (const run of runs) run.stop(`Stopped by ${signal}.`)
+  }
+  const stopListening = store.writing(() =>
+    listenForStops(controlDir(store.sessionDir(session), self.id), (tasks) => {
+      const asked = new Set(tasks)
+      for (const run of runs) if (asked.has(run.record.task)) run.stop('Stopped on request.')
+    }),
+  )
+  for (const signal of STOP_SIGNALS) process.on(signal, onSignal)
+  const releaseWatcher = runIfKilled([process.execPath, inPackage('dist', 'reaper.js'), plan.root, session, self.id])
+  const leave = (): void => {
+    for (const signal of STOP_SIGNALS) process.off(signal, onSignal)
+    stopListening()
+    releaseWatcher()
+  }
+
+  try {
+    for (const [position, record] of enrol(store, session, plan.tasks, self).entries()) {
+      const task = plan.tasks[position] as PlannedTask
+      const needed = (): Run[] => task.needs.map((other) => (runs[other] as LiveRun).record)
+      runs.push(new LiveRun({store, task, record, needed, onStatus}))
+    }
+  } catch (error) {
+    leave()
+    throw error
+  }
+  const needs = plan.tasks.map((task) => task.needs)
+  // Starting a tick later lets the caller have the records before it hears of the first change.
+  const done = Promise.resolve()
+    .then(() => schedule(runs, needs, plan.concurrency))
+    .finally(leave)
+    .then(() => received)
+  return {records: runs.map(({record}) => record), done}
+}
+
+function identifySelf(): SupervisorId {
+  const id = `${process.pid}-${Math.random().toString(36).slice(2).padEnd(11, '0')}`
+  return {id, ...(identify(process.pid) as ProcessId), scope: processTable.scope()}
+}

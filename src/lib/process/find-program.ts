@@ -1,0 +1,24 @@
+import {accessSync, constants} from 'node:fs'
+import {delimiter, resolve} from 'node:path'
+import {resolveUserPath, statIfPresent} from '../base/files.js'
+
+/** The absolute path of a program on PATH, or of one written as a path from `base`. It runs nothing. */
+export function findProgram(command: string, base: string): string | undefined {
+  const candidates = command.includes('/')
+    ? [resolveUserPath(base, command)]
+    : (process.env.PATH ?? '')
+        .split(delimiter)
+        .filter(Boolean)
+        .map((folder) => resolve(folder, command))
+  return candidates.find(isExecutable)
+}
+
+function isExecutable(path: string): boolean {
+  if (!statIfPresent(path)?.isFile()) return false
+  try {
+    accessSync(path, constants.X_OK)
+    return true
+  } catch {
+    return false
+  }
+}

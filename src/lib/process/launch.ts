@@ -1,0 +1,97 @@
+import {constants} from 'node:os'
+import type {Readable} from 'node:stream'
+import {finished} from 'node:stream/promises'
+import {execa} from 'execa'
+import {messageOf} from '../base/errors.js'
+import {identify, type ProcessId, processTable} from './table.js'
+import {inheritedMarkers, MARKERS_VARIABLE, ProcessTree} from './tree.js'
+
+export interface LaunchOptions {
+  program: string
+  args: string[]
+  cwd: string
+  /** Added to oma's environment; undefined removes a variable. */
+  env: Record<string, string | undefined>
+  stdin: string
+  marker: string
+  onOutput(stream: 'stdout' | 'stderr', chunk: Buffer): void
+}
+
+export type Exit =
+  /** After a signal, `code` is 128 plus its number, as in a shell. */
+  {started: true; code: number; signal: NodeJS.Signals | null} | {started: false; cause: string}
+
+export interface Launched {
+  root: ProcessId | null
+  /** Settles once the first process has gone and its output has had time to arrive. */
+  exit: Promise<Exit>
+  /** Ends all that the launch started. Returns the pids that could not be ended. */
+  end(): Promise<number[]>
+}
+
+/** A child that outlives the program can hold its output open for ever. */
+const DRAIN_MS = 1000
+const SAMPLE_MS = 1000
+
+const liveTrees = new Set<ProcessTree>()
+let sampler: NodeJS.Timeout | undefined
+
+/** Starts a program in a session of its own, with only `stdin` to read. */
+export function launch(options: LaunchOptions): Launched {
+  const {cwd, marker} = options
+  const child = execa(options.program, options.args, {
+    cwd,
+    env: {...options.env, PWD: cwd, [MARKERS_VARIABLE]: [...inheritedMarkers(), marker].join(',')},
+    input: options.stdin,
+    detached: true,
+    cleanup: false,
+    buffer: false,
+    reject: false,
+  })
+  const root = child.pid === undefined ? undefined : identify(child.pid)
+  if (child.pid === undefined) {
+    const exit = child.then((result): Exit => ({started: false, cause: messageOf(result.cause)}))
+    return {root: null, exit, end: async () => []}
+  }
+
+  const streams: Readable[] = [child.stdout, child.stderr]
+  child.stdout.on('data', (chunk: Buffer) => options.onOutput('stdout', chunk))
+  child.stderr.on('data', (chunk: Buffer) => options.onOutput('stderr', chunk))
+  const closed = Promise.allSettled(streams.map((stream) => finished(stream)))
+  const tree = new ProcessTree({marker, root: root ?? null, since: root?.startTime ?? 0, justLaunched: true})
+  keepSampling(tree)
+
+  return {
+    root: root ?? null,
+    exit: new Promise((resolve) => {
+      child.once('exit', async (code, signal) => {
+        await atMost(DRAIN_MS, closed)
+        resolve({started: true, code: signal ? 128 + constants.signals[signal] : (code as number), signal})
+      })
+    }),
+    async end() {
+      liveTrees.delete(tree)
+      const survivors = await tree.end()
+      await atMost(DRAIN_MS, closed)
+      for (const stream of [child.stdin, ...streams]) stream.destroy()
+      child.unref()
+      return survivors
+    },
+  }
+}
+
+/** One reading of the process table serves all running trees. */
+function keepSampling(tree: ProcessTree): void {
+  liveTrees.add(tree)
+  if (sampler) return
+  sampler = setInterval(() => {
+    const processes = liveTrees.size > 0 ? processTable.list() : []
+    for (const live of liveTrees) live.scan(processes)
+  }, SAMPLE_MS).unref()
+}
+
+async function atMost(ms: number, work: Promise<unknown>): Promise<void> {
+  let timer: NodeJS.Timeout | undefined
+  await Promise.race([work, new Promise((resolve) => (timer = setTimeout(resolve, ms)))])
+  clearTimeout(timer)
+}

@@ -1,0 +1,76 @@
+const NEWLINE = 10
+
+/** Cuts a stream into lines in bounded memory. A line longer than the limit is dropped. */
+export class LineSplitter {
+  droppedLines = 0
+  private pieces: Buffer[] = []
+  private pendingBytes = 0
+  private readonly maxLineBytes: number
+
+  constructor(maxLineBytes: number) {
+    this.maxLineBytes = maxLineBytes
+  }
+
+  /** The lines that this chunk completes. */
+  push(chunk: Buffer): string[] {
+    const first = chunk.indexOf(NEWLINE)
+    this.hold(first < 0 ? chunk : chunk.subarray(0, first))
+    if (first < 0) return []
+    const last = chunk.lastIndexOf(NEWLINE)
+    const completed = this.take()
+    this.hold(chunk.subarray(last + 1))
+    return last > first ? completed.concat(chunk.toString('utf8', first + 1, last).split('\n')) : completed
+  }
+
+  /** The last line, when no newline ended it. */
+  finish(): string[] {
+    return this.pendingBytes > 0 ? this.take() : []
+  }
+
+  private hold(piece: Buffer): void {
+    this.pendingBytes += piece.length
+    if (this.pendingBytes > this.maxLineBytes) this.pieces = []
+    else this.pieces.push(piece)
+  }
+
+  private take(): string[] {
+    const fits = this.pendingBytes <= this.maxLineBytes
+    const lines = fits ? [Buffer.concat(this.pieces).toString()] : []
+    if (!fits) this.droppedLines += 1
+    this.pieces = []
+    this.pendingBytes = 0
+    return lines
+  }
+}
+
+/** The last bytes of a stream, in a ring. */
+export class Tail {
+  private ring: Buffer | undefined
+  private written = 0
+  private readonly capacity: number
+
+  constructor(capacity: number) {
+    this.capacity = capacity
+  }
+
+  get isCut(): boolean {
+    return this.written > this.capacity
+  }
+
+  push(chunk: Buffer): void {
+    // Pages that are never written cost no memory.
+    this.ring ??= Buffer.allocUnsafeSlow(this.capacity)
+    for (let from = 0; from < chunk.length; ) {
+      const copied = chunk.copy(this.ring, this.written % this.capacity, from)
+      from += copied
+      this.written += copied
+    }
+  }
+
+  text(): string {
+    if (!this.ring) return ''
+    if (!this.isCut) return this.ring.toString('utf8', 0, this.written)
+    const seam = this.written % this.capacity
+    return Buffer.concat([this.ring.subarray(seam), this.ring.subarray(0, seam)]).toString()
+  }
+}

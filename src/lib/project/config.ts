@@ -1,0 +1,84 @@
+import {existsSync} from 'node:fs'
+import {join} from 'node:path'
+import * as z from 'zod/mini'
+import {choice, duration, mapping, namedMap, text, wholeNumber} from '../base/schema.js'
+import {YamlFile} from '../base/yaml-file.js'
+import {CONFIG_FILE} from './root.js'
+
+const VERSION_4_CONFIG_FILE = '.agents/config/user-preferences.yaml'
+export const VENDOR_CONFIG_FILE = '.agents/skills/oma-orchestrator/config/cli-config.yaml'
+export const MAX_CONCURRENCY = 256
+
+export const concurrencySchema = wholeNumber(1, MAX_CONCURRENCY)
+export const vendorChoiceSchema = text('a vendor, such as claude or codex/gpt-5.5')
+export const fileAccessSchema = choice(['read-only', 'write'], 'read-only or write; full comes only from --access')
+
+const settingsSchema = mapping(
+  {
+    default_cli: z.optional(vendorChoiceSchema),
+    agent_cli_mapping: z.optional(namedMap(vendorChoiceSchema, 'lines of "agent: vendor"')),
+    workspaces: z.optional(namedMap(text('a folder'), 'lines of "agent: folder"')),
+    language: z.optional(text('a language, such as fr')),
+    concurrency: z.optional(concurrencySchema),
+    access: z.optional(fileAccessSchema),
+    timeout: z.optional(duration),
+    idle_timeout: z.optional(duration),
+  },
+  {form: 'lines of "key: value", such as "default_cli: claude"', allowOtherKeys: true},
+)
+
+const words = z.optional(z.string('text, as on a command line'))
+
+const overridesSchema = mapping(
+  {
+    command: z.optional(text('the name or path of a program')),
+    subcommand: words,
+    prompt_flag: z.optional(z.nullable(z.string('a flag such as -p, or none'))),
+    auto_approve_flag: words,
+    output_format_flag: words,
+    output_format: words,
+    model_flag: words,
+    default_model: z.optional(z.pipe(z.union([z.string(), z.number()], 'a model name'), z.transform(String))),
+    isolation_flags: words,
+    isolation_env: z.optional(z.string('KEY=value').check(z.regex(/^$|^\w+=/, 'KEY=value'))),
+  },
+  {form: 'lines of "key: value", such as "command: my-agent"', allowOtherKeys: true, keepNull: ['prompt_flag']},
+)
+
+const vendorSettingsSchema = mapping(
+  {
+    active_vendor: z.optional(vendorChoiceSchema),
+    vendors: z.optional(namedMap(overridesSchema, 'a mapping from vendor names to their settings')),
+    execution: z.optional(mapping({timeout: z.optional(duration)}, {form: '"timeout: 600"', allowOtherKeys: true})),
+  },
+  {form: 'lines of "key: value", such as "active_vendor: claude"', allowOtherKeys: true},
+)
+
+export type VendorOverrides = z.output<typeof overridesSchema>
+
+export interface ConfigFile<Values> {
+  values: Partial<Values>
+  /** `file:line` of a key, for errors that show only when its value is used. */
+  placeOf(...path: string[]): string | undefined
+}
+
+export interface ProjectConfig {
+  root: string
+  settings: ConfigFile<z.output<typeof settingsSchema>>
+  vendorSettings: ConfigFile<z.output<typeof vendorSettingsSchema>>
+}
+
+export function loadConfig(root: string): ProjectConfig {
+  return {
+    root,
+    settings: readFirst([join(root, CONFIG_FILE), join(root, VERSION_4_CONFIG_FILE)], settingsSchema),
+    vendorSettings: readFirst([join(root, VENDOR_CONFIG_FILE)], vendorSettingsSchema),
+  }
+}
+
+function readFirst<Values>(paths: string[], schema: z.ZodMiniType<Values>): ConfigFile<Values> {
+  const path = paths.find((candidate) => existsSync(candidate))
+  if (!path) return {values: {}, placeOf: () => undefined}
+  const file = new YamlFile(path, 'invalid_config')
+  return {values: file.parse(schema), placeOf: (...keys) => file.placeOf(keys)}
+}

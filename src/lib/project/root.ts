@@ -1,0 +1,22 @@
+import {existsSync, realpathSync} from 'node:fs'
+import {homedir} from 'node:os'
+import {join} from 'node:path'
+import {foldersUpFrom} from '../base/files.js'
+import {memoize} from '../base/memoize.js'
+import {isMonorepoRoot} from './workspaces/markers.js'
+
+export const CONFIG_FILE = '.agents/oma-config.yaml'
+
+export function findGitTop(start: string): string | undefined {
+  return foldersUpFrom(start).find((folder) => existsSync(join(folder, '.git')))
+}
+
+/** Memoised, because oclif loses what the prerun hook sets on its config: the hook and the commands both call this. */
+export const findProjectRoot = memoize((start: string): string => {
+  const gitTop = findGitTop(start)
+  const folders = foldersUpFrom(start)
+  const inReach = gitTop ? folders.slice(0, folders.indexOf(gitTop) + 1) : folders
+  const home = existsSync(homedir()) ? realpathSync(homedir()) : undefined
+  const configured = inReach.find((folder) => folder !== home && existsSync(join(folder, CONFIG_FILE)))
+  return configured ?? gitTop ?? folders.find(isMonorepoRoot) ?? start
+})

@@ -1,0 +1,40 @@
+import {rmSync} from 'node:fs'
+import {ProcessTree, type TreeOrigin} from '../process/tree.js'
+import {controlDir, sharesPids} from './control.js'
+import {markerOf, type RunOwner, type RunRecord} from './record.js'
+import {writeResultFile} from './result-file.js'
+import type {RunStore} from './store.js'
+import {removeTempFiles} from './temp-files.js'
+
+type OwnedRecord = RunRecord & {owner: RunOwner}
+
+/** Does what a dead supervisor left undone: ends the processes, removes the temp files and closes the records. */
+export async function clearAfterCrash(store: RunStore, runs: RunRecord[]): Promise<RunRecord[]> {
+  // All processes go first, so that a failing disk cannot keep one alive.
+  await endProcesses(runs.filter(isAbandoned).map(({owner}) => owner))
+  return runs.map((run) => (isAbandoned(run) ? close(store, run) : run))
+}
+
+function isAbandoned(run: RunRecord): run is OwnedRecord {
+  return run.status === 'crashed' && !run.endedAt && run.owner !== null
+}
+
+async function endProcesses(owners: RunOwner[]): Promise<void> {
+  const origins = new Map<string, TreeOrigin>()
+  for (const owner of owners.filter(({supervisor}) => sharesPids(supervisor))) {
+    const since = owner.supervisor.startTime
+    // Every marker starts with its supervisor's id, which also finds a launch that was never recorded.
+    origins.set(owner.supervisor.id, {marker: owner.supervisor.id, root: null, since})
+    if (owner.process) origins.set(markerOf(owner), {marker: markerOf(owner), root: owner.process, since})
+  }
+  await Promise.all([...origins.values()].map((origin) => new ProcessTree(origin).end()))
+}
+
+function close(store: RunStore, run: OwnedRecord): RunRecord {
+  removeTempFiles(run.owner)
+  rmSync(controlDir(store.sessionDir(run.session), run.owner.supervisor.id), {recursive: true, force: true})
+  const closed = {...run, endedAt: new Date().toISOString()}
+  store.save(closed)
+  writeResultFile(store, closed)
+  return closed
+}

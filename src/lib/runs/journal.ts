@@ -1,0 +1,45 @@
+import {closeSync, openSync, writeFileSync} from 'node:fs'
+import {MEGABYTE} from '../base/files.js'
+import type {Run, RunEvent} from './record.js'
+import type {RunStore} from './store.js'
+
+/** The log keeps everything; the events are a transcript to read, which a flood of output must not drown. */
+const MAX_EVENT_BYTES = 32 * MEGABYTE
+const CUT_NOTICE: RunEvent = {type: 'notice', message: 'The transcript stops here for its size. The raw log goes on.'}
+
+/** Appends to a run's raw log and events. Writes are synchronous, so a fast program waits for the disk. */
+export class Journal {
+  private readonly store: RunStore
+  private readonly log: number
+  private readonly events: number
+  private eventBytes = 0
+
+  constructor(store: RunStore, run: Run) {
+    const open = (file: 'log' | 'events'): number => store.writing(() => openSync(store.pathOf(run, file), 'a', 0o600))
+    this.store = store
+    this.log = open('log')
+    this.events = open('events')
+  }
+
+  get isFull(): boolean {
+    return this.eventBytes > MAX_EVENT_BYTES
+  }
+
+  writeLog(chunk: Buffer): void {
+    this.store.writing(() => writeFileSync(this.log, chunk))
+  }
+
+  writeEvents(events: RunEvent[]): void {
+    if (this.isFull || events.length === 0) return
+    const at = new Date().toISOString()
+    const toLine = (event: RunEvent): string => `${JSON.stringify({at, ...event})}\n`
+    const lines = events.map(toLine).join('')
+    this.eventBytes += lines.length
+    this.store.writing(() => writeFileSync(this.events, this.isFull ? lines + toLine(CUT_NOTICE) : lines))
+  }
+
+  close(): void {
+    closeSync(this.log)
+    closeSync(this.events)
+  }
+}

@@ -1,0 +1,176 @@
+import {appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync} from 'node:fs'
+import {join, resolve} from 'node:path'
+import {messageOf, OmaError, systemCode} from '../base/errors.js'
+import {displayPath, namesIn, replaceFile, statIfPresent} from '../base/files.js'
+import {isSupervisorAlive} from './control.js'
+import {NameSequence, timestamp} from './names.js'
+import {isFinished, newRecord, RECORD_VERSION, type RunRecord, STATUSES} from './record.js'
+
+/** No suffix ends another, so two tasks never share a file. */
+const SUFFIX = {record: '.run.json', task: '.task.json', events: '.events.jsonl', log: '.log', earlier: '.earlier.md'}
+/** Touched whenever tasks are added; sessions are ordered by it. */
+const STAMP = '.stamp'
+const OWNER_ONLY = {folder: 0o700, file: 0o600}
+
+const CRASH_MESSAGE = 'The oma process that supervised this run died before the run ended.'
+
+/** The runs of one project: plain files, replaced atomically, with one writer for each run. */
+export class RunStore {
+  readonly root: string
+  readonly dir: string
+
+  constructor(root: string) {
+    this.root = resolve(root)
+    this.dir = join(this.root, '.agents', 'results')
+  }
+
+  sessionDir(session: string): string {
+    return join(this.dir, session)
+  }
+
+  pathOf({session, task}: {session: string; task: string}, file: keyof typeof SUFFIX): string {
+    return join(this.dir, session, task + SUFFIX[file])
+  }
+
+  /** Newest first. */
+  sessions(): string[] {
+    return namesIn(this.dir)
+      .map((session) => ({session, time: statIfPresent(join(this.dir, session, STAMP))?.mtimeMs ?? 0}))
+      .filter(({time}) => time > 0)
+      .sort((a, b) => b.time - a.time)
+      .map(({session}) => session)
+  }
+
+  hasRuns(session: string): boolean {
+    return namesIn(this.sessionDir(session)).some((name) => name.endsWith(SUFFIX.record))
+  }
+
+  /** Oldest first. */
+  runsOf(session: string): RunRecord[] {
+    const position = (run: RunRecord): number => run.owner?.position ?? 0
+    return namesIn(this.sessionDir(session))
+      .filter((name) => name.endsWith(SUFFIX.record))
+      .flatMap((name) => this.read(session, name.slice(0, -SUFFIX.record.length)) ?? [])
+      .sort((a, b) => Date.parse(a.createdAt) - Date.parse(b.createdAt) || position(a) - position(b))
+  }
+
+  read(session: string, task: string): RunRecord | undefined {
+    const record = this.readAsStored(session, task)
+    return record && this.withLiveness(record)
+  }
+
+  /** The run as it really stands: unfinished with no supervisor alive is `crashed`. */
+  withLiveness(record: RunRecord): RunRecord {
+    const {session, task, owner} = record
+    if (!owner || isFinished(record) || isSupervisorAlive(this.sessionDir(session), owner.supervisor)) return record
+    // The supervisor may have finished the run and left since the record was read.
+    const last = this.readAsStored(session, task) ?? record
+    return isFinished(last) ? last : {...last, status: 'crashed', activity: null, message: CRASH_MESSAGE}
+  }
+
+  /** Makes the session's folder; with `prefix`, under a new name that no concurrent process can get too. */
+  openSession(wanted: {id: string} | {prefix: string}): string {
+    return this.writing(() => {
+      this.prepareFolder(this.dir)
+      const create = (name: string): boolean => isNew(() => mkdirSync(this.sessionDir(name), OWNER_ONLY.folder))
+      const session = 'id' in wanted ? wanted.id : new NameSequence().next(`${wanted.prefix}-${timestamp()}`, create)
+      this.prepareSession(session)
+      return session
+    })
+  }
+
+  /** Takes a task id by storing what the task asks for. False when the id is taken. */
+  claim(session: string, task: string, request: unknown): boolean {
+    const path = this.pathOf({session, task}, 'task')
+    const write = (): void => writeFileSync(path, JSON.stringify(request), {flag: 'wx', mode: OWNER_ONLY.file})
+    return this.writing(() => isNew(write))
+  }
+
+  /** Takes back a run that never started. */
+  discard(session: string, task: string): void {
+    for (const file of ['record', 'task'] as const) rmSync(this.pathOf({session, task}, file), {force: true})
+  }
+
+  save(record: RunRecord): void {
+    this.writing(() => {
+      // An agent's `git clean` can take the folder away in the middle of a run.
+      if (!existsSync(this.sessionDir(record.session))) this.prepareSession(record.session)
+      replaceFile(this.pathOf(record, 'record'), `${JSON.stringify(record)}\n`)
+    })
+  }
+
+  listPid(session: string, pid: number, agent: string): void {
+    const path = join(this.sessionDir(session), 'pids.txt')
+    this.writing(() => appendFileSync(path, `${pid}:${agent}\n`, {mode: OWNER_ONLY.file}))
+  }
+
+  /** Gives a failed write a message that users can act on. */
+  writing<T>(write: () => T): T {
+    try {
+      return write()
+    } catch (error) {
+      const isFull = ['ENOSPC', 'EDQUOT', 'EFBIG'].includes(systemCode(error) ?? '')
+      throw new OmaError(
+        'storage',
+        `Cannot write in ${displayPath(this.dir)}: ${messageOf(error)}.`,
+        isFull ? 'Free some disk space, then try again.' : 'Make sure that it is a folder that you may write in.',
+      )
+    }
+  }
+
+  private prepareSession(session: string): void {
+    this.prepareFolder(this.sessionDir(session))
+    writeFileSync(join(this.sessionDir(session), STAMP), '\n', {mode: OWNER_ONLY.file})
+  }
+
+  private prepareFolder(folder: string): void {
+    // `.agents` holds shared files too, so it gets the usual permissions.
+    mkdirSync(join(this.root, '.agents'), {recursive: true})
+    mkdirSync(folder, {recursive: true, mode: OWNER_ONLY.folder})
+    if (!statIfPresent(join(this.dir, '.gitignore'))?.size) writeFileSync(join(this.dir, '.gitignore'), '*\n')
+  }
+
+  private readAsStored(session: string, task: string): RunRecord | undefined {
+    const path = this.pathOf({session, task}, 'record')
+    // Where the files are wins over what they say, since projects get moved.
+    const place = {id: `${session}/${task}`, session, task, log: this.pathOf({session, task}, 'log')}
+    try {
+      const record: RunRecord = JSON.parse(readFileSync(path, 'utf8'))
+      if (record.version > RECORD_VERSION) throw new Error('a newer oma wrote it, so upgrade oma')
+      if (!STATUSES.includes(record.status) || !record.owner?.supervisor) throw new Error('it is no run record')
+      return {...record, ...place}
+    } catch (error) {
+      const file = statIfPresent(path)
+      if (!file) return undefined
+      const cause = error instanceof SyntaxError ? 'it is cut short or damaged' : messageOf(error)
+      return newRecord({
+        ...place,
+        ...this.whoRan(session, task),
+        createdAt: file.mtime.toISOString(),
+        status: 'crashed',
+        message: `Cannot read ${displayPath(path)}: ${cause}.`,
+        owner: null,
+      })
+    }
+  }
+
+  /** Lets a damaged record still count against its agent. */
+  private whoRan(session: string, task: string): Pick<RunRecord, 'agent' | 'vendor' | 'workspace'> {
+    try {
+      const {agent, vendor, workspace} = JSON.parse(readFileSync(this.pathOf({session, task}, 'task'), 'utf8'))
+      return {agent: agent.name, vendor: vendor.name, workspace}
+    } catch {
+      return {agent: task, vendor: 'unknown', workspace: this.root}
+    }
+  }
+}
+
+function isNew(create: () => void): boolean {
+  try {
+    create()
+    return true
+  } catch (error) {
+    if (systemCode(error) === 'EEXIST') return false
+    throw error
+  }
+}

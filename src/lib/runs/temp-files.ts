@@ -1,0 +1,64 @@
+import {lstatSync, readFileSync, rmSync, symlinkSync, writeFileSync} from 'node:fs'
+import {tmpdir} from 'node:os'
+import {basename, join} from 'node:path'
+import {slugOf} from '../base/slug.js'
+import {processTable} from '../process/table.js'
+import {markerOf, type Run, type RunOwner} from './record.js'
+
+// The PID and log files that users' scripts read while a run lasts. The temp folder is shared with other users, so
+// nothing there is followed or overwritten.
+
+export function tempFilePrefix(session: string): string {
+  return `subagent-${session}-`
+}
+
+export function tempFilePath(session: string, name: string, extension: 'pid' | 'log'): string {
+  return join(tmpdir(), `${tempFilePrefix(session)}${name}.${extension}`)
+}
+
+/** Undefined when there is no plain file at the path. */
+export function isListedProcessAlive(pidPath: string): boolean | undefined {
+  const file = lstatSync(pidPath, {throwIfNoEntry: false})
+  if (!file?.isFile() || file.size > 100) return undefined
+  const pid = Number(readFileSync(pidPath, 'utf8'))
+  return Number.isInteger(pid) && pid > 0 && processTable.find(pid)?.zombie === false
+}
+
+/** Named after the agent, or after the task when another run of that agent has the name. Returns what it made. */
+export function publishTempFiles(run: Run, pid: number): string[] {
+  for (const name of new Set([slugOf(run.agent), run.task])) {
+    const pidPath = tempFilePath(run.session, name, 'pid')
+    const logPath = tempFilePath(run.session, name, 'log')
+    const writePid = (): void => writeFileSync(pidPath, String(pid), {flag: 'wx', mode: 0o600})
+    if (!succeeds(writePid) && !(succeeds(() => removeIfStale(pidPath)) && succeeds(writePid))) continue
+    return succeeds(() => symlinkSync(run.log, logPath)) ? [pidPath, logPath] : [pidPath]
+  }
+  return []
+}
+
+function removeIfStale(pidPath: string): void {
+  if (lstatSync(pidPath).uid === process.getuid?.() && isListedProcessAlive(pidPath) === false) rmSync(pidPath)
+}
+
+/** These files are a courtesy; the run goes on without them. */
+function succeeds(action: () => void): boolean {
+  try {
+    action()
+    return true
+  } catch {
+    return false
+  }
+}
+
+/** The run's private folder, for files that the vendor needs and for counting changes. Its name cannot be guessed. */
+export function scratchDirOf(owner: RunOwner): string {
+  return join(tmpdir(), `oma-${slugOf(markerOf(owner))}`)
+}
+
+export function removeTempFiles(owner: RunOwner): void {
+  // A record is a file in the project, and a cloned repository can bring one that names any path.
+  for (const path of owner.tempFiles.splice(0).filter((file) => /^subagent-.+\.(pid|log)$/.test(basename(file)))) {
+    succeeds(() => rmSync(path))
+  }
+  succeeds(() => rmSync(scratchDirOf(owner), {recursive: true, force: true}))
+}

@@ -1,0 +1,18 @@
+import {OmaError} from '../base/errors.js'
+import {oneLine} from '../base/text.js'
+import type {TaskRequest} from './request.js'
+
+/** Not `//`, which is the rest of a URL. */
+const WORKSPACE = /^(\.$|\.\.?\/|\/(?!\/))/
+
+/** Reads `agent:task` or `agent:task:workspace`. The task may hold colons. */
+export function parseInlineTask(text: string, index: number): TaskRequest {
+  const place = `task ${index + 1} ("${oneLine(text, 40)}")`
+  const [agent = '', ...rest] = text.split(':')
+  if (rest.length === 0) {
+    const hint = 'Write it as agent:task or agent:task:./workspace, in quotes.'
+    throw new OmaError('invalid_input', 'It has no agent.', hint).at(place)
+  }
+  const workspace = rest.length > 1 && WORKSPACE.test(rest.at(-1) as string) ? rest.pop() : undefined
+  return {agent: agent.trim(), prompt: rest.join(':').trim(), workspace, placeOf: () => place}
+}

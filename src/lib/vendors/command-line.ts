@@ -1,0 +1,89 @@
+import {isAbsolute} from 'node:path'
+import {OmaError} from '../base/errors.js'
+import {splitWords} from '../base/text.js'
+import {VENDOR_CONFIG_FILE, type VendorOverrides} from '../project/config.js'
+import type {VendorRequest} from './contract.js'
+import {adapterOf, type Vendor} from './registry.js'
+
+/** Linux refuses a longer argument. */
+const MAX_ARGUMENT_BYTES = 128 * 1024 - 1
+
+export interface CommandLine {
+  args: string[]
+  stdin: string
+  env: Record<string, string | undefined>
+  files: Record<string, string>
+  /** Folders that must exist before the launch. */
+  folders: string[]
+  notes: string[]
+  /** The config key behind each argument that came from the config. */
+  overridden: Map<string, keyof VendorOverrides>
+}
+
+/** The adapter's invocation with the user's overrides laid over it. */
+export function buildCommandLine(vendor: Vendor, model: string | null, request: VendorRequest): CommandLine {
+  const {overrides} = vendor
+  const adapter = adapterOf(vendor)
+  const invocation = adapter.invoke(request)
+  const overridden: CommandLine['overridden'] = new Map()
+  const override = (key: keyof VendorOverrides): string[] | undefined => {
+    const written = overrides[key]
+    if (written === undefined) return undefined
+    const words = /^(none|null)$/i.test(written ?? 'none') ? [] : splitWords(written as string)
+    for (const word of words) overridden.set(word, key)
+    return words
+  }
+
+  // True status depends on a built-in vendor's output format, and its bypass mode is not the config's to define.
+  const isDeclared = vendor.source === 'config'
+  const takesApprovalOverride = request.access === 'write' || (request.access === 'full' && isDeclared)
+  const promptFlag = override('prompt_flag')
+  const args = [
+    ...(override('subcommand') ?? invocation.subcommand ?? []),
+    ...(isDeclared ? [...(override('output_format_flag') ?? []), ...(override('output_format') ?? [])] : []),
+    ...invocation.args,
+    ...(model ? [...(override('model_flag') ?? [adapter.modelFlag]), model] : []),
+    ...(override('isolation_flags') ?? []),
+    ...((takesApprovalOverride && override('auto_approve_flag')) || invocation.approval),
+    ...(promptFlag ? promptArguments(vendor, promptFlag, invocation.prompt) : (invocation.stdinArgs ?? [])),
+  ]
+
+  const [, variable, written = ''] = /^(\w+)=(.*)$/s.exec(overrides.isolation_env ?? '') ?? []
+  const value = written.split('$$').join(String(process.pid))
+  return {
+    args,
+    stdin: promptFlag ? '' : (invocation.stdin ?? invocation.prompt),
+    env: {...invocation.env, ...(variable && {[variable]: value})},
+    files: invocation.files ?? {},
+    folders: isAbsolute(value) ? [value] : [],
+    notes: invocation.notes ?? [],
+    overridden,
+  }
+}
+
+function promptArguments(vendor: Vendor, flag: string[], prompt: string): string[] {
+  const text = prompt.startsWith('-') ? `Task:\n${prompt}` : prompt
+  if (Buffer.byteLength(text) > MAX_ARGUMENT_BYTES || text.includes('\0')) {
+    throw new OmaError(
+      'limit',
+      `The prompt does not fit in an argument (128 KB of text), where vendors.${vendor.name}.prompt_flag puts it.`,
+      `Remove that key from ${VENDOR_CONFIG_FILE}, and the prompt goes through stdin.`,
+    )
+  }
+  // Without "--", a list flag of a built-in vendor would swallow a positional prompt.
+  return flag.length === 0 && vendor.source !== 'config' ? ['--', text] : [...flag, text]
+}
+
+/** Names the config key when a program's complaint is about an argument that the config gave it. */
+export function blameOverride(vendor: Vendor, {overridden}: CommandLine, complaint: string): string | undefined {
+  // A usage text lists every flag, so only the lines that complain count.
+  const lines = complaint
+    .split('\n')
+    .filter((line) => /unknown|unexpected|unrecogni|invalid|illegal|cannot|not /i.test(line))
+  const mentioned = new Set(lines.join(' ').match(/\w[\w-]*/g))
+  for (const [word, key] of overridden) {
+    if (!mentioned.has(word.replace(/^-+|=.*/g, ''))) continue
+    return `"${word}" comes from vendors.${vendor.name}.${key} in ${VENDOR_CONFIG_FILE}; change or remove that key.`
+  }
+  return undefined
+}

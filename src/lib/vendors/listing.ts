@@ -1,0 +1,31 @@
+import type {ProjectConfig} from '../project/config.js'
+import {chooseVendor} from './choose-vendor.js'
+import {adapterOf, type Vendor, VendorRegistry} from './registry.js'
+
+export interface VendorListing extends Pick<Vendor, 'name' | 'source' | 'command'> {
+  installed: boolean
+  path: string | null
+  /** Used by agents that nothing else gives a vendor. */
+  default: boolean
+  readOnly: boolean
+  install: string | null
+}
+
+export function listVendors(config: ProjectConfig): VendorListing[] {
+  const registry = new VendorRegistry(config)
+  const chosen = chooseVendor(registry, config).vendor
+  return registry.vendors.map((vendor) => {
+    const {name, source, command, program} = vendor
+    const {enforcesReadOnly: readOnly, install} = adapterOf(vendor)
+    return {
+      name,
+      source,
+      command,
+      installed: program !== null,
+      path: program,
+      default: vendor === chosen,
+      readOnly,
+      install: install || null,
+    }
+  })
+}

@@ -1,0 +1,21 @@
+import {displayPath} from '../base/files.js'
+import {oneLine, printable, shellWord} from '../base/text.js'
+import type {Preview} from '../engine/preview.js'
+import {vendorOf} from './run-facts.js'
+import type {Paint} from './style.js'
+
+export function renderPreviews(previews: Preview[], paint: Paint): string {
+  const blocks = previews.map((preview) => {
+    const field = (label: string, value: string): string => `  ${paint('dim', label.padEnd(9))}  ${printable(value)}`
+    return [
+      paint('bold', printable(preview.agent)),
+      field('vendor', vendorOf(preview)),
+      field('access', preview.access),
+      field('workspace', displayPath(preview.workspace)),
+      field('because', preview.workspaceReason),
+      field('command', [preview.command, ...preview.args].map((word) => shellWord(oneLine(word, 100))).join(' ')),
+      ...preview.notes.map((note) => field('note', note)),
+    ].join('\n')
+  })
+  return [...blocks, 'Nothing was started. Leave out --dry-run to start.'].join('\n\n')
+}

@@ -1,0 +1,44 @@
+import {isFinished, type Run, type Status} from '../runs/record.js'
+import {painterFor} from './style.js'
+import {statusLine} from './summary.js'
+
+const REDRAW_MS = 100
+
+export interface Progress {
+  changed(run: Run): void
+  close(): void
+}
+
+/** Shows runs at work on stderr: a live table on a terminal, a line for each change otherwise. */
+export async function showProgress(currentRuns: () => Run[]): Promise<Progress> {
+  const {stderr} = process
+  const paint = painterFor(stderr)
+  if (!stderr.isTTY || process.env.TERM === 'dumb') {
+    const shown = new Map<string, Status>()
+    return {
+      changed(run) {
+        // The end of a single run is told by its summary.
+        const isLeftToSummary = isFinished(run) && currentRuns().length === 1
+        if (run.status === 'queued' || shown.get(run.id) === run.status || isLeftToSummary) return
+        shown.set(run.id, run.status)
+        stderr.write(`${statusLine(run, paint)}\n`)
+      },
+      close() {},
+    }
+  }
+
+  const [{createLogUpdate}, {renderRunTable}] = await Promise.all([import('log-update'), import('./run-table.js')])
+  // With the cursor left alone there is nothing to restore, even after SIGKILL.
+  const draw = createLogUpdate(stderr, {showCursor: true})
+  const timer = setInterval(() => {
+    const size = {width: (stderr.columns || 80) - 1, height: (stderr.rows || 24) - 2}
+    draw(renderRunTable(currentRuns(), paint, {label: 'task', ...size}))
+  }, REDRAW_MS)
+  return {
+    changed() {},
+    close() {
+      clearInterval(timer)
+      draw.clear()
+    },
+  }
+}

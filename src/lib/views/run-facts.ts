@@ -1,0 +1,55 @@
+import {formatDuration} from '../base/duration.js'
+import {plural} from '../base/text.js'
+import type {Run} from '../runs/record.js'
+
+// The short forms in which every view shows a run.
+
+export function stateOf({status, reason}: Run): string {
+  return status === 'failed' && reason ? `${status} (${reason})` : status
+}
+
+export function vendorOf({vendor, model}: Pick<Run, 'vendor' | 'model'>): string {
+  return model ? `${vendor}/${model}` : vendor
+}
+
+export function timeOf({status, startedAt, endedAt}: Run): string {
+  if (!startedAt || (!endedAt && status !== 'running')) return ''
+  return formatDuration(Math.max(0, (endedAt ? Date.parse(endedAt) : Date.now()) - Date.parse(startedAt)))
+}
+
+/** Empty when no run reports any. */
+export function tokensOf(runs: Run[]): string {
+  const counts = runs.flatMap(({usage}) => [usage.inputTokens, usage.outputTokens]).filter((count) => count !== null)
+  if (counts.length === 0) return ''
+  const total = counts.reduce((sum, count) => sum + count)
+  if (total < 1000) return String(total)
+  return total < 999_950 ? `${(total / 1000).toFixed(1)}k` : `${(total / 1e6).toFixed(1)}M`
+}
+
+/** Tokens, cost and changes, as far as they are known. */
+export function totalsOf(runs: Run[]): string[] {
+  const tokens = tokensOf(runs)
+  const costs = runs.flatMap(({usage}) => usage.costUsd ?? [])
+  const cost = costs.reduce((sum, usd) => sum + usd, 0)
+  const started = runs.filter(({startedAt}) => startedAt)
+  const atLeast = (known: unknown[]): string => (known.length < started.length ? 'at least ' : '')
+  const changes = started.flatMap((run) => run.changes ?? [])
+  const sum = (key: 'files' | 'added' | 'removed'): number => changes.reduce((total, entry) => total + entry[key], 0)
+  return [
+    tokens && `${tokens} tokens`,
+    cost > 0 && `${atLeast(costs)}$${cost.toFixed(cost < 0.1 ? 4 : 2)}`,
+    sum('files') > 0 &&
+      `${atLeast(changes)}${plural(sum('files'), 'file')} changed (+${sum('added')} -${sum('removed')})`,
+  ].filter((part): part is string => Boolean(part))
+}
+
+const QUIET_AFTER_MS = 10_000
+
+/** What the run is doing, or how it ended. */
+export function detailOf(run: Run): string {
+  if (run.status === 'queued') return run.needs.length > 0 ? `after ${run.needs.join(', ')}` : ''
+  if (run.status !== 'running') return run.message ?? run.answer?.trimStart().split('\n', 1)[0] ?? ''
+  const silence = Date.now() - Date.parse(run.lastOutputAt ?? run.startedAt ?? '')
+  const activity = run.activity ?? 'starting'
+  return silence >= QUIET_AFTER_MS ? `(no output for ${formatDuration(silence)}) ${activity}` : activity
+}

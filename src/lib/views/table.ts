@@ -1,0 +1,68 @@
+import stringWidth from 'string-width'
+import {oneLine, printable} from '../base/text.js'
+import type {Paint, Style} from './style.js'
+
+export type Cell = string | {text: string; style?: Style}
+
+export interface Column {
+  title: string
+  alignRight?: boolean
+  /** On a narrow terminal such columns go, from the right, until the rest fits. */
+  optional?: boolean
+}
+
+const GAP = '  '
+/** What the last column should get before optional ones are kept. */
+const LAST_COLUMN_ROOM = 16
+
+/** Aligned lines with a header. Cells are shown as text, on one line; lines are cut to `width`. */
+export function renderTable(columns: Column[], rows: Cell[][], paint: Paint, width = Number.POSITIVE_INFINITY): string {
+  const header = columns.map(({title}): Cell => ({text: title, style: 'dim'}))
+  const cells = [header, ...rows].map((row) => row.map(measure))
+  const widths = columns.map((_, index) => cells.reduce((most, row) => Math.max(most, row[index]?.width ?? 0), 0))
+  const shown = [...columns.keys()]
+  const needed = (): number =>
+    shown.slice(0, -1).reduce((sum, index) => sum + (widths[index] as number) + GAP.length, 0) +
+    Math.min(LAST_COLUMN_ROOM, widths.at(-1) as number)
+  for (const index of [...shown].reverse()) {
+    if (columns[index]?.optional && needed() > width) shown.splice(shown.indexOf(index), 1)
+  }
+
+  const renderRow = (row: Measured[]): string => {
+    let room = width
+    let line = ''
+    for (const index of shown) {
+      const cell = row[index] as Measured
+      if (cell.width > room) return line + paint(cell.style, cutToWidth(cell.text, room))
+      const padding = ' '.repeat((widths[index] as number) - cell.width)
+      const text = paint(cell.style, cell.text)
+      line += (columns[index]?.alignRight ? padding + text : text + padding) + GAP
+      room -= (widths[index] as number) + GAP.length
+    }
+    return line
+  }
+  return cells.map((row) => renderRow(row).trimEnd()).join('\n')
+}
+
+interface Measured {
+  text: string
+  style?: Style
+  width: number
+}
+
+function measure(cell: Cell): Measured {
+  const {text, style} = typeof cell === 'string' ? {text: cell, style: undefined} : cell
+  const line = printable(oneLine(text))
+  return {text: line, style, width: stringWidth(line)}
+}
+
+function cutToWidth(text: string, width: number): string {
+  let kept = ''
+  let used = 0
+  for (const {segment} of new Intl.Segmenter().segment(text)) {
+    used += stringWidth(segment)
+    if (used >= width) break
+    kept += segment
+  }
+  return width > 0 ? `${kept}…` : ''
+}

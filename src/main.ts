@@ -1,0 +1,22 @@
+import {Config, run, settings} from '@oclif/core'
+import {inPackage} from './lib/base/package-root.js'
+import {reportError} from './lib/cli/report-error.js'
+import {routeArguments} from './lib/cli/route.js'
+
+/** oclif's own handler calls `process.exit`, which cuts piped output short, so this one only sets the exit code. */
+export async function main(typed: string[]): Promise<void> {
+  settings.enableAutoTranspile = false
+  // Agents go on when nobody reads the progress any more.
+  process.stderr.on('error', () => {})
+  let argv = typed
+  try {
+    const config = await Config.load(inPackage())
+    if (typed[0] === '--version' || typed[0] === '-V') process.stdout.write(`${config.version}\n`)
+    else {
+      argv = routeArguments(typed, config)
+      await run(argv, config)
+    }
+  } catch (error) {
+    process.exitCode = reportError(error, argv)
+  }
+}
