@@ -1,5 +1,43 @@
-import type {VendorAdapter} from '../contract.js'
+import {join} from 'node:path'
+import type {Invocation, VendorAdapter, VendorRequest} from '../contract.js'
+import {permissionsOf} from './claude-permissions.js'
+import {withoutMarkers} from './environment.js'
 import {MessageReader} from './message-reader.js'
+import {guarded} from './prompt.js'
+import type {ToolNames} from './tool-limit.js'
+
+const PERSONA_FILE = 'persona.md'
+
+const CLAUDE_TOOLS: ToolNames = {
+  Read: ['Read'],
+  Glob: ['Glob'],
+  Grep: ['Grep'],
+  Edit: ['Edit'],
+  Write: ['Write'],
+  NotebookEdit: ['NotebookEdit'],
+  Bash: ['Bash'],
+  WebFetch: ['WebFetch'],
+  WebSearch: ['WebSearch'],
+  TodoWrite: ['TodoWrite', 'TaskCreate', 'TaskGet', 'TaskList', 'TaskUpdate'],
+  Skill: ['Skill'],
+  Task: ['Agent'],
+}
+
+const MARKERS = [
+  'CLAUDECODE',
+  'CLAUDE_CODE_CHILD_NOTES_DIR',
+  'CLAUDE_CODE_CHILD_SESSION',
+  'CLAUDE_CODE_ENTRYPOINT',
+  'CLAUDE_CODE_EXECPATH',
+  'CLAUDE_CODE_MESSAGING_SOCKET',
+  'CLAUDE_CODE_MESSAGING_TOKEN',
+  'CLAUDE_CODE_SESSION_ATTENDED',
+  'CLAUDE_CODE_SESSION_ID',
+  'CLAUDE_CODE_STARTER_READS_FOLDER_SETTINGS',
+  'CLAUDE_EFFORT',
+  'CLAUDE_PID',
+  'CLAUDE_PROJECT_DIR',
+]
 
 export const claude: VendorAdapter = {
   name: 'claude',
@@ -7,29 +45,25 @@ export const claude: VendorAdapter = {
   install: 'npm install -g @anthropic-ai/claude-code',
   modelFlag: '--model',
   enforcesReadOnly: true,
-  invoke: ({prompt, persona, access}) => ({
-    args: ['-p', '--output-format=stream-json', '--verbose'],
-    approval:
-      access === 'read-only' ? ['--tools=Read,Glob,Grep'] : ['--permission-mode=acceptEdits', '--allowedTools=Bash'],
-    prompt: persona ? `${persona}\n\n${prompt}` : prompt,
-  }),
+  invoke,
   createReader: () =>
     new MessageReader({
-      toolNames: {
-        Read: ['Read'],
-        Glob: ['Glob'],
-        Grep: ['Grep'],
-        Edit: ['Edit'],
-        Write: ['Write'],
-        NotebookEdit: [],
-        Bash: ['Bash'],
-        WebFetch: [],
-        WebSearch: [],
-        TodoWrite: [],
-        Skill: [],
-        Task: [],
-      },
+      toolNames: CLAUDE_TOOLS,
       inputIncludesCache: false,
-      refusal: /No such tool available/,
+      refusal: /^(?:<tool_use_error>)?(?:Error: No such tool available|File is in a directory that is denied)/,
     }),
+}
+
+function invoke(request: VendorRequest): Invocation {
+  const {persona, filesDir} = request
+  const {args, approval, notes} = permissionsOf(request, CLAUDE_TOOLS)
+  const personaArgs = persona ? [`--append-system-prompt-file=${join(filesDir, PERSONA_FILE)}`] : []
+  return {
+    args: ['--print', '--output-format=stream-json', '--verbose', ...personaArgs, ...args],
+    approval,
+    prompt: guarded(request.prompt),
+    env: withoutMarkers(MARKERS),
+    files: persona ? {[PERSONA_FILE]: persona} : {},
+    notes,
+  }
 }

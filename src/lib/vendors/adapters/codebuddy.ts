@@ -1,5 +1,39 @@
-import type {VendorAdapter} from '../contract.js'
+import type {Invocation, VendorAdapter, VendorRequest} from '../contract.js'
+import {permissionsOf} from './claude-permissions.js'
+import {withoutMarkers} from './environment.js'
 import {MessageReader} from './message-reader.js'
+import {placePersona} from './prompt.js'
+import type {ToolNames} from './tool-limit.js'
+
+const CODEBUDDY_TOOLS: ToolNames = {
+  Read: ['Read'],
+  Glob: ['Glob'],
+  Grep: ['Grep'],
+  Edit: ['Edit'],
+  Write: ['Write'],
+  NotebookEdit: ['NotebookEdit'],
+  Bash: ['Bash', 'TaskOutput', 'TaskStop'],
+  WebFetch: ['WebFetch'],
+  WebSearch: ['WebSearch'],
+  TodoWrite: ['TaskCreate', 'TaskGet', 'TaskList', 'TaskUpdate'],
+  Skill: ['Skill'],
+  Task: ['Agent'],
+}
+
+const MCP_GATEWAY = ['ToolSearch', 'DeferExecuteTool', 'WaitForMcpServers']
+
+const MARKERS = [
+  'CLAUDE_PROJECT_DIR',
+  'CLAUDE_SESSION_ID',
+  'CODEBUDDY_ARTIFACTS',
+  'CODEBUDDY_CONVERSATION_MESSAGE_ID',
+  'CODEBUDDY_CONVERSATION_REQUEST_ID',
+  'CODEBUDDY_CURRENT_MODEL_ID',
+  'CODEBUDDY_PROJECT_DIR',
+  'CODEBUDDY_ROOT_REQUEST_ID',
+  'CODEBUDDY_SERVICE_PROXY_URL',
+  'CODEBUDDY_SESSION_ID',
+]
 
 export const codebuddy: VendorAdapter = {
   name: 'codebuddy',
@@ -7,29 +41,24 @@ export const codebuddy: VendorAdapter = {
   install: 'npm install -g @tencent-ai/codebuddy-code',
   modelFlag: '--model',
   enforcesReadOnly: true,
-  invoke: ({prompt, persona, access}) => ({
-    args: ['-p', '--output-format=stream-json'],
-    approval:
-      access === 'read-only' ? ['--tools=Read,Glob,Grep'] : ['--permission-mode=acceptEdits', '--allowedTools=Bash'],
-    prompt: persona ? `${persona}\n\n${prompt}` : prompt,
-  }),
+  invoke,
   createReader: () =>
     new MessageReader({
-      toolNames: {
-        Read: ['Read'],
-        Glob: ['Glob'],
-        Grep: ['Grep'],
-        Edit: ['Edit'],
-        Write: ['Write'],
-        NotebookEdit: [],
-        Bash: ['Bash'],
-        WebFetch: [],
-        WebSearch: [],
-        TodoWrite: [],
-        Skill: [],
-        Task: [],
-      },
+      toolNames: CODEBUDDY_TOOLS,
       inputIncludesCache: true,
-      refusal: /^Error: Permission to use/,
+      refusal: /^Error: Permission to use /,
+      missingTool: /^Tool "([^"]{1,200})" does not exist in the current tool set\.$/,
     }),
+}
+
+function invoke(request: VendorRequest): Invocation {
+  const {args, approval, notes} = permissionsOf(request, CODEBUDDY_TOOLS, MCP_GATEWAY)
+  const persona = placePersona(request.persona, request.prompt, `--append-system-prompt=${request.persona}`)
+  return {
+    args: ['--print', '--output-format=stream-json', ...persona.args, ...args],
+    approval,
+    prompt: persona.prompt,
+    env: withoutMarkers(MARKERS),
+    notes,
+  }
 }

@@ -11,7 +11,7 @@ interface Call {
 }
 
 const PATCH = {tool: 'apply_patch', kind: 'edit'} as const
-const SANDBOX_DENIAL = /read-only file system|operation not permitted/i
+const DENIAL = /read-only file system|operation not permitted|requires approval/i
 
 export class CodexReader implements OutputReader {
   private readonly running = new RecentMap<true>()
@@ -99,7 +99,7 @@ function withoutShell(command: string): string {
 function outcomeOf(item: Fields, output: string): Outcome {
   if (item.status === 'declined') return 'refused'
   if (item.status !== 'failed') return 'ok'
-  return item.type === 'file_change' || SANDBOX_DENIAL.test(output) ? 'refused' : 'error'
+  return item.type === 'file_change' || DENIAL.test(output) ? 'refused' : 'error'
 }
 
 /** Only `turn.failed` is fatal. */

@@ -2,7 +2,7 @@ import type {OutputReader, VendorEvent} from '../contract.js'
 import {failure, reasonOf} from './failure.js'
 import {briefOf, countOf, type Fields, fieldsOf, isFields, parseLine, textOf} from './json.js'
 import {ToolCalls} from './tool-calls.js'
-import type {ToolNames} from './tool-names.js'
+import type {ToolNames} from './tool-limit.js'
 
 const REFUSALS = ['tool_not_registered', 'policy_violation']
 const MAX_ANSWER_LENGTH = 4_000_000

@@ -4,7 +4,7 @@ import {briefOf, countOf, type Fields, fieldsOf, isFields, listOf, parseLine, te
 import {MessageUsage} from './message-usage.js'
 import {RecentMap} from './recent.js'
 import {ToolCalls} from './tool-calls.js'
-import type {ToolNames} from './tool-names.js'
+import type {ToolNames} from './tool-limit.js'
 
 /** Where the vendors that print `system`, `assistant`, `user` and `result` events differ. */
 export interface Dialect {
@@ -12,6 +12,8 @@ export interface Dialect {
   inputIncludesCache: boolean
   /** Matches the error text of a tool call that was not allowed to run. */
   refusal: RegExp
+  /** Matches what the vendor says, as the agent's text, about a call to a tool not on offer. Captures the name. */
+  missingTool?: RegExp
   /** Matches an API error that the vendor passes off as the agent's answer. */
   disguisedError?: RegExp
 }
@@ -90,6 +92,8 @@ export class MessageReader implements OutputReader {
       if (block.type === 'tool_use') return [this.calls.start(briefOf(block.id), briefOf(block.name), block.input)]
       const text = block.type === 'text' && !event.parent_tool_use_id ? textOf(block.text) : ''
       if (!text.trim() || this.dialect.disguisedError?.test(text)) return []
+      const missing = this.dialect.missingTool?.exec(text)?.[1]
+      if (missing) return this.calls.finish(briefOf(message.id), 'refused', text, missing)
       this.lastText = text
       return [{type: 'text', text}]
     })

@@ -2,7 +2,7 @@ import type {ToolKind, VendorEvent} from '../contract.js'
 import {toolKind} from '../tools.js'
 import {briefOf, fieldsOf} from './json.js'
 import {RecentMap} from './recent.js'
-import type {ToolNames} from './tool-names.js'
+import type {ToolNames} from './tool-limit.js'
 
 export type Outcome = 'ok' | 'error' | 'refused'
 

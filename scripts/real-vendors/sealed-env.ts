@@ -1,0 +1,74 @@
+import {existsSync, mkdirSync, symlinkSync, writeFileSync} from 'node:fs'
+import {delimiter, dirname, join} from 'node:path'
+import {stringify as toToml} from 'smol-toml'
+import {isFields} from '../../src/lib/vendors/adapters/json.js'
+import {installPinned} from '../pinned.js'
+import {settingsFor} from './settings.js'
+import type {Vendor} from './turns.js'
+
+const SYSTEM_TOOLS =
+  `awk basename bash cat chmod cp cut date dirname env find git grep head id kill ln ls mkdir mktemp mv
+  nohup pgrep ps pwd readlink rm sed setsid sh sleep sort tail tee touch tr uname wc which xargs`.split(/\s+/)
+
+export interface SealOptions {
+  vendor: Vendor
+  modelUrl: string
+  /** An empty folder, which gets `home`, `tmp` and `bin`. */
+  folder: string
+  /** Merged into the vendor's settings in the new home. */
+  settings?: Record<string, unknown>
+}
+
+/**
+ * A whole environment in which one pinned vendor talks to the scripted model. Nothing is inherited, so no agent CLI,
+ * setting or key of this machine can be found. Pass it with `extendEnv: false`.
+ */
+export async function sealedEnv({
+  vendor,
+  modelUrl,
+  folder,
+  settings = {},
+}: SealOptions): Promise<Record<string, string>> {
+  const [home, tmp, bin] = [join(folder, 'home'), join(folder, 'tmp'), join(folder, 'bin')]
+  for (const path of [home, tmp, bin]) mkdirSync(path, {recursive: true, mode: 0o700})
+  symlinkSync(join(await installPinned(vendor), vendor), join(bin, vendor))
+  linkSystemTools(bin)
+
+  const needed = settingsFor(vendor, modelUrl)
+  writeSettings(join(home, needed.file), merge(needed.settings, settings))
+  return {
+    ...needed.env,
+    HOME: home,
+    TMPDIR: tmp,
+    PATH: bin,
+    SHELL: join(bin, 'bash'),
+    LANG: 'C.UTF-8',
+    // The model server refuses to tunnel, so a call home ends there.
+    HTTPS_PROXY: modelUrl,
+    NO_PROXY: '127.0.0.1,localhost',
+  }
+}
+
+export function writeSettings(path: string, settings: Record<string, unknown>): void {
+  mkdirSync(dirname(path), {recursive: true})
+  writeFileSync(path, path.endsWith('.toml') ? toToml(settings) : JSON.stringify(settings))
+}
+
+/** Links, since the folders that hold node and git may hold agent CLIs too. */
+function linkSystemTools(bin: string): void {
+  symlinkSync(process.execPath, join(bin, 'node'))
+  const folders = ['/usr/bin', '/bin', ...(process.env.PATH ?? '').split(delimiter).filter(Boolean)]
+  for (const tool of SYSTEM_TOOLS) {
+    const path = folders.map((folder) => join(folder, tool)).find(existsSync)
+    if (path) symlinkSync(path, join(bin, tool))
+  }
+}
+
+function merge(base: Record<string, unknown>, extra: Record<string, unknown>): Record<string, unknown> {
+  const merged = {...base}
+  for (const [key, value] of Object.entries(extra)) {
+    const old = merged[key]
+    merged[key] = isFields(old) && isFields(value) ? merge(old, value) : value
+  }
+  return merged
+}

@@ -1,0 +1,69 @@
+import type {Vendor} from './turns.js'
+
+export interface VendorSettings {
+  env: Record<string, string>
+  /** The vendor's settings file, relative to the home folder. It is written as TOML or JSON by its extension. */
+  file: string
+  settings: Record<string, unknown>
+}
+
+const KEY = 'dummy-key'
+const QUIET_ENV = {DISABLE_TELEMETRY: '1', DISABLE_ERROR_REPORTING: '1', DISABLE_AUTOUPDATER: '1'}
+const QUIET_SETTINGS = {privacy: {usageStatisticsEnabled: false}, telemetry: {enabled: false}}
+
+/** What points a vendor at the model server, with a dummy key, and with telemetry and updates off. */
+export function settingsFor(vendor: Vendor, url: string): VendorSettings {
+  switch (vendor) {
+    case 'claude':
+      return {
+        env: {
+          ...QUIET_ENV,
+          ANTHROPIC_BASE_URL: url,
+          ANTHROPIC_API_KEY: KEY,
+          CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+        },
+        file: '.claude/settings.json',
+        settings: {},
+      }
+    case 'codebuddy':
+      return {
+        env: {...QUIET_ENV, CODEBUDDY_BASE_URL: `${url}/v1`, CODEBUDDY_API_KEY: KEY},
+        file: '.codebuddy/settings.json',
+        settings: {},
+      }
+    case 'codex':
+      return {
+        env: {SCRIPTED_API_KEY: KEY},
+        file: '.codex/config.toml',
+        settings: {
+          // This model is sent its tools as a plain list, which the server can show to a test.
+          model: 'gpt-5.5',
+          model_provider: 'scripted',
+          check_for_update_on_startup: false,
+          analytics: {enabled: false},
+          model_providers: {
+            scripted: {name: 'scripted', base_url: `${url}/v1`, env_key: 'SCRIPTED_API_KEY', wire_api: 'responses'},
+          },
+        },
+      }
+    case 'gemini':
+      return {
+        env: {GEMINI_API_KEY: KEY, GOOGLE_GEMINI_BASE_URL: url},
+        file: '.gemini/settings.json',
+        settings: {
+          ...QUIET_SETTINGS,
+          general: {enableAutoUpdate: false},
+          security: {auth: {selectedType: 'gemini-api-key'}},
+          // With no model named, a router is asked first.
+          model: {name: 'gemini-3.8-flash'},
+        },
+      }
+    case 'qwen':
+      return {
+        env: {OPENAI_API_KEY: KEY, OPENAI_BASE_URL: `${url}/v1`, OPENAI_MODEL: 'scripted'},
+        file: '.qwen/settings.json',
+        // Its memory agent would send the conversation again, and run the script a second time.
+        settings: {...QUIET_SETTINGS, general: {enableAutoUpdate: false}, memory: {enableManagedAutoMemory: false}},
+      }
+  }
+}
