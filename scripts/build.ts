@@ -22,6 +22,8 @@ const {outputFiles} = await build({
   minify: true,
   // oclif loads these only for plugins that are not compiled, or under Yarn.
   external: ['typescript', 'ts-node', 'pnpapi'],
+  // Its default build loads its own files in a way that a bundler cannot follow.
+  alias: {'jsonc-parser': 'jsonc-parser/lib/esm/main.js'},
   banner: {
     js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
   },

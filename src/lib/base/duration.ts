@@ -18,6 +18,7 @@ export function parseDuration(text: string): number | undefined {
 }
 
 export function formatDuration(ms: number): string {
+  if (ms < 100) return `${Math.round(ms)}ms`
   if (ms < 9950) return `${Number((ms / 1000).toFixed(1))}s`
   const seconds = Math.round(ms / 1000)
   if (seconds < 60) return `${seconds}s`

@@ -28,8 +28,8 @@ export async function carryOut(assignment: Assignment): Promise<Outcome> {
     const marker = markerOf(record.owner)
     attempt = await runAttempt({task, prompt, marker, scratchDir, journal, signal, onLaunch, onProgress})
   } finally {
-    journal.close()
     onProgress({changes: counter ? await counter.finish() : {files: 0, added: 0, removed: 0}})
+    await journal.close()
   }
   if (!(await wasDenied(attempt, record))) return attempt.outcome
   const message = `${task.vendor.name} refused the agent's edits, and nothing was changed.`

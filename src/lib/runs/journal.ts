@@ -1,4 +1,5 @@
-import {closeSync, openSync, writeFileSync} from 'node:fs'
+import {closeSync, createReadStream, createWriteStream, existsSync, openSync, writeFileSync} from 'node:fs'
+import {pipeline} from 'node:stream/promises'
 import {MEGABYTE} from '../base/files.js'
 import type {Run, RunEvent} from './record.js'
 import type {RunStore} from './store.js'
@@ -10,13 +11,16 @@ const CUT_NOTICE: RunEvent = {type: 'notice', message: 'The transcript stops her
 /** Appends to a run's raw log and events. Writes are synchronous, so a fast program waits for the disk. */
 export class Journal {
   private readonly store: RunStore
+  private readonly run: Run
   private readonly log: number
   private readonly events: number
   private eventBytes = 0
 
   constructor(store: RunStore, run: Run) {
-    const open = (file: 'log' | 'events'): number => store.writing(() => openSync(store.pathOf(run, file), 'a', 0o600))
+    const open = (file: 'log' | 'events'): number => store.writing(() => openSync(store.pathOf(run, file), 'a+', 0o600))
     this.store = store
+    this.run = run
+    store.ensureSession(run.session)
     this.log = open('log')
     this.events = open('events')
   }
@@ -38,8 +42,15 @@ export class Journal {
     this.store.writing(() => writeFileSync(this.events, this.isFull ? lines + toLine(CUT_NOTICE) : lines))
   }
 
-  close(): void {
-    closeSync(this.log)
-    closeSync(this.events)
+  /** A file that was deleted meanwhile can still be read through its descriptor, and is put back. */
+  async close(): Promise<void> {
+    for (const file of ['log', 'events'] as const) {
+      const path = this.store.pathOf(this.run, file)
+      if (existsSync(path)) closeSync(this[file])
+      else {
+        this.store.ensureSession(this.run.session)
+        await pipeline(createReadStream(path, {fd: this[file], start: 0}), createWriteStream(path, {mode: 0o600}))
+      }
+    }
   }
 }

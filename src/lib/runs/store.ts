@@ -92,11 +92,13 @@ export class RunStore {
   }
 
   save(record: RunRecord): void {
-    this.writing(() => {
-      // An agent's `git clean` can take the folder away in the middle of a run.
-      if (!existsSync(this.sessionDir(record.session))) this.prepareSession(record.session)
-      replaceFile(this.pathOf(record, 'record'), `${JSON.stringify(record)}\n`)
-    })
+    this.ensureSession(record.session)
+    this.writing(() => replaceFile(this.pathOf(record, 'record'), `${JSON.stringify(record)}\n`))
+  }
+
+  /** An agent's `git clean` can take the folder away in the middle of a run. */
+  ensureSession(session: string): void {
+    if (!existsSync(join(this.sessionDir(session), STAMP))) this.writing(() => this.prepareSession(session))
   }
 
   listPid(session: string, pid: number, agent: string): void {

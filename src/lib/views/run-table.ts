@@ -33,7 +33,7 @@ export function renderRunTable(runs: Run[], paint: Paint, {label, width, height 
     {title: 'ACTIVITY'},
   ]
   const table = renderTable(columns, rows, paint, width)
-  return shown === runs ? table : `${table}\n${paint('dim', `… and ${runs.length - shown.length} more`)}`
+  return shown === runs ? table : `${table}\n${paint('dim', `+${runs.length - shown.length} more`)}`
 }
 
 function mostImportant(runs: Run[], count: number): Run[] {

@@ -33,8 +33,8 @@ export function renderTable(columns: Column[], rows: Cell[][], paint: Paint, wid
     let line = ''
     for (const index of shown) {
       const cell = row[index] as Measured
-      if (cell.width > room) return line + paint(cell.style, cutToWidth(cell.text, room))
-      const padding = ' '.repeat((widths[index] as number) - cell.width)
+      if (cell.width > room || room < 0) return line + paint(cell.style, cutToWidth(cell.text, room))
+      const padding = ' '.repeat(Math.min(room, widths[index] as number) - cell.width)
       const text = paint(cell.style, cell.text)
       line += (columns[index]?.alignRight ? padding + text : text + padding) + GAP
       room -= (widths[index] as number) + GAP.length

@@ -1,0 +1,129 @@
+import fs from 'node:fs'
+import {join} from 'node:path'
+import {expect} from 'chai'
+import {box, CHECKOUT, eventually, useSandbox} from '../support/sandbox.js'
+
+const RESULT = '.serena/memories/result-backend.md'
+const inTmp = (name) => join(box.tmp, name)
+
+describe('the files that scripts read', () => {
+  useSandbox()
+  beforeEach(() => box.vendor('claude', `await answer('The answer')`))
+
+  it('has PID and log files while the run lasts, and pids.txt for good', async () => {
+    box.vendor('claude', `await print('working'); await until('go')`)
+    await box.spawn('--no-wait')
+    const pid = fs.readFileSync(inTmp('subagent-s-backend.pid'), 'utf8')
+    await eventually(() => fs.readFileSync(inTmp('subagent-s-backend.log'), 'utf8') === 'working\n')
+    expect(Number(pid)).to.equal(box.calls()[0].pid)
+    box.release('go')
+    await box.oma(['run:wait', 's'])
+    expect(fs.readdirSync(box.tmp)).to.eql([])
+    expect(box.read('.agents/results/s/pids.txt')).to.equal(`${pid}:backend\n`)
+  })
+
+  it('neither follows nor overwrites what is at the temp paths', async () => {
+    box.write({'precious.txt': 'mine'})
+    fs.symlinkSync(box.path('precious.txt'), inTmp('subagent-s-backend.pid'))
+    fs.symlinkSync(box.path('precious.txt'), inTmp('subagent-s-qa.log'))
+    fs.writeFileSync(inTmp('subagent-s-pm.log'), 'theirs')
+    expect((await box.json(['agent:parallel', '-i', 'backend:x', 'qa:x', 'pm:x', '--session', 's'])).ok).to.equal(true)
+    expect(box.read('precious.txt')).to.equal('mine')
+    expect(fs.readFileSync(inTmp('subagent-s-pm.log'), 'utf8')).to.equal('theirs')
+    expect(fs.readdirSync(box.tmp)).to.have.length(3)
+  })
+
+  it('keeps the store to its owner', async () => {
+    await box.spawn()
+    const dir = box.path('.agents/results/s')
+    for (const path of [dir, ...fs.readdirSync(dir).map((name) => join(dir, name))])
+      expect(fs.statSync(path).mode & 0o077, path).to.equal(0)
+  })
+
+  it("writes the result file with oma's verdict, and keeps the agent's own text", async () => {
+    box.vendor(
+      'claude',
+      `fs.mkdirSync('.serena/memories', {recursive: true}); fs.writeFileSync('${RESULT}', '## Status: completed\\nMy notes'); await replay('claude-500')`,
+    )
+    await box.spawn()
+    expect(box.read(RESULT).match(/^## (Status|Session).*/gm)).to.eql(['## Status: failed', '## Session: s'])
+    expect(box.read(RESULT)).to.include('My notes')
+  })
+
+  it("does not take an old session's result file for this one's, and loses none of its text", async () => {
+    box.write({[RESULT]: '## Status: completed\n## Session: old\nOld text'})
+    expect((await box.oma(['agent:status', 's', 'backend'])).stdout).to.equal('backend:crashed\n')
+    expect((await box.spawn()).answer).to.equal('The answer')
+    expect(box.read(RESULT)).to.include('The answer').and.not.include('Old text')
+    expect(box.read('.agents/results/s/backend.earlier.md')).to.include('Old text')
+  })
+
+  it('shows agents that other tools launched', async () => {
+    box.write({
+      'sub/.serena/memories/result-a-s.md': '\ufeff## Status: Failed\r\n',
+      'sub/.serena/memories/result-a.md': '## Status: completed',
+      'sub/.serena/memories/result-b.md': 'No header',
+      'sub/.serena/memories/result-c.md': '## Session: s\r\n## Status: **blocked**',
+    })
+    fs.writeFileSync(inTmp('subagent-s-d.pid'), `${process.pid}\n`)
+    fs.writeFileSync(inTmp('subagent-s-e.pid'), '4194304')
+    expect(await box.oma(['agent:status', 's', ...'abcdef', '-r', 'sub'])).to.eql({
+      code: 0,
+      stdout: 'a:failed\nb:completed\nc:blocked\nd:running\ne:crashed\nf:crashed\n',
+      stderr: '',
+    })
+    expect((await box.oma(['agent:status', 's', '-r', 'sub'])).stdout).to.equal('a:failed\nd:running\ne:crashed\n')
+    expect((await box.oma(['agent:status', 'nope', 'qa'])).stderr).to.include('no session "nope"')
+  })
+
+  it('names a record that is cut short, and still reads and runs the others', async () => {
+    await box.json(['agent:parallel', '-i', 'backend:x', 'backend:y', 'qa:z', '--session', 's'])
+    fs.truncateSync(box.path('.agents/results/s/backend-2.run.json'), 40)
+    const status = await box.oma(['agent:status', 's', 'backend', 'qa'])
+    expect(status.stdout).to.equal('backend:crashed\nqa:completed\n')
+    expect(status.stderr).to.include('backend-2.run.json: it is cut short')
+    expect((await box.oma(['run:output', 's/backend-2'])).code).to.equal(1)
+    expect((await box.json(['run:list'])).runs).to.have.length(3)
+    expect(await box.spawn()).to.include({id: 's/backend-3', status: 'completed'})
+  })
+
+  it('fails a run whose log cannot be written, ends its processes and lets the others finish', async () => {
+    box.vendor(
+      'claude',
+      `if (stdin === 'flood') { await write('x'.repeat(2e6)); await hang() } else await answer('ok')`,
+    )
+    const {stdout} = await box.shell('ulimit -f 1000; oma agent:parallel -i qa:flood pm:fine --json')
+    const [flooded, fine] = JSON.parse(stdout).runs
+    expect([flooded.status, fine.status]).to.eql(['failed', 'completed'])
+    expect(flooded.message).to.include('Free some disk space')
+    expect(box.survivors()).to.eql([])
+  })
+
+  it('starts nothing when the store cannot be written', async () => {
+    box.write({'.agents/results': 'a file in the way'})
+    for (const flags of [[], ['--no-wait']]) expect(await box.spawn(...flags)).to.include({exit: 1, code: 'storage'})
+    expect(box.calls()).to.eql([])
+  })
+
+  it('keeps the record and the log when the agent cleans ignored files away', async () => {
+    box.vendor(
+      'claude',
+      `await print('before'); await sleep(200); fs.rmSync('.agents', {recursive: true}); await answer('after')`,
+    )
+    await box.spawn()
+    expect(await box.json(['run:output', 's'])).to.include({status: 'completed', answer: 'after'})
+    expect(box.read('.agents/results/s/backend.log')).to.include('before').and.include('after')
+  })
+
+  it('opens a record of format 1, also in a project that has moved', async () => {
+    fs.cpSync(join(CHECKOUT, 'test/fixtures/store-v1'), box.path('.agents/results'), {recursive: true})
+    const run = await box.json(['run:output', 'latest'])
+    expect(run).to.include({
+      id: 'sprint/backend',
+      status: 'completed',
+      answer: 'DONE',
+      log: box.path('.agents/results/sprint/backend.log'),
+    })
+    expect((await box.oma(['run:logs', 'sprint'])).stdout).to.include('> Write')
+  })
+})

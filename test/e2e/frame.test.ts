@@ -1,0 +1,111 @@
+import fs from 'node:fs'
+import {join} from 'node:path'
+import {expect} from 'chai'
+import {box, CHECKOUT, useSandbox} from '../support/sandbox.js'
+
+const readJson = (file) => JSON.parse(fs.readFileSync(join(CHECKOUT, file), 'utf8'))
+const commands = Object.values(readJson('oclif.manifest.json').commands).filter(({hidden}) => !hidden)
+
+describe('every command', () => {
+  useSandbox()
+
+  it('prints the bare version', async () => {
+    for (const flag of ['-V', '--version'])
+      expect((await box.oma([flag])).stdout).to.equal(`${readJson('package.json').version}\n`)
+  })
+
+  it('has help with examples, and no argument that reads stdin', async () => {
+    for (const {id} of commands) {
+      const {args} = (await import(`../../src/commands/${id.replace(':', '/')}.js`)).default
+      expect((await box.oma([id, '-h'])).stdout, id)
+        .to.include('EXAMPLES')
+        .and.include(`oma ${id}`)
+      expect(
+        Object.values(args).filter(({ignoreStdin}) => !ignoreStdin),
+        id,
+      ).to.eql([])
+    }
+  })
+
+  it('takes a space for the colon', async () => {
+    expect((await box.oma(['agent', 'status', 's', 'qa'])).stdout).to.equal('qa:crashed\n')
+    expect((await box.oma(['help', 'agent', 'spawn'])).stdout).to.include('Run one agent')
+    expect((await box.oma(['plugins'])).code).to.equal(0)
+  })
+
+  it('suggests the nearest command or flag', async () => {
+    for (const [args, suggestion] of [
+      [['agent:spwan'], 'agent:spawn'],
+      [['agent', 'stats'], 'agent:status'],
+      [['spawn'], 'agent:spawn'],
+      [['vendors', '--jsn'], '--json'],
+    ]) {
+      const {code, stderr} = await box.oma(args)
+      expect([code, stderr.match(/Did you mean ([\w:-]+)/)?.[1]]).to.eql([2, suggestion])
+    }
+  })
+
+  it('chooses the format by --json, then --output, then the environment', async () => {
+    const isJson = async (args, format) =>
+      (await box.oma(['vendors', ...args], {env: {OH_MY_AG_OUTPUT_FORMAT: format}})).stdout.startsWith('{')
+    expect(await isJson(['--json', '--output', 'text'], '')).to.equal(true)
+    expect(await isJson(['--output', 'text'], 'json')).to.equal(false)
+    expect(await isJson(['--output=json'], '')).to.equal(true)
+    expect(await isJson([], 'json')).to.equal(true)
+    expect(await isJson([], 'yaml')).to.equal(false)
+  })
+
+  it('refuses another format in the exact words', async () => {
+    const message = 'Invalid output format: xml. Expected one of text, json.'
+    expect((await box.oma(['vendors', '--output', 'xml'])).stderr).to.include(message)
+    expect(await box.json(['vendors', '--output', 'xml'])).to.include({error: message, exit: 2})
+  })
+
+  it('gives errors as one small JSON document', async () => {
+    for (const args of [['agent:spawn'], ['nope'], ['run:output', 'latest']]) {
+      expect(await box.json(args))
+        .to.have.keys('error', 'code', 'hint', 'exit')
+        .and.include({exit: 2})
+    }
+  })
+
+  it("describes itself from the manifests, plugins' commands included", async () => {
+    const root = JSON.parse((await box.oma(['describe'])).stdout)
+    expect(root.command.path).to.equal('')
+    expect(root.command.subcommands.map(({name}) => name))
+      .to.include.members([...commands.map(({id}) => id), 'plugins:install'])
+      .and.not.include('run:supervise')
+    const {command} = await box.json(['describe', 'agent:spawn'])
+    expect(command).to.include({supportsJsonOutput: true, supportsDryRun: true})
+    expect(command.arguments.map(({name, required}) => [name, required])).to.eql([
+      ['agent-id', true],
+      ['prompt', true],
+      ['session-id', false],
+    ])
+    expect(command.options.find(({long}) => long === '--model')).to.include({short: '-m', required: true})
+    expect((await box.json(['describe', 'nope'])).exit).to.equal(2)
+  })
+
+  it('lists vendors without running them', async () => {
+    box.vendor('codex', '')
+    const {vendors} = await box.json(['vendors'])
+    expect(vendors).to.have.length(5)
+    expect(vendors.filter(({installed}) => installed)).to.eql([{...vendors[2], name: 'codex', default: true}])
+    expect(box.calls()).to.eql([])
+  })
+
+  it('finds the project root from below', async () => {
+    box.vendor('claude', `await answer('ok')`)
+    const rootFrom = async (cwd, env = {}) =>
+      (await box.json(['agent:spawn', 'qa', 'x'], {cwd, env})).log.split('/.agents/')[0]
+    box.write({'a/b/c/.keep': ''})
+    expect(await rootFrom('a/b/c')).to.equal(box.path('a/b/c'))
+    box.write({'a/b/turbo.json': '{}'})
+    expect(await rootFrom('a/b/c')).to.equal(box.path('a/b'))
+    box.write({'.agents/oma-config.yaml': ''})
+    expect(await rootFrom('a/b/c')).to.equal(box.root)
+    expect(await rootFrom('a/b/c', {HOME: box.root})).to.equal(box.path('a/b'))
+    box.git('init', '-q', 'a')
+    expect(await rootFrom('a/b/c')).to.equal(box.path('a'))
+  })
+})

@@ -1,0 +1,201 @@
+import fs from 'node:fs'
+import {join} from 'node:path'
+import {expect} from 'chai'
+import {box, CHECKOUT, eventually, useSandbox} from '../support/sandbox.js'
+
+const sample = (name) => join(CHECKOUT, 'test/fixtures/tasks', name)
+
+describe('plans', () => {
+  useSandbox()
+  beforeEach(() =>
+    box.vendor('claude', `if (stdin === 'fail') await replay('claude-500'); else await answer('Did: ' + stdin)`),
+  )
+
+  it('runs a tasks file with a BOM and CRLF, both prompts whole', async () => {
+    const {ok, runs, session, dir} = await box.json(['agent:parallel', sample('bom-crlf.yaml')])
+    expect(ok).to.equal(true)
+    expect(session).to.match(/^parallel-\d{8}-\d{6}$/)
+    expect(dir).to.equal(box.path('.agents/results', session))
+    expect(runs.map(({task, answer}) => [task, answer])).to.eql([
+      ['backend', 'Did: Fetch https://example.com/v1: retry twice'],
+      ['backend-2', 'Did: - fix the list\n- add a test\n'],
+    ])
+  })
+
+  it('keeps a URL in an inline task, and takes a last segment that is a path for the workspace', async () => {
+    box.write({'lib/.keep': ''})
+    const {runs} = await box.json(['agent:parallel', '-i', 'backend:Fetch https://example.com/v1', 'qa:a: b:./lib'])
+    expect(runs.map(({answer, workspace}) => [answer, workspace])).to.eql([
+      ['Did: Fetch https://example.com/v1', box.root],
+      ['Did: a: b', box.path('lib')],
+    ])
+  })
+
+  it('hands answers on, and skips all that is behind a failure', async () => {
+    box.write({
+      't.yaml': `tasks:
+        - {agent: backend, task: build, needs: [plan]}
+        - {agent: pm, task: think, id: plan}
+        - {agent: debug, task: fail}
+        - {agent: qa, task: test, needs: [backend, debug]}
+        - {agent: frontend, task: ship, needs: qa}`,
+    })
+    const {runs, exit, ok} = await box.json(['agent:parallel', 't.yaml'])
+    expect([exit, ok]).to.eql([1, false])
+    expect(runs.map(({status, reason}) => `${status} ${reason}`)).to.eql([
+      'completed null',
+      'completed null',
+      'failed vendor_error',
+      'skipped dependency',
+      'skipped dependency',
+    ])
+    expect(runs[0].answer).to.match(/^Did: build[\s\S]*## plan \(pm\)\s+Did: think$/)
+    expect(box.calls()).to.have.length(3)
+  })
+
+  it('keeps to the concurrency limit', async () => {
+    box.vendor('claude', `await until('go'); await answer('ok')`)
+    box.write({'t.yaml': `concurrency: 2\ntasks:\n${'  - {agent: qa, task: x}\n'.repeat(5)}`})
+    const {runs, exit} = await box.json(['agent:parallel', 't.yaml', '--no-wait'])
+    expect([exit, ...runs.map(({status}) => status)]).to.eql([0, 'running', 'running', 'queued', 'queued', 'queued'])
+    expect((await box.oma(['run:wait', 'latest', '--timeout', '200ms'])).code).to.equal(3)
+    expect((await box.oma(['run:output', 'latest'])).code).to.equal(3)
+    box.release('go')
+    expect(await box.json(['run:wait', 'latest'])).to.include({ok: true, exit: 0})
+  })
+
+  it('gives concurrent processes different task ids and different default sessions', async () => {
+    const several = (args) => Promise.all([1, 2, 3, 4, 5].map(() => box.json(['agent:spawn', 'qa', 'x', ...args])))
+    expect((await several(['s'])).map(({task}) => task).sort()).to.eql(['qa', 'qa-2', 'qa-3', 'qa-4', 'qa-5'])
+    expect(new Set((await several([])).map(({session}) => session)).size).to.equal(5)
+    expect((await box.json(['agent:spawn', 'qa', 'x'], {env: {OMA_SESSION_ID: 's'}})).id).to.equal('s/qa-6')
+  })
+
+  it('starts nothing when an id is already in the session', async () => {
+    await box.spawn()
+    box.write({'t.yaml': 'tasks: [{agent: qa, task: x, id: new}, {agent: qa, task: x, id: backend}]'})
+    expect(await box.json(['agent:parallel', 't.yaml', '--session', 's'])).to.include({exit: 2})
+    expect(fs.readdirSync(box.path('.agents/results/s')).filter((name) => /^new|supervisor/.test(name))).to.eql([])
+  })
+
+  it('lets the narrower of the flag and the task decide the access', async () => {
+    box.write({'t.yaml': 'tasks: [{agent: qa, task: x, access: read-only}, {agent: qa, task: x}]'})
+    const {runs} = await box.json(['agent:parallel', 't.yaml', '--dry-run', '--access', 'full'])
+    expect(runs.map(({access}) => access)).to.eql(['read-only', 'full'])
+  })
+
+  it('prints plain lines without a terminal, then a table, a summary and the next command', async () => {
+    const {stdout, stderr} = await box.oma(['agent:parallel', '-i', 'pm:think', 'qa:fail', '--session', 's', '-j', '1'])
+    expect(stderr).to.match(/s\/pm running.*\n.*s\/pm completed.*\n.*s\/qa running.*\n.*s\/qa failed/)
+    expect(stdout)
+      .to.match(/pm +✓ completed +claude .* Did: think/)
+      .and.include('1 completed, 1 failed')
+    expect(stdout).to.match(/Next: oma run:logs s\/qa\n$/)
+    expect(stdout + stderr).not.to.include('\u001b')
+  })
+
+  it('follows a log to its end, and stops when the reader has had enough', async () => {
+    box.vendor(
+      'claude',
+      `for (let i = 0; i < 3000 && !fs.existsSync('done'); i++) { await print('line ' + i); await sleep(20) } await print('last')`,
+    )
+    await box.spawn('--no-wait')
+    expect((await box.shell('oma run:logs s -f | head -n 2')).stdout).to.equal('line 0\nline 1\n')
+    const follower = box.oma(['run:logs', 's', '-f', '--raw'])
+    await eventually(() => follower.soFar().includes('line 0'))
+    box.write({done: ''})
+    expect((await follower).stdout)
+      .to.equal(box.read('.agents/results/s/backend.log'))
+      .and.match(/last\n$/)
+    expect((await box.json(['run:logs', 's'])).events[0]).to.include({type: 'output', stream: 'stdout'})
+  })
+
+  it('lists the newest runs, and asks which is meant when a session has several', async () => {
+    await box.json(['agent:parallel', '-i', 'pm:x', 'qa:x', '--session', 'b'])
+    await box.json(['agent:spawn', 'debug', 'x', 'a'])
+    expect((await box.json(['run:list', '-n', '2'])).runs.map(({id}) => id)).to.eql(['b/qa', 'a/debug'])
+    expect((await box.json(['run:output', 'latest'])).id).to.equal('a/debug')
+    expect((await box.json(['run:output', 'b'])).hint).to.include('b/pm, b/qa')
+    expect((await box.json(['run:output', 'b/qaa'])).hint).to.include('Did you mean qa?')
+  })
+})
+
+describe('bad input', () => {
+  useSandbox()
+  beforeEach(() => box.vendor('claude', `await answer('ok')`))
+
+  const tasks = (second) => ({
+    't.yaml': `tasks:\n  - {agent: qa, task: fine}\n  - ${second}\n  - {agent: qa, task: fine}\n`,
+  })
+  const parallel = ['agent:parallel', 't.yaml']
+  const spawn = ['agent:spawn', 'qa', 'x']
+  const config = (text) => ({'.agents/oma-config.yaml': text})
+  const cases = {
+    'a cycle': [['agent:parallel', sample('cycle.yaml')], {}, /cycle.yaml:2: .*a -> b -> a/],
+    'a misspelt key': [
+      ['agent:parallel', sample('typo.yaml')],
+      {},
+      /typo.yaml:6: .*worksapce.*Did you mean workspace\?/s,
+    ],
+    'a task without text': [parallel, tasks('{agent: qa}'), /t.yaml:3: "task" is missing/],
+    'an unknown agent': [parallel, tasks('{agent: bakend, task: x}'), /t.yaml:3: task 2: .*Did you mean backend/s],
+    'a missing program': [
+      parallel,
+      tasks('{agent: qa, task: x, vendor: codex}'),
+      /t.yaml:3: task 2: .*npm install -g @openai\/codex/s,
+    ],
+    'a missing workspace': [
+      parallel,
+      tasks('{agent: qa, task: x, workspace: ./no}'),
+      /t.yaml:3: task 2: .*not a folder/,
+    ],
+    'an unknown need': [parallel, tasks('{agent: qa, task: x, needs: [qa-9]}'), /t.yaml:3: .*needs "qa-9"/],
+    'a path as agent': [parallel, tasks('{agent: ../../qa, task: x}'), /Unknown agent/],
+    'a path as id': [parallel, tasks('{agent: qa, task: x, id: ../x}'), /cannot be a task id/],
+    'full access from a file': [
+      parallel,
+      tasks('{agent: qa, task: x, access: full}'),
+      /t.yaml:3: .*only from --access/s,
+    ],
+    'a bad duration': [parallel, tasks('{agent: qa, task: x, timeout: soon}'), /t.yaml:3: "timeout".*30m/s],
+    'a task that YAML would cut': [parallel, tasks('agent: qa\n    task: Fix bug #42 today'), /t.yaml:4: .*#42/],
+    'an unquoted colon': [parallel, tasks('agent: qa\n    task: Fix: this'), /t.yaml:4: .*quotes/s],
+    'an empty tasks file': [parallel, {'t.yaml': ''}, /t.yaml:1: "tasks" is missing/],
+    'UTF-16': [parallel, {'t.yaml': Buffer.from('\ufefftasks: []', 'utf16le')}, /not UTF-8/],
+    'too many tasks': [parallel, {'t.yaml': `tasks:\n${'- {agent: qa, task: x}\n'.repeat(10_001)}`}, /limit of 10000/],
+    'an inline task without -i': [['agent:parallel', 'qa:do it'], {}, /add -i/],
+    'an inline task without text': [['agent:parallel', '-i', 'qa:x', 'qa:'], {}, /task 2 .*empty/],
+    'an empty prompt': [['agent:spawn', 'qa', ' '], {}, /empty/],
+    'a missing prompt file': [['agent:spawn', 'qa', './task.md'], {}, /no prompt file/],
+    'an oversized prompt': [['agent:spawn', 'qa', 'big.md'], {'big.md': 'x'.repeat(9e6)}, /limit of 8 MB/],
+    'an unknown vendor': [
+      [...spawn, '-m', 'cloude'],
+      {},
+      /gemini, claude, codex, qwen, codebuddy.*Did you mean claude/s,
+    ],
+    'a bad timeout': [[...spawn, '--timeout', '5x'], {}, /not a duration/],
+    'a config that does not parse': [spawn, config('language: en\ndefault_cli: [claude\n'), /oma-config.yaml:\d/],
+    'a misspelt config key': [spawn, config('\ndefault_cl: claude'), /oma-config.yaml:2: .*default_cli/s],
+    'an unknown vendor in the config': [
+      spawn,
+      config('agent_cli_mapping:\n  qa: nope'),
+      /oma-config.yaml:2: Unknown vendor/,
+    ],
+    ...Object.fromEntries(
+      ['a/b', 'a..b', 'a?', 'a#', '50%', 'a\\b', 'a\nb', 'latest'].map((id) => [
+        `the session ${JSON.stringify(id)}`,
+        [[...spawn, id], {}, /cannot be a session id/],
+      ]),
+    ),
+  }
+  for (const [name, [args, files, message]] of Object.entries(cases)) {
+    it(`refuses ${name} with exit 2 and a next step, before anything starts`, async () => {
+      box.write(files)
+      const {code, stdout, stderr} = await box.oma(args)
+      expect(stderr)
+        .to.match(message)
+        .and.match(/^Error: .+\n.+/s)
+      expect([code, stdout, box.calls(), box.exists('.agents/results')]).to.eql([2, '', [], false])
+    })
+  }
+})

@@ -1,0 +1,206 @@
+import {expect} from 'chai'
+import {box, eventually, useSandbox} from '../support/sandbox.js'
+
+describe('a true status', () => {
+  useSandbox()
+
+  for (const [vendor, answer] of Object.entries({
+    claude: 'DONE',
+    codebuddy: 'DONE',
+    codex: 'DONE',
+    gemini: 'All done.',
+    qwen: 'All done.',
+  })) {
+    it(`completes a quick ${vendor} run that writes no result file, shows the answer and keeps the log`, async () => {
+      box.vendor(vendor, `await replay('${vendor}-success')`)
+      const {code, stdout, stderr} = await box.oma(['agent:spawn', 'backend', 'Do it', 's'])
+      expect({code, stdout}).to.eql({code: 0, stdout: `${answer}\n`})
+      expect(stderr).to.include('s/backend completed').and.include('Next: oma run:logs s/backend')
+
+      const run = await box.json(['run:output', 's'])
+      expect(run).to.include({status: 'completed', reason: null, vendor, exitCode: 0, attempts: 1, workspace: box.root})
+      expect(run.usage.inputTokens).to.be.at.least(300)
+      expect(box.read('.agents/results/s/backend.log')).to.include(run.vendorSession)
+    })
+  }
+
+  for (const [capture, exit, reason] of [
+    ['codebuddy-401', 0, 'auth'],
+    ['codebuddy-429', 0, 'rate_limit'],
+    ['codebuddy-500', 0, 'vendor_error'],
+    ['codebuddy-resume-missing', 0, 'vendor_error'],
+    ['qwen-0.15.10-401', 0, 'auth'],
+    ['qwen-noauth', 1, 'auth'],
+    ['claude-429', 1, 'rate_limit'],
+    ['claude-500', 0, 'vendor_error'],
+    ['claude-no-auth', 1, 'auth'],
+    ['claude-sigint', 0, 'vendor_error'],
+    ['codex-429', 1, 'rate_limit'],
+    ['gemini-401', 145, 'auth'],
+    ['gemini-429', 173, 'rate_limit'],
+    ...['claude', 'codebuddy', 'codex', 'gemini', 'qwen'].map((vendor) => [`${vendor}-denied`, 0, 'denied']),
+  ]) {
+    it(`fails ${capture} with exit ${exit} as ${reason}`, async () => {
+      box.vendor(capture.split('-')[0], `await replay('${capture}'); process.exitCode = ${exit}`)
+      const run = await box.spawn()
+      expect(run).to.include({status: 'failed', reason, exit: 1, exitCode: exit})
+      expect(run.message).to.have.length.above(5)
+    })
+  }
+
+  it('completes a run that changed a file despite refusals, and reports them', async () => {
+    box.commitAll()
+    box.vendor('claude', `fs.writeFileSync('made.txt', 'x'); await replay('claude-denied')`)
+    const run = await box.spawn()
+    expect(run.status).to.equal('completed')
+    expect(run.refusals.map(({tool}) => tool)).to.eql(['Write', 'Bash'])
+    expect((await box.oma(['run:output', 's'])).stderr).to.include('Refused: Write')
+  })
+
+  it('outside git, looks at the files to tell whether a shell command made up for a refused edit', async () => {
+    const events = `await print(...lines('claude-denied').slice(0, 4), ...lines('claude-success').slice(3))`
+    box.vendor('claude', events)
+    expect((await box.spawn()).reason).to.equal('denied')
+    box.vendor('claude', `fs.writeFileSync('shell.txt', '42'); ${events}`)
+    expect((await box.spawn()).status).to.equal('completed')
+  })
+
+  it('does not hold refusals against a read-only run', async () => {
+    box.vendor('claude', `await replay('claude-denied')`)
+    expect(await box.spawn('--access', 'read-only')).to.include({status: 'completed', answer: 'DONE'})
+  })
+
+  it("completes an answer that talks about HTTP 429, and codex's non-fatal errors", async () => {
+    box.vendor('claude', `await answer('API Error: 429 Too Many Requests means that you should retry.')`)
+    box.vendor('codex', `await print(...lines('codex-500').slice(0, 4), ...lines('codex-warning-item').slice(1))`)
+    expect((await box.spawn('-m', 'claude')).status).to.equal('completed')
+    expect((await box.spawn('-m', 'codex')).status).to.equal('completed')
+  })
+
+  it('gives up on a bad key while the vendor is still retrying', async () => {
+    box.vendor('claude', `await print(...lines('claude-401').slice(0, 4)); await hang()`)
+    expect(await box.spawn()).to.include({status: 'failed', reason: 'auth'})
+    expect(box.survivors()).to.eql([])
+  })
+
+  it('completes after one 401, as when a token is refreshed', async () => {
+    box.vendor(
+      'claude',
+      `await print(...lines('claude-401').slice(0, 2)); await sleep(300); await print(...lines('claude-success').slice(1))`,
+    )
+    expect((await box.spawn()).status).to.equal('completed')
+  })
+
+  it('keeps the success of a vendor that stays after its result', async () => {
+    box.vendor('claude', `await replay('claude-success'); await hang()`)
+    expect(await box.spawn()).to.include({status: 'completed', answer: 'DONE', exit: 0})
+    expect(box.survivors()).to.eql([])
+  })
+
+  it('keeps the success when a child holds stdout open, and ends the child', async () => {
+    box.vendor('claude', `await child({holdStdout: true}); await replay('claude-success')`)
+    expect((await box.spawn()).status).to.equal('completed')
+    expect(box.survivors()).to.eql([])
+  })
+
+  it('waits for the second result while a delegated agent works, and after it has reported', async () => {
+    box.vendor(
+      'claude',
+      `const all = lines('claude-subagent'), result = JSON.parse(all.at(-1))
+       await print(...all.slice(0, 6), {...result, result: 'first'}); await sleep(3400)
+       await print(...all.slice(6, 10)); await sleep(3400)
+       await print(...all.slice(10, 12), {...result, result: 'second'})`,
+    )
+    expect(await box.spawn()).to.include({status: 'completed', answer: 'second', exitCode: 0})
+  })
+
+  it('shows when output last came, fails a silent run as idle and frees its slot', async () => {
+    box.vendor(
+      'claude',
+      `if (stdin.includes('silent')) { await print(lines('claude-success')[0]); await hang() } else await answer('ok')`,
+    )
+    const plan = box.json([
+      'agent:parallel',
+      '-i',
+      'qa:silent',
+      'pm:talk',
+      '-j',
+      '1',
+      '--idle-timeout',
+      '2s',
+      '--session',
+      's',
+    ])
+    await eventually(
+      () =>
+        box.exists('.agents/results/s/qa.run.json') &&
+        JSON.parse(box.read('.agents/results/s/qa.run.json')).lastOutputAt,
+    )
+    const {runs} = await plan
+    expect(runs.map(({status, reason}) => [status, reason])).to.eql([
+      ['failed', 'idle'],
+      ['completed', null],
+    ])
+  })
+
+  it('does not take endless retries for progress', async () => {
+    box.vendor(
+      'codex',
+      `const all = lines('codex-server-down'); await print(all[0]); for (let i = 0; i < 500; i++) { await print(all[2]); await sleep(100) }`,
+    )
+    const run = await box.spawn('--idle-timeout', '1.5s')
+    expect(run.reason).to.equal('idle')
+    expect(run.message).to.include('waiting for network')
+  })
+
+  it('never exits 0 when the vendor dies by a signal, even after its result', async () => {
+    box.vendor('claude', `await replay('claude-success'); process.kill(process.pid, 'SIGKILL')`)
+    const run = await box.spawn()
+    expect(run).to.include({status: 'failed', exit: 1, exitCode: 137})
+    expect(run.message).to.include('SIGKILL')
+  })
+
+  it('fails a vendor that exits 0 in the middle of its events', async () => {
+    box.vendor('codebuddy', `await print(...lines('codebuddy-success').slice(0, 3))`)
+    expect(await box.spawn()).to.include({status: 'failed', reason: 'vendor_error'})
+  })
+
+  it('judges a wrapper that prints no events by its exit code', async () => {
+    box.vendor('claude', `await print('plain', '{"some": "json"}')`)
+    expect(await box.spawn()).to.include({status: 'completed', answer: 'plain\n{"some": "json"}'})
+    box.vendor('claude', `console.error('it broke'); process.exitCode = 7`)
+    const run = await box.spawn()
+    expect(run).to.include({status: 'failed', exitCode: 7})
+    expect(run.message).to.include('it broke')
+    expect(run.usage).to.eql({inputTokens: null, cachedTokens: null, outputTokens: null, costUsd: null})
+  })
+
+  it('keeps both records of one agent, and shows the failure', async () => {
+    box.vendor('codebuddy', `await replay(stdin.includes('first') ? 'codebuddy-500' : 'codebuddy-success')`)
+    await box.oma(['agent:spawn', 'backend', 'the first', 's'])
+    await box.oma(['agent:spawn', 'backend', 'again', 's'])
+    expect(await box.oma(['agent:status', 's'])).to.include({code: 0, stdout: 'backend:failed\n'})
+    const {agents} = await box.json(['agent:status', 's', 'backend'])
+    expect(agents[0].runs.map(({id, status}) => `${id} ${status}`)).to.eql([
+      's/backend failed',
+      's/backend-2 completed',
+    ])
+  })
+
+  it('counts what a run changed, not what was uncommitted before, and leaves the repository alone', async () => {
+    box.write({'a.txt': '1\n2\n', 'gone.txt': 'x\n', 'dirty.txt': 'old\n'})
+    box.commitAll()
+    box.write({'dirty.txt': 'mine\n', 'untracked.txt': 'mine\n'})
+    const objects = box.git('count-objects')
+    box.vendor(
+      'claude',
+      `fs.writeFileSync('a.txt', '1\\n3\\n4\\n'); fs.rmSync('gone.txt'); fs.writeFileSync('né w.txt', 'n\\n'); await answer('ok')`,
+    )
+    expect((await box.spawn()).changes).to.eql({files: 3, added: 3, removed: 2})
+    expect(box.git('count-objects')).to.equal(objects)
+    expect(box.git('diff', '--cached')).to.equal('')
+    expect(box.git('status', '--short', '--untracked-files=all')).not.to.include('.agents')
+    box.vendor('claude', `await answer('nothing to do')`)
+    expect((await box.spawn()).changes).to.eql({files: 0, added: 0, removed: 0})
+  })
+})

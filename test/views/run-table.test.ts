@@ -1,0 +1,39 @@
+import {expect} from 'chai'
+import fc from 'fast-check'
+import stringWidth from 'string-width'
+import {newRecord} from '../../src/lib/runs/record.js'
+import {renderRunTable} from '../../src/lib/views/run-table.js'
+import {forAll} from '../support/property.js'
+
+const plain = (_style, text) => text
+const run = (facts) => newRecord({session: 's', task: 'api', agent: 'backend', vendor: 'claude', ...facts})
+const ago = (seconds) => new Date(Date.now() - seconds * 1000).toISOString()
+
+describe('the run table', () => {
+  it('shows state, time, tokens, activity and how long a run has been silent', () => {
+    const usage = {inputTokens: 12_000, outputTokens: 300}
+    const table = renderRunTable(
+      [run({status: 'running', startedAt: ago(125), lastOutputAt: ago(40), activity: 'Bash npm test', usage})],
+      plain,
+      {label: 'task'},
+    )
+    expect(table.split('\n')[1]).to.match(/^api +● running +claude +2m5s +12.3k +\(no output for 40s\) Bash npm test$/)
+  })
+
+  it('fits any terminal, and keeps the running tasks in view', () =>
+    forAll(
+      fc.integer({min: 10, max: 120}),
+      fc.integer({min: 3, max: 30}),
+      fc.string({unit: 'grapheme', maxLength: 80}),
+      (width, height, activity) => {
+        const runs = [
+          ...Array.from({length: 20}, () => run({})),
+          run({task: '接口', status: 'running', startedAt: ago(1), activity}),
+        ]
+        const lines = renderRunTable(runs, plain, {label: 'task', width, height}).split('\n')
+        expect(lines.length).to.be.at.most(height)
+        expect(Math.max(...lines.map((line) => stringWidth(line)))).to.be.at.most(width)
+        expect(lines.join('\n')).to.include('接口')
+      },
+    ))
+})
