@@ -3,7 +3,7 @@ import {permissionsOf} from './claude-permissions.js'
 import {withoutMarkers} from './environment.js'
 import {MessageReader} from './message-reader.js'
 import {placePersona} from './prompt.js'
-import type {ToolNames} from './tool-limit.js'
+import {type ToolNames, toolLimitOf} from './tool-limit.js'
 
 const CODEBUDDY_TOOLS: ToolNames = {
   Read: ['Read'],
@@ -19,8 +19,6 @@ const CODEBUDDY_TOOLS: ToolNames = {
   Skill: ['Skill'],
   Task: ['Agent'],
 }
-
-const MCP_GATEWAY = ['ToolSearch', 'DeferExecuteTool', 'WaitForMcpServers']
 
 const MARKERS = [
   'CLAUDE_PROJECT_DIR',
@@ -52,13 +50,15 @@ export const codebuddy: VendorAdapter = {
 }
 
 function invoke(request: VendorRequest): Invocation {
-  const {args, approval, notes} = permissionsOf(request, CODEBUDDY_TOOLS, MCP_GATEWAY)
+  const {args, approval, notes} = permissionsOf(request, CODEBUDDY_TOOLS)
   const persona = placePersona(request.persona, request.prompt, `--append-system-prompt=${request.persona}`)
+  // Its rarer tools and all of MCP sit behind one gateway tool, and approving that approves them all.
+  const unlimited = toolLimitOf(request) === null
   return {
     args: ['--print', '--output-format=stream-json', ...persona.args, ...args],
-    approval,
+    approval: unlimited ? [...approval, '--allowedTools=DeferExecuteTool'] : approval,
     prompt: persona.prompt,
-    env: withoutMarkers(MARKERS),
+    env: {...withoutMarkers(MARKERS), ...(!unlimited && {CODEBUDDY_DEFER_TOOL_LOADING: 'false'})},
     notes,
   }
 }
