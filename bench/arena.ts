@@ -1,0 +1,61 @@
+import {execFileSync} from 'node:child_process'
+import {mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync} from 'node:fs'
+import {tmpdir} from 'node:os'
+import {dirname, join} from 'node:path'
+import {findProgram} from '../src/lib/process/find-program.js'
+
+const SYSTEM_TOOLS = ['git', 'sh', 'cat', 'head', 'sleep', 'yes', 'tr']
+const CAPTURE = join(import.meta.dirname, '../test/fixtures/captures/claude-success.jsonl')
+
+/** A git project with its own home, temp folder and PATH, for one tool on one job. */
+export class Arena {
+  readonly base = realpathSync(mkdtempSync(join(tmpdir(), 'oma-bench-')))
+  readonly project = join(this.base, 'project')
+  readonly env = {
+    PATH: join(this.base, 'bin'),
+    HOME: join(this.base, 'home'),
+    TMPDIR: join(this.base, 'tmp'),
+    DO_NOT_TRACK: '1',
+    OMA_SKIP_VERSION_CHECK: '1',
+  }
+  private readonly launchLog = join(this.base, 'launches')
+
+  constructor() {
+    for (const folder of [this.project, this.env.PATH, this.env.HOME, this.env.TMPDIR]) mkdirSync(folder)
+    symlinkSync(process.execPath, join(this.env.PATH, 'node'))
+    for (const tool of SYSTEM_TOOLS) symlinkSync(findProgram(tool, '/') as string, join(this.env.PATH, tool))
+    this.vendor('')
+    this.git('init', '-q')
+    this.write({'README.md': '# Example\n', '.agents/oma-config.yaml': 'default_cli: claude\n'})
+  }
+
+  /** Installs a `claude` that runs a shell script, then replays a real successful run. */
+  vendor(script: string): void {
+    const source = `#!/bin/sh\nprintf . >> '${this.launchLog}'\n${script}\nexec cat '${CAPTURE}'\n`
+    writeFileSync(join(this.env.PATH, 'claude'), source, {mode: 0o755})
+    writeFileSync(this.launchLog, '')
+  }
+
+  /** How often the vendor was started since the last call. */
+  takeLaunches(): number {
+    const {length} = readFileSync(this.launchLog)
+    writeFileSync(this.launchLog, '')
+    return length
+  }
+
+  write(files: Record<string, string>): void {
+    for (const [file, content] of Object.entries(files)) {
+      mkdirSync(dirname(join(this.project, file)), {recursive: true})
+      writeFileSync(join(this.project, file), content)
+    }
+  }
+
+  git(...args: string[]): void {
+    const identity = ['-c', 'user.name=Bench', '-c', 'user.email=bench@example.com', '-c', 'gc.auto=0']
+    execFileSync('git', [...identity, ...args], {cwd: this.project, env: this.env, stdio: 'ignore'})
+  }
+
+  remove(): void {
+    rmSync(this.base, {recursive: true, force: true})
+  }
+}

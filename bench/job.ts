@@ -1,0 +1,22 @@
+import type {Arena} from './arena.js'
+
+export type Peer = 'oh-my-agent' | 'oh-my-ag'
+export type Tool = 'oma' | Peer
+
+export interface Finished {
+  stdout: string
+  exitCode: number | null
+}
+
+export interface Job {
+  name: string
+  rounds: number
+  /** The arguments for each tool that has this job. `round` makes names unique. */
+  commands: Partial<Record<Tool, (round: number) => string[]>>
+  /** Runs once for each tool. What it leaves is committed. */
+  prepare?(arena: Arena, run: (args: string[]) => void, tool: Tool): void
+  /** Runs before each round, untimed. */
+  reset?(arena: Arena): void
+  /** A time counts only if the tool did the job. */
+  didTheJob(finished: Finished, arena: Arena, tool: Tool): boolean
+}

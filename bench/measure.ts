@@ -1,0 +1,97 @@
+import {spawnSync} from 'node:child_process'
+import {readFileSync, writeFileSync} from 'node:fs'
+import {join} from 'node:path'
+import {installPinned} from '../scripts/pinned.js'
+import {Arena} from './arena.js'
+import type {Finished, Job, Tool} from './job.js'
+
+export interface Measurement {
+  medianMs: number
+  peakMegabytes: number
+}
+
+const TIME_LIMIT_MS = 300_000
+
+/** Times the tools in turns, so that a busy moment hits all of them. */
+export async function measure(job: Job): Promise<Map<Tool, Measurement>> {
+  const contenders: Contender[] = []
+  try {
+    for (const tool of Object.keys(job.commands) as Tool[]) {
+      const script = tool === 'oma' ? join(import.meta.dirname, '../bin/run.js') : join(await installPinned(tool), tool)
+      contenders.push(new Contender(job, tool, script))
+    }
+    const peaks = contenders.map((contender) => contender.warmUp())
+    for (let round = 1; round <= job.rounds; round++) for (const contender of contenders) contender.time(round)
+    return new Map(
+      contenders.map(({tool, times}, index) => [
+        tool,
+        {medianMs: median(times), peakMegabytes: peaks[index] as number},
+      ]),
+    )
+  } finally {
+    for (const {arena} of contenders) arena.remove()
+  }
+}
+
+class Contender {
+  readonly arena = new Arena()
+  readonly times: number[] = []
+  readonly tool: Tool
+  private readonly job: Job
+  private readonly script: string
+
+  constructor(job: Job, tool: Tool, script: string) {
+    this.job = job
+    this.tool = tool
+    this.script = script
+  }
+
+  /** Prepares, and returns the peak memory of an untimed round. */
+  warmUp(): number {
+    const {arena} = this
+    this.job.prepare?.(arena, (args) => this.run([this.script, ...args]), this.tool)
+    arena.git('add', '-A')
+    arena.git('commit', '-qm', 'Start')
+    const probe = join(arena.base, 'peak.cjs')
+    const report = JSON.stringify(`${probe}.txt`)
+    writeFileSync(
+      probe,
+      `process.on('exit', () => require('fs').writeFileSync(${report}, String(process.resourceUsage().maxRSS)))`,
+    )
+    this.round(0, ['--require', probe])
+    return (Number(readFileSync(`${probe}.txt`, 'utf8')) * 1024) / 1e6
+  }
+
+  time(round: number): void {
+    this.times.push(this.round(round, []))
+  }
+
+  private round(round: number, nodeFlags: string[]): number {
+    const {job, arena, tool} = this
+    job.reset?.(arena)
+    arena.takeLaunches()
+    const started = performance.now()
+    const finished = this.run([...nodeFlags, this.script, ...(job.commands[tool]?.(round) ?? [])])
+    const elapsed = performance.now() - started
+    if (job.didTheJob(finished, arena, tool)) return elapsed
+    throw new Error(`${tool} did not do "${job.name}" (exit ${finished.exitCode}): ${finished.stdout.slice(-500)}`)
+  }
+
+  private run(args: string[]): Finished {
+    const {project: cwd, env} = this.arena
+    // Through a shell that forks, because a child of this process would inherit its peak memory.
+    const {stdout, status} = spawnSync('/bin/sh', ['-c', '"$@"; exit $?', 'sh', process.execPath, ...args], {
+      cwd,
+      env,
+      encoding: 'utf8',
+      maxBuffer: 1 << 30,
+      timeout: TIME_LIMIT_MS,
+      stdio: ['ignore', 'pipe', 'ignore'],
+    })
+    return {stdout, exitCode: status}
+  }
+}
+
+function median(values: number[]): number {
+  return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] as number
+}
