@@ -25,9 +25,8 @@ export function permissionsOf(request: VendorRequest, names: ToolNames): Permiss
   const tools = limit?.tools ?? EVERY_TOOL
   const scoped = tools.filter(({scope}) => scope).map(ruleOf)
   const mcp = limit?.mcp.map(({rule}) => rule) ?? []
-  const partial = [...scoped, ...mcp]
-  // acceptEdits lets more than edits through: rm, mv and sed in claude, every MCP tool in codebuddy.
-  const mode = request.access === 'read-only' || partial.length > 0 ? 'dontAsk' : MODES[request.access]
+  // In claude, acceptEdits also lets rm, mv and sed through. Bypass mode lets everything through.
+  const mode = request.access === 'read-only' || scoped.length > 0 ? 'dontAsk' : MODES[request.access]
   const approved = new Set([...tools.flatMap((tool) => approvalsOf(tool, names, tools)), ...mcp])
   const approval = [`--permission-mode=${mode}`, ...[...approved].map((rule) => `--allowedTools=${rule}`)]
   if (!limit) return {args: [], approval, notes: []}
@@ -35,11 +34,11 @@ export function permissionsOf(request: VendorRequest, names: ToolNames): Permiss
     // A tool that is not offered cannot be called, whatever the user's settings approve.
     args: [`--tools=${nativeNames(tools, names).join(',')}`, ...(mcp.length > 0 ? [] : ['--strict-mcp-config'])],
     approval,
-    notes: [...limit.notes, ...noteOnPartial(partial)],
+    notes: [...limit.notes, ...noteOnPartial([...scoped, ...mcp])],
   }
 }
 
-/** Approving a file tool outright would open the whole disk to it, and not just the workspace. */
+/** A file tool that is approved outright reaches the whole disk, which only an agent with a shell does anyway. */
 function approvalsOf({name, scope}: AllowedTool, names: ToolNames, tools: AllowedTool[]): readonly string[] {
   // claude looks up the paths of all editing tools under Edit.
   if (toolKind(name) === 'edit') return ['Edit', name].map((tool) => `${tool}(${scope ?? '**'})`)

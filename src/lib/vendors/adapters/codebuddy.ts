@@ -52,13 +52,13 @@ export const codebuddy: VendorAdapter = {
 function invoke(request: VendorRequest): Invocation {
   const {args, approval, notes} = permissionsOf(request, CODEBUDDY_TOOLS)
   const persona = placePersona(request.persona, request.prompt, `--append-system-prompt=${request.persona}`)
-  // Its rarer tools and all of MCP sit behind one gateway tool, and approving that approves them all.
-  const unlimited = toolLimitOf(request) === null
+  const limit = toolLimitOf(request)
   return {
     args: ['--print', '--output-format=stream-json', ...persona.args, ...args],
-    approval: unlimited ? [...approval, '--allowedTools=DeferExecuteTool'] : approval,
+    // Its rarer tools and MCP tools are called through one gateway tool. With a limit, they are offered directly.
+    approval: limit ? approval : [...approval, '--allowedTools=DeferExecuteTool'],
     prompt: persona.prompt,
-    env: {...withoutMarkers(MARKERS), ...(!unlimited && {CODEBUDDY_DEFER_TOOL_LOADING: 'false'})},
-    notes,
+    env: {...withoutMarkers(MARKERS), ...(limit && {CODEBUDDY_DEFER_TOOL_LOADING: 'false'})},
+    notes: limit?.mcp.length ? [...notes, 'With one MCP tool allowed, codebuddy can call all that it has.'] : notes,
   }
 }

@@ -25,7 +25,7 @@ export const GEMINI_TOOLS: ToolNames = {
 }
 
 /** Leaving plan mode switches a headless run to yolo. */
-const OTHER_TOOLS = ['enter_plan_mode', 'exit_plan_mode', 'save_memory']
+const OTHER_TOOLS = ['enter_plan_mode', 'exit_plan_mode', 'save_memory', 'update_topic']
 
 type Rule = Record<string, string | number | boolean | readonly string[]>
 

@@ -50,7 +50,7 @@ export class GeminiReader implements OutputReader {
   stderr(line: string): VendorEvent[] {
     const message = briefOf(line)
     if (message) this.lastStderr = message
-    return /^Attempt \d+ failed/.test(message) ? [{type: 'retry', reason: reasonOf(message), message}] : []
+    return /^Attempt \d+ failed.*Retrying/.test(message) ? [{type: 'retry', reason: reasonOf(message), message}] : []
   }
 
   exit(exitCode: number): VendorEvent[] {
