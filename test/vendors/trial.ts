@@ -1,0 +1,70 @@
+import {mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync} from 'node:fs'
+import {tmpdir} from 'node:os'
+import {dirname, join} from 'node:path'
+import {fileURLToPath} from 'node:url'
+import {execa} from 'execa'
+import {type Conversation, type ScriptedModel, startModel} from '../../scripts/real-vendors/scripted-model.js'
+import {sealedEnv} from '../../scripts/real-vendors/sealed-env.js'
+import type {Vendor} from '../../scripts/real-vendors/turns.js'
+
+const OMA = fileURLToPath(new URL('../../bin/run.js', import.meta.url))
+
+/** One project, one scripted model and one real vendor, driven through the built CLI. */
+export class Trial {
+  readonly folder = realpathSync(mkdtempSync(join(tmpdir(), 'oma-vendor-')))
+  readonly project = join(this.folder, 'project')
+  model: ScriptedModel
+  env: Record<string, string>
+
+  constructor(readonly vendor: Vendor) {
+    this.write('.agents/oma-config.yaml', `default_cli: ${vendor}\n`)
+    this.write('notes.txt', 'The needle is here.\n')
+  }
+
+  async start(script: Conversation[], settings = {}) {
+    this.model = await startModel(this.vendor, script)
+    this.env = await sealedEnv({vendor: this.vendor, modelUrl: this.model.url, folder: this.folder, settings})
+  }
+
+  async oma(args: string[], input = '') {
+    const options = {cwd: this.project, env: this.env, extendEnv: false, reject: false, input}
+    const {stdout, stderr} = await execa(process.execPath, [OMA, ...args, '--json'], options)
+    if (!stdout) throw new Error(`oma ${args[0]} printed nothing: ${stderr}`)
+    return JSON.parse(stdout)
+  }
+
+  spawn(agent: string, prompt: string, ...flags: string[]) {
+    return this.oma(['agent:spawn', agent, '-', 'trial', '-w', './', '--timeout', '100s', ...flags], prompt)
+  }
+
+  defineAgent(name: string, {tools = undefined, persona = 'You are a careful engineer.'}) {
+    const limit = tools ? `tools: ${JSON.stringify(tools)}\n` : ''
+    this.write(`.agents/agents/${name}.md`, `---\nname: ${name}\ndescription: For a test.\n${limit}---\n${persona}\n`)
+  }
+
+  path(name: string) {
+    return join(this.project, name)
+  }
+
+  read(name: string) {
+    return readFileSync(this.path(name), 'utf8')
+  }
+
+  write(name: string, content: string) {
+    mkdirSync(dirname(this.path(name)), {recursive: true})
+    writeFileSync(this.path(name), content)
+  }
+
+  /** What is in the project, but for oma's own folders. */
+  files() {
+    return readdirSync(this.project)
+      .filter((name) => !['.agents', '.serena'].includes(name))
+      .sort()
+  }
+
+  async end() {
+    if (this.env) await this.oma(['run:stop', 'trial'])
+    await this.model?.stop()
+    rmSync(this.folder, {recursive: true, force: true, maxRetries: 3})
+  }
+}
