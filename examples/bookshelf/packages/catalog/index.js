@@ -1,0 +1,6 @@
+export const books = [
+  {title: 'Emma', author: 'Jane Austen'},
+  {title: 'Frankenstein', author: 'Mary Shelley'},
+  {title: 'Middlemarch', author: 'George Eliot'},
+  {title: 'Persuasion', author: 'Jane Austen'},
+]

@@ -1,0 +1,69 @@
+import {readFileSync} from 'node:fs'
+import {join} from 'node:path'
+import type {Conversation} from './scripted-model.js'
+import type {Turn} from './turns.js'
+
+const PLAN = `GET /books takes an optional q, and keeps the books whose title or author contains it, in any case.
+The page gets a labelled search box that asks again as the user types.`
+
+const FILTER = `  const query = (url.searchParams.get('q') ?? '').trim().toLowerCase()
+  const matches = ({title, author}) => [title, author].some((text) => text.toLowerCase().includes(query))
+  return {status: 200, body: books.filter(matches)}`
+
+const SEARCH_TEST = `import assert from 'node:assert/strict'
+import {test} from 'node:test'
+import {route} from '../src/routes.js'
+
+const search = (query) => route(new URL('http://localhost/books?q=' + query)).body.map(({title}) => title)
+
+test('finds by author, in any case', () => assert.deepEqual(search('AUSTEN'), ['Emma', 'Persuasion']))
+test('finds by part of a title', () => assert.deepEqual(search('march'), ['Middlemarch']))
+test('finds nothing for an unknown word', () => assert.deepEqual(search('whale'), []))
+`
+
+/** What the model replies to each task of `examples/bookshelf/tasks.yaml`, in a copy of it at `project`. */
+export function demoScript(project: string): Conversation[] {
+  const edit = (file: string, replacements: Record<string, string>): Turn[] => {
+    const path = join(project, file)
+    const content = Object.entries(replacements).reduce(
+      (text, [from, to]) => text.replace(from, to),
+      readFileSync(path, 'utf8'),
+    )
+    return [{read: path}, {write: path, content}]
+  }
+  return [
+    {
+      when: 'Cover the search with tests',
+      turns: [
+        {write: join(project, 'apps/api/test/search.test.js'), content: SEARCH_TEST},
+        {shell: 'node --test'},
+        {answer: 'Added three tests of the search, and ran the suite.'},
+      ],
+    },
+    {
+      when: 'Build the API side',
+      turns: [
+        ...edit('apps/api/src/routes.js', {'  return {status: 200, body: books}': FILTER}),
+        {shell: 'node --test'},
+        {answer: 'GET /books?q= now filters by title and author.'},
+      ],
+    },
+    {
+      when: 'Build the search box',
+      turns: [
+        ...edit('apps/web/index.html', {'  <ul': '  <label>Search <input id="search" type="search" /></label>\n  <ul'}),
+        ...edit('apps/web/src/main.js', {
+          'function showBooks()': "function showBooks(query = '')",
+          "/books')": "/books?q=' + encodeURIComponent(query))",
+          '\nshowBooks()':
+            "\ndocument.querySelector('#search').addEventListener('input', ({target}) => showBooks(target.value))\nshowBooks()",
+        }),
+        {answer: 'The page has a search box that filters as you type.'},
+      ],
+    },
+    {
+      when: 'Plan a search',
+      turns: [{search: '/books'}, {read: join(project, 'apps/api/src/routes.js')}, {answer: PLAN}],
+    },
+  ]
+}
