@@ -1,43 +1,42 @@
 import {mkdirSync, readdirSync, rmSync} from 'node:fs'
 import {dirname, join} from 'node:path'
 import {Plugin, settings} from '@oclif/core'
-import {build} from 'esbuild'
+import {build} from 'rolldown'
+import {globSync} from 'tinyglobby'
 import {replaceFile} from '../src/lib/base/files.js'
 
 const root = dirname(import.meta.dirname)
 const dist = join(root, 'dist')
+const entries = globSync(['*.ts', 'commands/**/*.ts', 'hooks/*.ts'], {cwd: join(root, 'src')})
 
-// An entry for each command and hook, so that a command loads only the chunks it needs.
-const {outputFiles} = await build({
-  absWorkingDir: root,
-  entryPoints: ['src/*.ts', 'src/commands/**/*.ts', 'src/hooks/*.ts'],
-  outbase: 'src',
-  outdir: dist,
-  chunkNames: 'chunks/[hash]',
-  bundle: true,
-  splitting: true,
-  format: 'esm',
+// An entry for each command and hook, so that a command loads only the chunks it needs. CommonJS, because Node's ES
+// module loader adds a sixth to the start-up time.
+const {output} = await build({
+  input: Object.fromEntries(entries.map((entry) => [entry.replace(/\.ts$/, ''), join(root, 'src', entry)])),
   platform: 'node',
-  target: 'node20.19',
-  minify: true,
   // oclif loads these only for plugins that are not compiled, or under Yarn.
   external: ['typescript', 'ts-node', 'pnpapi'],
   // Its default build loads its own files in a way that a bundler cannot follow.
-  alias: {'jsonc-parser': 'jsonc-parser/lib/esm/main.js'},
-  banner: {
-    js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
+  resolve: {alias: {'jsonc-parser': 'jsonc-parser/lib/esm/main.js'}},
+  output: {
+    format: 'cjs',
+    exports: 'named',
+    minify: !process.env.OMA_BUILD_READABLE,
+    entryFileNames: '[name].cjs',
+    chunkFileNames: 'chunks/[name]-[hash].cjs',
   },
   write: false,
 })
 
 // Replaced file by file, so that an oma at work from this checkout never meets an empty folder.
-for (const {path, text} of outputFiles) {
-  mkdirSync(dirname(path), {recursive: true})
-  replaceFile(path, text, 0o644)
+const chunks = output.filter((file) => file.type === 'chunk')
+for (const {fileName, code} of chunks) {
+  mkdirSync(dirname(join(dist, fileName)), {recursive: true})
+  replaceFile(join(dist, fileName), code, 0o644)
 }
-const built = new Set(outputFiles.map(({path}) => path))
+const built = new Set(chunks.map(({fileName}) => fileName))
 for (const name of readdirSync(dist, {recursive: true, encoding: 'utf8'})) {
-  if (name.endsWith('.js') && !built.has(join(dist, name))) rmSync(join(dist, name))
+  if (name.endsWith('js') && !built.has(name)) rmSync(join(dist, name))
 }
 
 settings.enableAutoTranspile = false

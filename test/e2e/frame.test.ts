@@ -98,7 +98,7 @@ describe('every command', () => {
     box.vendor('claude', `await answer('ok')`)
     const rootFrom = async (cwd, env = {}) =>
       (await box.json(['agent:spawn', 'qa', 'x'], {cwd, env})).log.split('/.agents/')[0]
-    box.write({'a/b/c/.keep': ''})
+    box.write({'a/b/c/.keep': '', 'a/b/.git/not-a-repository': ''})
     expect(await rootFrom('a/b/c')).to.equal(box.path('a/b/c'))
     box.write({'a/b/turbo.json': '{}'})
     expect(await rootFrom('a/b/c')).to.equal(box.path('a/b'))

@@ -37,7 +37,7 @@ export function supervise(plan: Plan, onStatus: (run: Run) => void): Supervision
     }),
   )
   for (const signal of STOP_SIGNALS) process.on(signal, onSignal)
-  const releaseWatcher = runIfKilled([process.execPath, inPackage('dist', 'reaper.js'), plan.root, session, self.id])
+  const releaseWatcher = runIfKilled([process.execPath, inPackage('dist', 'reaper.cjs'), plan.root, session, self.id])
   const leave = (): void => {
     for (const signal of STOP_SIGNALS) process.off(signal, onSignal)
     stopListening()

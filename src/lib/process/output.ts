@@ -45,7 +45,7 @@ export class LineSplitter {
 
 /** The last bytes of a stream, in a ring. */
 export class Tail {
-  private ring: Buffer | undefined
+  private ring = Buffer.alloc(0)
   private written = 0
   private readonly capacity: number
 
@@ -58,8 +58,8 @@ export class Tail {
   }
 
   push(chunk: Buffer): void {
-    // Pages that are never written cost no memory.
-    this.ring ??= Buffer.allocUnsafeSlow(this.capacity)
+    const needed = Math.min(this.capacity, this.written + chunk.length)
+    if (needed > this.ring.length) this.ring = Buffer.concat([this.ring], Math.min(this.capacity, needed * 2))
     for (let from = 0; from < chunk.length; ) {
       const copied = chunk.copy(this.ring, this.written % this.capacity, from)
       from += copied
@@ -68,7 +68,6 @@ export class Tail {
   }
 
   text(): string {
-    if (!this.ring) return ''
     if (!this.isCut) return this.ring.toString('utf8', 0, this.written)
     const seam = this.written % this.capacity
     return Buffer.concat([this.ring.subarray(seam), this.ring.subarray(0, seam)]).toString()

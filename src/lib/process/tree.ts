@@ -1,4 +1,4 @@
-import {setTimeout as sleep} from 'node:timers/promises'
+import {setImmediate as nextTurn, setTimeout as sleep} from 'node:timers/promises'
 import {type ProcessId, type ProcessInfo, type ProcessTable, processTable} from './table.js'
 
 /** Holds one marker for each run that a process descends from, so it also tells how deeply oma is nested. */
@@ -40,7 +40,7 @@ export class ProcessTree {
   }
 
   /** The living members. They are remembered, for one that later loses its parent and has no marker. */
-  scan(processes = this.table.list()): ProcessInfo[] {
+  scan(processes: ProcessInfo[]): ProcessInfo[] {
     const {marker, root, since} = this.origin
     // A group's id is its leader's pid, and can go to a stranger once the group has been empty.
     const leader = processes.find(({pid}) => pid === root?.pid)
@@ -68,7 +68,7 @@ export class ProcessTree {
     const started = performance.now()
     const asked = new Set<number>()
     for (;;) {
-      const pids = this.scan().map(({pid}) => pid)
+      const pids = this.scan(await nextListing(this.table)).map(({pid}) => pid)
       const elapsed = performance.now() - started
       if (pids.length === 0 || elapsed > POLITE_MS + FORCED_MS) return pids
       for (const pid of pids) {
@@ -79,6 +79,20 @@ export class ProcessTree {
       await sleep(POLL_MS)
     }
   }
+}
+
+const pendingListings = new Map<ProcessTable, Promise<ProcessInfo[]>>()
+
+/** Trees that end at the same moment share one reading of the table, taken after all of them asked. */
+function nextListing(table: ProcessTable): Promise<ProcessInfo[]> {
+  const listing =
+    pendingListings.get(table) ??
+    nextTurn().then(() => {
+      pendingListings.delete(table)
+      return table.list()
+    })
+  pendingListings.set(table, listing)
+  return listing
 }
 
 function send(pid: number, signal: NodeJS.Signals): void {

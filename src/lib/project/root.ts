@@ -1,14 +1,17 @@
 import {existsSync, realpathSync} from 'node:fs'
 import {homedir} from 'node:os'
 import {join} from 'node:path'
-import {foldersUpFrom} from '../base/files.js'
+import {foldersUpFrom, statIfPresent} from '../base/files.js'
 import {memoize} from '../base/memoize.js'
 import {isMonorepoRoot} from './workspaces/markers.js'
 
 export const CONFIG_FILE = '.agents/oma-config.yaml'
 
+/** An empty `.git` folder is no repository; sandboxes leave those behind. A `.git` file is a worktree or submodule. */
 export function findGitTop(start: string): string | undefined {
-  return foldersUpFrom(start).find((folder) => existsSync(join(folder, '.git')))
+  return foldersUpFrom(start).find(
+    (folder) => existsSync(join(folder, '.git', 'HEAD')) || statIfPresent(join(folder, '.git'))?.isFile(),
+  )
 }
 
 /** Memoised, because oclif loses what the prerun hook sets on its config: the hook and the commands both call this. */

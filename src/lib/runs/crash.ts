@@ -5,6 +5,7 @@ import {markerOf, type RunOwner, type RunRecord} from './record.js'
 import {writeResultFile} from './result-file.js'
 import type {RunStore} from './store.js'
 import {removeTempFiles} from './temp-files.js'
+import {waitForRuns} from './wait.js'
 
 type OwnedRecord = RunRecord & {owner: RunOwner}
 
@@ -13,6 +14,17 @@ export async function clearAfterCrash(store: RunStore, runs: RunRecord[]): Promi
   // All processes go first, so that a failing disk cannot keep one alive.
   await endProcesses(runs.filter(isAbandoned).map(({owner}) => owner))
   return runs.map((run) => (isAbandoned(run) ? close(store, run) : run))
+}
+
+export async function reapSupervisor(store: RunStore, session: string, supervisorId: string): Promise<void> {
+  try {
+    const runs = store.runsOf(session).filter(({owner}) => owner?.supervisor.id === supervisorId)
+    // A dying process closes its pipes a moment before it stops counting as alive.
+    await clearAfterCrash(store, await waitForRuns(store, runs, {timeoutMs: 2000}))
+  } finally {
+    // The agents must end even when their records are gone.
+    await new ProcessTree({marker: supervisorId, root: null, since: 0}).end()
+  }
 }
 
 function isAbandoned(run: RunRecord): run is OwnedRecord {
