@@ -6,5 +6,5 @@ export function slugOf(name: string): string {
     .normalize('NFC')
     .toLowerCase()
     .replace(/[^\p{L}\p{M}\p{N}.]+|\.{2,}/gu, '-')
-  return joined.slice(0, MAX_LETTERS).replace(/^[-.p{M}]+|[-.]+$/gu, '')
+  return joined.slice(0, MAX_LETTERS).replace(/^[-.\p{M}]+|[-.]+$/gu, '')
 }
