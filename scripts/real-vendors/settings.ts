@@ -41,6 +41,8 @@ export function settingsFor(vendor: Vendor, url: string): VendorSettings {
           model_provider: 'scripted',
           check_for_update_on_startup: false,
           analytics: {enabled: false},
+          // The sandbox puts an empty .git in each writable folder while a command runs, and a stop can leave it there.
+          sandbox_workspace_write: {exclude_slash_tmp: true},
           model_providers: {
             scripted: {name: 'scripted', base_url: `${url}/v1`, env_key: 'SCRIPTED_API_KEY', wire_api: 'responses'},
           },
