@@ -5,7 +5,10 @@ describe('on a terminal', () => {
   useSandbox()
 
   async function watch(env) {
-    box.write({'terminal.cjs': 'Object.assign(process.stderr, {isTTY: true, columns: 100, rows: 24})'})
+    box.write({
+      'terminal.cjs':
+        'Object.assign(process.stderr, {isTTY: true, columns: 100, rows: 24, getWindowSize: () => [100, 24]})',
+    })
     box.vendor('claude', `await print(...lines('claude-success').slice(0, 4)); await until('go'); await answer('ok')`)
     const plan = box.start(
       process.execPath,

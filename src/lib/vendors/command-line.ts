@@ -52,7 +52,7 @@ export function buildCommandLine(vendor: Vendor, model: string | null, request: 
   const value = written.split('$$').join(String(process.pid))
   return {
     args,
-    stdin: promptFlag ? '' : (invocation.stdin ?? invocation.prompt),
+    stdin: promptFlag ? '' : invocation.prompt,
     env: {...invocation.env, ...(variable && {[variable]: value})},
     files: invocation.files ?? {},
     folders: isAbsolute(value) ? [value] : [],

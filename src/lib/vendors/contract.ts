@@ -13,9 +13,50 @@ export interface VendorAdapter {
   modelFlag: string
   /** Whether `read-only` really keeps this vendor from changing a file. If not, such a run is refused. */
   enforcesReadOnly: boolean
+  /** Whether `invoke` honours `resume`. If not, a conversation goes on from a recap of its prompts and answers. */
+  resumes?: boolean
+  /** Whether the vendor serves this model. An agent's model that only other vendors serve is dropped. */
+  servesModel?(model: string): boolean
   invoke(request: VendorRequest): Invocation
-  /** A new reader for each launch, since it may keep state between lines. */
-  createReader(): OutputReader
+  /**
+   * A new reader for each launch, since it may keep state between lines. On a resume, `earlier` is what the
+   * conversation has used so far: where the vendor reports running totals, the reader takes it off.
+   */
+  createReader(earlier?: Usage): OutputReader
+  /** The vendor's own sub-agent files, which `agent:sync` writes. */
+  nativeAgents?: NativeAgents
+}
+
+export interface NativeAgents {
+  /** From the project root, and from the home folder. */
+  folders: {project: string; user: string}
+  /** With its dot. */
+  extension: string
+  /** What users must still do before the vendor loads a project's files. oma never does it for them. */
+  consent?: string
+  render(agent: PortableAgent): NativeAgentFile
+}
+
+export interface PortableAgent {
+  /** As the user wrote it, in any script. */
+  name: string
+  /** Never empty. */
+  description: string
+  prompt: string
+  /** As in `VendorRequest`. */
+  tools: string[] | null
+  /** Already known not to be another vendor's. Null inherits. */
+  model: string | null
+  readOnly: boolean
+}
+
+export interface NativeAgentFile {
+  /** The name that the vendor will know the agent by, and the file's name without its extension. */
+  name: string
+  /** oma adds a `#` comment line: after the first line if that is `---`, else at the top. */
+  content: string
+  /** What the vendor cannot express. Worded without the agent's name, so that equal notes can be grouped. */
+  notes?: string[]
 }
 
 export type Access = 'read-only' | 'write' | 'full'
@@ -31,6 +72,8 @@ export interface VendorRequest {
   workspace: string
   /** A private folder, where oma writes `Invocation.files` before the launch. */
   filesDir: string
+  /** The id of the conversation to continue. Persona, access and tools must hold as in a new one. */
+  resume?: string
 }
 
 /**
@@ -47,8 +90,6 @@ export interface Invocation {
   stdinArgs?: string[]
   /** The text to send, made safe from being taken for one of the vendor's own commands. */
   prompt: string
-  /** What to write to stdin in place of `prompt`, when `stdinArgs` ask for an encoded form. */
-  stdin?: string
   /** Added to the environment; undefined removes a variable. */
   env?: Record<string, string | undefined>
   /** Content by file name, written to `filesDir`. */
@@ -100,4 +141,5 @@ export type VendorEvent =
   | {type: 'delegates'; active: number}
   /** The verdict. The last `success` or `failure` counts. */
   | {type: 'success'; answer: string}
-  | {type: 'failure'; reason: FailureReason; message: string}
+  /** `unknownSession` says that the conversation to resume was not found. */
+  | {type: 'failure'; reason: FailureReason; message: string; unknownSession?: boolean}

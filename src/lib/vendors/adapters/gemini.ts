@@ -51,7 +51,7 @@ function policyFlags(path: string): string[] {
     throw new OmaError(
       'unsupported',
       `gemini cannot load its tool limits from a path with a comma: ${path}`,
-      'Use a session id and a project folder without a comma, or another vendor.',
+      'Set TMPDIR to a folder without a comma, or use another vendor.',
     )
   }
   // The flag takes the place of the user's policy folder, unless that is named too.
