@@ -45,6 +45,7 @@ export function buildCommandLine(vendor: Vendor, model: string | null, request: 
     ...(model ? [...(override('model_flag') ?? [adapter.modelFlag]), model] : []),
     ...(override('isolation_flags') ?? []),
     ...((takesApprovalOverride && override('auto_approve_flag')) || invocation.approval),
+    ...(invocation.resumeArgs ?? []),
     ...(promptFlag ? promptArguments(vendor, promptFlag, invocation.prompt) : (invocation.stdinArgs ?? [])),
   ]
 

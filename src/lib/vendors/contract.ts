@@ -78,7 +78,8 @@ export interface VendorRequest {
 
 /**
  * The command line in parts, so that `cli-config.yaml` can replace one of them. oma joins them in this order:
- * subcommand, args, model flag and model, the user's `isolation_flags`, approval, then `stdinArgs` or the prompt.
+ * subcommand, args, model flag and model, the user's `isolation_flags`, approval, `resumeArgs`, then `stdinArgs`
+ * or the prompt.
  */
 export interface Invocation {
   subcommand?: string[]
@@ -86,6 +87,8 @@ export interface Invocation {
   args: string[]
   /** What grants the requested access. For `write`, the user's `auto_approve_flag` replaces it. */
   approval: string[]
+  /** For a program that resumes through a subcommand, which must follow all flags. */
+  resumeArgs?: string[]
   /** What tells the program to read its prompt from stdin, if it needs telling. */
   stdinArgs?: string[]
   /** The text to send, made safe from being taken for one of the vendor's own commands. */

@@ -1,9 +1,12 @@
 import {join} from 'node:path'
-import type {Invocation, VendorAdapter, VendorRequest} from '../contract.js'
+import type {Invocation, NativeAgentFile, PortableAgent, VendorAdapter, VendorRequest} from '../contract.js'
+import {markdownAgent, NAME_IN_ANY_SCRIPT, nativeName, nativeTools} from './agent-file.js'
 import {permissionsOf} from './claude-permissions.js'
 import {withoutMarkers} from './environment.js'
 import {MessageReader} from './message-reader.js'
+import {serving} from './models.js'
 import {guarded} from './prompt.js'
+import {resumeFlag} from './resume.js'
 import type {ToolNames} from './tool-limit.js'
 
 const PERSONA_FILE = 'persona.md'
@@ -45,13 +48,19 @@ export const claude: VendorAdapter = {
   install: 'npm install -g @anthropic-ai/claude-code',
   modelFlag: '--model',
   enforcesReadOnly: true,
+  resumes: true,
+  servesModel: serving('anthropic', 'claudeAliases'),
+  nativeAgents: {folders: {project: '.claude/agents', user: '.claude/agents'}, extension: '.md', render},
   invoke,
-  createReader: () =>
-    new MessageReader({
-      toolNames: CLAUDE_TOOLS,
-      inputIncludesCache: false,
-      refusal: /^(?:<tool_use_error>)?(?:Error: No such tool available|File is in a directory that is denied)/,
-    }),
+  createReader: (earlier) =>
+    new MessageReader(
+      {
+        toolNames: CLAUDE_TOOLS,
+        inputIncludesCache: false,
+        refusal: /^(?:<tool_use_error>)?(?:Error: No such tool available|File is in a directory that is denied)/,
+      },
+      earlier,
+    ),
 }
 
 function invoke(request: VendorRequest): Invocation {
@@ -59,11 +68,18 @@ function invoke(request: VendorRequest): Invocation {
   const {args, approval, notes} = permissionsOf(request, CLAUDE_TOOLS)
   const personaArgs = persona ? [`--append-system-prompt-file=${join(filesDir, PERSONA_FILE)}`] : []
   return {
-    args: ['--print', '--output-format=stream-json', '--verbose', ...personaArgs, ...args],
+    args: ['--print', '--output-format=stream-json', '--verbose', ...resumeFlag(request), ...personaArgs, ...args],
     approval,
     prompt: guarded(request.prompt),
     env: withoutMarkers(MARKERS),
     files: persona ? {[PERSONA_FILE]: persona} : {},
     notes,
   }
+}
+
+function render(agent: PortableAgent): NativeAgentFile {
+  const name = nativeName(agent.name, NAME_IN_ANY_SCRIPT)
+  const {tools, notes} = nativeTools(agent, CLAUDE_TOOLS, ({rule}) => rule)
+  const fields = {name, description: agent.description, tools, model: agent.model ?? 'inherit'}
+  return {name, content: markdownAgent(fields, agent.prompt), notes}
 }

@@ -1,8 +1,11 @@
-import type {Invocation, VendorAdapter, VendorRequest} from '../contract.js'
+import type {Invocation, NativeAgentFile, PortableAgent, VendorAdapter, VendorRequest} from '../contract.js'
+import {markdownAgent, NAME_IN_ANY_SCRIPT, nativeName, nativeTools} from './agent-file.js'
 import {permissionsOf} from './claude-permissions.js'
 import {withoutMarkers} from './environment.js'
 import {MessageReader} from './message-reader.js'
+import {serving} from './models.js'
 import {placePersona} from './prompt.js'
+import {resumeFlag} from './resume.js'
 import {type ToolNames, toolLimitOf} from './tool-limit.js'
 
 const CODEBUDDY_TOOLS: ToolNames = {
@@ -19,6 +22,12 @@ const CODEBUDDY_TOOLS: ToolNames = {
   Skill: ['Skill'],
   Task: ['Agent'],
 }
+
+/** A file with one of these names would replace an agent that codebuddy itself runs on. */
+const INTERNAL_AGENTS =
+  `cli compact contextsummary contentanalyzer terminaltitlegenerator promptsuggestion memoryselector
+  summarygenerator securityreviewer automodeclassifier viewimagedescriber prompthookevaluator insightsanalyzer
+  agentinstructions`.split(/\s+/)
 
 const MARKERS = [
   'CLAUDE_PROJECT_DIR',
@@ -39,6 +48,9 @@ export const codebuddy: VendorAdapter = {
   install: 'npm install -g @tencent-ai/codebuddy-code',
   modelFlag: '--model',
   enforcesReadOnly: true,
+  resumes: true,
+  servesModel: serving('codebuddy', 'anthropic', 'openai', 'google'),
+  nativeAgents: {folders: {project: '.codebuddy/agents', user: '.codebuddy/agents'}, extension: '.md', render},
   invoke,
   createReader: () =>
     new MessageReader({
@@ -51,14 +63,21 @@ export const codebuddy: VendorAdapter = {
 
 function invoke(request: VendorRequest): Invocation {
   const {args, approval, notes} = permissionsOf(request, CODEBUDDY_TOOLS)
-  const persona = placePersona(request.persona, request.prompt, `--append-system-prompt=${request.persona}`)
+  const persona = placePersona(request, `--append-system-prompt=${request.persona}`)
   const limit = toolLimitOf(request)
   return {
-    args: ['--print', '--output-format=stream-json', ...persona.args, ...args],
+    args: ['--print', '--output-format=stream-json', ...resumeFlag(request), ...persona.args, ...args],
     // Its rarer tools and MCP tools are called through one gateway tool. With a limit, they are offered directly.
     approval: limit ? approval : [...approval, '--allowedTools=DeferExecuteTool'],
     prompt: persona.prompt,
     env: {...withoutMarkers(MARKERS), ...(limit && {CODEBUDDY_DEFER_TOOL_LOADING: 'false'})},
     notes: limit?.mcp.length ? [...notes, 'With one MCP tool allowed, codebuddy can call all that it has.'] : notes,
   }
+}
+
+function render(agent: PortableAgent): NativeAgentFile {
+  const name = nativeName(agent.name, NAME_IN_ANY_SCRIPT, INTERNAL_AGENTS)
+  const {tools, notes} = nativeTools(agent, CODEBUDDY_TOOLS, ({rule}) => rule)
+  const fields = {name, description: agent.description, tools, model: agent.model}
+  return {name, content: markdownAgent(fields, agent.prompt), notes}
 }

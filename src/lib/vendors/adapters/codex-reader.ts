@@ -1,8 +1,10 @@
-import type {OutputReader, ToolKind, VendorEvent} from '../contract.js'
+import type {OutputReader, ToolKind, Usage, VendorEvent} from '../contract.js'
 import {failure, reasonOf} from './failure.js'
 import {briefOf, countOf, type Fields, fieldsOf, listOf, parseLine, textOf} from './json.js'
 import {RecentMap} from './recent.js'
+import {unknownSession} from './resume.js'
 import type {Outcome} from './tool-calls.js'
+import {NO_USAGE, usageSince} from './usage.js'
 
 interface Call {
   tool: string
@@ -11,12 +13,15 @@ interface Call {
 }
 
 const PATCH = {tool: 'apply_patch', kind: 'edit'} as const
+const NOT_FOUND = /no rollout found|thread not found|no saved session found/i
 const DENIAL = /read-only file system|operation not permitted|requires approval/i
 
 export class CodexReader implements OutputReader {
   private readonly running = new RecentMap<true>()
   private started = false
   private answer = ''
+
+  constructor(private readonly earlier: Usage = NO_USAGE) {}
 
   stdout(line: string): VendorEvent[] | undefined {
     const event = parseLine(line)
@@ -34,7 +39,10 @@ export class CodexReader implements OutputReader {
       case 'error':
         return [warningOf(briefOf(event.message))]
       case 'turn.completed':
-        return [usageOf(fieldsOf(event.usage)), {type: 'success', answer: this.answer}]
+        return [
+          {type: 'usage', usage: usageSince(usageOf(fieldsOf(event.usage)), this.earlier)},
+          {type: 'success', answer: this.answer},
+        ]
       case 'turn.failed':
         return [failure(briefOf(fieldsOf(event.error).message))]
       default:
@@ -42,8 +50,9 @@ export class CodexReader implements OutputReader {
     }
   }
 
-  /** With approvals off, a patch that the sandbox rejects leaves no trace on stdout. */
   stderr(line: string): VendorEvent[] {
+    if (!this.started) return unknownSession(briefOf(line), NOT_FOUND)
+    // With approvals off, a patch that the sandbox rejects leaves no trace on stdout.
     const detail = /patch rejected.*/.exec(briefOf(line))?.[0]
     return detail ? [{type: 'tool_result', ...PATCH, outcome: 'refused', detail}] : []
   }
@@ -108,14 +117,12 @@ function warningOf(message: string): VendorEvent {
   return {type: 'notice', message}
 }
 
-function usageOf(usage: Fields): VendorEvent {
+/** Of the whole thread, with its earlier runs. */
+function usageOf(usage: Fields): Usage {
   return {
-    type: 'usage',
-    usage: {
-      inputTokens: countOf(usage.input_tokens),
-      cachedTokens: countOf(usage.cached_input_tokens),
-      outputTokens: countOf(usage.output_tokens),
-      costUsd: null,
-    },
+    inputTokens: countOf(usage.input_tokens),
+    cachedTokens: countOf(usage.cached_input_tokens),
+    outputTokens: countOf(usage.output_tokens),
+    costUsd: null,
   }
 }

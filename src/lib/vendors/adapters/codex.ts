@@ -1,10 +1,14 @@
 import type {Access, Invocation, VendorAdapter, VendorRequest} from '../contract.js'
-import {type ToolName, toolKind} from '../tools.js'
+import {codexAgents} from './codex-agents.js'
+import {canWrite, hasTool, notesOf, switchesOf} from './codex-limits.js'
+import {withoutMcpServers} from './codex-mcp.js'
 import {CodexReader} from './codex-reader.js'
 import {withoutMarkers} from './environment.js'
+import {serving} from './models.js'
 import {placePersona} from './prompt.js'
-import {tomlValue} from './toml.js'
-import {noteOn, parseRules, ruleOf, type ToolLimit} from './tool-limit.js'
+import {quoted} from './quoting.js'
+import {resumeId} from './resume.js'
+import {noteOn, parseRules} from './tool-limit.js'
 
 const SANDBOXES: Record<Access, string> = {
   'read-only': 'read-only',
@@ -13,7 +17,6 @@ const SANDBOXES: Record<Access, string> = {
 }
 
 const NO_CONNECTORS = ['features.apps=false', 'features.plugins=false']
-const MCP_NOTE = 'codex can still call the MCP tools that its config.toml approves, and they run outside its sandbox.'
 
 const MARKERS = ['CODEX_CI', 'CODEX_SESSION_ID', 'CODEX_THREAD_ID', 'CODEX_TOOL_CALL_ID']
 
@@ -23,19 +26,32 @@ export const codex: VendorAdapter = {
   install: 'npm install -g @openai/codex',
   modelFlag: '--model',
   enforcesReadOnly: true,
+  resumes: true,
+  servesModel: serving('openai'),
+  nativeAgents: codexAgents,
   invoke,
-  createReader: () => new CodexReader(),
+  createReader: (earlier) => new CodexReader(earlier),
 }
 
 function invoke(request: VendorRequest): Invocation {
   const limit = request.tools && parseRules(request.tools)
+  const isReadOnly = request.access === 'read-only'
   const access = limit && !canWrite(limit) ? 'read-only' : request.access
-  const instructions = `--config=developer_instructions=${tomlValue(request.persona)}`
-  const persona = placePersona(request.persona, request.prompt, instructions)
+  const persona = placePersona(request, `--config=developer_instructions=${quoted(request.persona)}`)
+  const mcp = isReadOnly ? [] : limit?.mcp
   const settings = [
-    ...(limit ? settingsOf(limit) : []),
-    ...(access === 'read-only' || limit?.mcp.length === 0 ? NO_CONNECTORS : []),
+    ...(limit ? switchesOf(limit) : []),
+    // A sub-agent's file can bring MCP servers of its own.
+    ...(isReadOnly || (limit && !hasTool(limit, 'Task')) ? ['agents.enabled=false'] : []),
+    ...(access === 'read-only' || mcp?.length === 0 ? NO_CONNECTORS : []),
+    ...(mcp
+      ? withoutMcpServers(
+          request.workspace,
+          mcp.map(({server}) => server),
+        )
+      : []),
   ]
+  const id = resumeId(request)
   return {
     subcommand: ['exec'],
     args: [
@@ -47,39 +63,13 @@ function invoke(request: VendorRequest): Invocation {
       ...(access === 'read-only' ? ['--ignore-rules'] : []),
     ],
     approval: [`--sandbox=${SANDBOXES[access]}`, '--config=approval_policy="never"'],
+    resumeArgs: id ? ['resume', id] : [],
     stdinArgs: ['-'],
     prompt: persona.prompt,
     env: withoutMarkers(MARKERS),
-    notes: [...(limit ? notesOf(limit) : []), ...(limit || access === 'read-only' ? [MCP_NOTE] : [])],
+    notes: [
+      ...(limit ? notesOf(limit) : []),
+      ...noteOn(mcp?.filter(({tool}) => tool).map(({rule}) => rule) ?? [], 'codex gets the whole MCP server of'),
+    ],
   }
-}
-
-function canWrite({tools}: ToolLimit): boolean {
-  return tools.some(({name, scope}) => toolKind(name) === 'edit' || (name === 'Bash' && !scope))
-}
-
-/** codex has no tool for reading, so reading takes the shell. */
-function needsShell({tools}: ToolLimit): boolean {
-  return tools.some(({name}) => toolKind(name) !== 'other')
-}
-
-/** codex has no allow-list of tools, only these switches. */
-function settingsOf(limit: ToolLimit): string[] {
-  const has = (tool: ToolName): boolean => limit.tools.some(({name}) => name === tool)
-  return [
-    ...(needsShell(limit) ? [] : ['features.shell_tool=false', 'features.view_image=false']),
-    ...(has('WebSearch') || has('WebFetch') ? [] : ['web_search="disabled"']),
-    ...(has('Task') ? [] : ['agents.enabled=false']),
-  ]
-}
-
-function notesOf(limit: ToolLimit): string[] {
-  const hasBash = limit.tools.some(({name, scope}) => name === 'Bash' && !scope)
-  return [
-    ...limit.notes,
-    ...(needsShell(limit) && !hasBash
-      ? ['codex reads files through its shell, so it can run any command that its sandbox allows.']
-      : []),
-    ...noteOn(limit.tools.filter(({scope}) => scope).map(ruleOf), 'codex cannot keep to the scope of'),
-  ]
 }

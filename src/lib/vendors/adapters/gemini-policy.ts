@@ -1,4 +1,4 @@
-import {tomlValue} from './toml.js'
+import {tomlValue} from './quoting.js'
 import {
   type AllowedTool,
   nativeNames,

@@ -1,10 +1,12 @@
 import type {OutputReader, VendorEvent} from '../contract.js'
 import {failure, reasonOf} from './failure.js'
 import {briefOf, countOf, type Fields, fieldsOf, isFields, parseLine, textOf} from './json.js'
+import {unknownSession} from './resume.js'
 import {ToolCalls} from './tool-calls.js'
 import type {ToolNames} from './tool-limit.js'
 
 const REFUSALS = ['tool_not_registered', 'policy_violation']
+const NOT_FOUND = /^Error resuming session/
 const MAX_ANSWER_LENGTH = 4_000_000
 const EXIT_NO_AUTH = 41
 /** After an API error gemini exits with the HTTP status, which wraps at 256. Its message leaves the status out. */
@@ -50,6 +52,7 @@ export class GeminiReader implements OutputReader {
   stderr(line: string): VendorEvent[] {
     const message = briefOf(line)
     if (message) this.lastStderr = message
+    if (!this.started) return unknownSession(message, NOT_FOUND)
     return /^Attempt \d+ failed.*Retrying/.test(message) ? [{type: 'retry', reason: reasonOf(message), message}] : []
   }
 

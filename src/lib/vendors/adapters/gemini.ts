@@ -2,9 +2,12 @@ import {join} from 'node:path'
 import {OmaError} from '../../base/errors.js'
 import type {Invocation, VendorAdapter, VendorRequest} from '../contract.js'
 import {withoutMarkers} from './environment.js'
+import {geminiAgents} from './gemini-agents.js'
 import {GEMINI_TOOLS, policyOf} from './gemini-policy.js'
 import {GeminiReader} from './gemini-reader.js'
+import {serving} from './models.js'
 import {escapeMentions, withPersona} from './prompt.js'
+import {resumeFlag} from './resume.js'
 import {NO_MCP_SERVERS, toolLimitOf} from './tool-limit.js'
 
 const POLICY_FILE = 'gemini-policy.toml'
@@ -19,16 +22,19 @@ export const gemini: VendorAdapter = {
   install: 'npm install -g @google/gemini-cli',
   modelFlag: '--model',
   enforcesReadOnly: true,
+  resumes: true,
+  servesModel: serving('google', 'geminiAliases'),
+  nativeAgents: geminiAgents,
   invoke,
   createReader: () => new GeminiReader(GEMINI_TOOLS),
 }
 
 function invoke(request: VendorRequest): Invocation {
   const invocation: Invocation = {
-    args: ['--output-format=stream-json'],
+    args: ['--output-format=stream-json', ...resumeFlag(request)],
     approval: [`--approval-mode=${request.access === 'read-only' ? 'default' : 'yolo'}`],
     // Its only channel for a system prompt replaces the built-in one.
-    prompt: escapeMentions(withPersona(request.persona, request.prompt), BARE_MENTION),
+    prompt: escapeMentions(withPersona(request), BARE_MENTION),
     // Trust by variable is saved nowhere. A relaunched gemini leaves its shell command behind when it is stopped.
     env: {...withoutMarkers(MARKERS), GEMINI_CLI_TRUST_WORKSPACE: 'true', GEMINI_CLI_NO_RELAUNCH: 'true'},
   }

@@ -1,10 +1,12 @@
-import type {OutputReader, VendorEvent} from '../contract.js'
+import type {OutputReader, Usage, VendorEvent} from '../contract.js'
 import {failure, reasonOf} from './failure.js'
 import {briefOf, countOf, type Fields, fieldsOf, isFields, listOf, parseLine, textOf} from './json.js'
 import {MessageUsage} from './message-usage.js'
 import {RecentMap} from './recent.js'
+import {unknownSession} from './resume.js'
 import {ToolCalls} from './tool-calls.js'
 import type {ToolNames} from './tool-limit.js'
+import {NO_USAGE} from './usage.js'
 
 /** Where the vendors that print `system`, `assistant`, `user` and `result` events differ. */
 export interface Dialect {
@@ -18,6 +20,8 @@ export interface Dialect {
   disguisedError?: RegExp
 }
 
+const NOT_FOUND =
+  /^(?:No conversation found|No saved session found|Invalid session ID format|Error: --resume requires a valid)/
 const TASK_ENDINGS = ['completed', 'failed', 'killed', 'stopped', 'cancelled']
 
 export class MessageReader implements OutputReader {
@@ -27,16 +31,20 @@ export class MessageReader implements OutputReader {
   private hasSession = false
   private lastText = ''
 
-  constructor(private readonly dialect: Dialect) {
+  /** `earlier` is for a vendor whose result counts the whole conversation. */
+  constructor(
+    private readonly dialect: Dialect,
+    earlier: Usage = NO_USAGE,
+  ) {
     this.calls = new ToolCalls(dialect.toolNames)
-    this.usage = new MessageUsage(dialect.inputIncludesCache)
+    this.usage = new MessageUsage(dialect.inputIncludesCache, earlier)
   }
 
   stdout(line: string): VendorEvent[] | undefined {
     const event = parseLine(line)
     if (!event) return undefined
     // A failure at start-up comes before there is a session.
-    if (event.type === 'error' && typeof event.error === 'string') return [failure(briefOf(event.error))]
+    if (event.type === 'error' && typeof event.error === 'string') return [this.failure(briefOf(event.error))]
     if (event.type === 'file-history-snapshot') return []
     if (typeof event.session_id !== 'string' && !this.hasSession) return undefined
     switch (event.type) {
@@ -51,6 +59,18 @@ export class MessageReader implements OutputReader {
       default:
         return this.hasSession && typeof event.type === 'string' ? [] : undefined
     }
+  }
+
+  stderr(line: string): VendorEvent[] {
+    return this.lostSession(briefOf(line))
+  }
+
+  private lostSession(message: string): VendorEvent[] {
+    return this.hasSession ? [] : unknownSession(message, NOT_FOUND)
+  }
+
+  private failure(message: string, httpStatus: number | null = null): VendorEvent {
+    return this.lostSession(message)[0] ?? failure(message, httpStatus)
   }
 
   private system(event: Fields): VendorEvent[] {
@@ -124,7 +144,7 @@ export class MessageReader implements OutputReader {
       return {type: 'success', answer: answer || this.lastText}
     const errors = Array.isArray(event.errors) ? event.errors.map(textOf).join('\n') : ''
     const message = [fieldsOf(event.error).message, errors, answer, event.subtype].map(briefOf).find(Boolean) ?? ''
-    return failure(message, countOf(event.api_error_status) ?? countOf(listOf(event.errors_info)[0]?.status))
+    return this.failure(message, countOf(event.api_error_status) ?? countOf(listOf(event.errors_info)[0]?.status))
   }
 }
 

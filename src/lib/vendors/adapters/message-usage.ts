@@ -1,14 +1,17 @@
 import type {Usage, VendorEvent} from '../contract.js'
 import {briefOf, countOf, type Fields, fieldsOf, listOf} from './json.js'
 import {RecentMap} from './recent.js'
-import {addUsage, NO_USAGE, sum} from './usage.js'
+import {addUsage, NO_USAGE, sum, usageSince} from './usage.js'
 
 /** Token totals of a message stream: added up from messages while it runs, then taken from its result. */
 export class MessageUsage {
   private total = NO_USAGE
   private readonly counted = new RecentMap<true>()
 
-  constructor(private readonly inputIncludesCache: boolean) {}
+  constructor(
+    private readonly inputIncludesCache: boolean,
+    private readonly earlier: Usage,
+  ) {}
 
   /** A reply with several content blocks comes as several messages, each with the same id and usage. */
   addMessage(message: Fields): VendorEvent[] {
@@ -24,9 +27,10 @@ export class MessageUsage {
   takeResult(result: Fields): VendorEvent[] {
     const models = listOf(Object.values(fieldsOf(result.modelUsage))).map(tokensOfModel)
     const tokens = models.length > 0 ? models.reduce(addUsage) : this.tokensOf(fieldsOf(result.usage))
+    const own = usageSince({...tokens, costUsd: countOf(result.total_cost_usd)}, this.earlier)
     // Vendors write 0 when they do not know the price, and after some failures for the tokens too.
-    const known = (tokens.inputTokens ?? 0) >= (this.total.inputTokens ?? 0) ? tokens : this.total
-    this.total = {...known, costUsd: countOf(result.total_cost_usd) || this.total.costUsd}
+    const known = (own.inputTokens ?? 0) >= (this.total.inputTokens ?? 0) ? own : this.total
+    this.total = {...known, costUsd: own.costUsd || this.total.costUsd}
     return [{type: 'usage', usage: this.total}]
   }
 

@@ -1,3 +1,5 @@
+import type {VendorRequest} from '../contract.js'
+
 /** Linux refuses an argument of 128 KB, and macOS limits all of them together. */
 const MAX_ARGUMENT_BYTES = 100_000
 
@@ -6,16 +8,17 @@ export function guarded(prompt: string): string {
   return /^\s*[/!]/.test(prompt) ? `Task:\n${prompt}` : prompt
 }
 
-export function withPersona(persona: string, prompt: string): string {
-  return persona ? `<role>\n${persona}\n</role>\n\n${prompt}` : guarded(prompt)
+/** A resumed conversation has the persona in its first message already. */
+export function withPersona({persona, prompt, resume}: VendorRequest): string {
+  return persona && resume === undefined ? `<role>\n${persona}\n</role>\n\n${prompt}` : guarded(prompt)
 }
 
 /** Sends the persona in `argument` where that is possible, and otherwise ahead of the prompt. */
-export function placePersona(persona: string, prompt: string, argument: string): {args: string[]; prompt: string} {
+export function placePersona(request: VendorRequest, argument: string): {args: string[]; prompt: string} {
   const fits = Buffer.byteLength(argument) <= MAX_ARGUMENT_BYTES && !argument.includes('\0')
-  return persona && fits
-    ? {args: [argument], prompt: guarded(prompt)}
-    : {args: [], prompt: withPersona(persona, prompt)}
+  return request.persona && fits
+    ? {args: [argument], prompt: guarded(request.prompt)}
+    : {args: [], prompt: withPersona(request)}
 }
 
 const ESCAPE_NOTE = '(Each at sign above got a backslash in front of it in transit. Read it, and write it, without.)'

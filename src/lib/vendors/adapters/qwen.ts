@@ -1,8 +1,11 @@
-import type {Invocation, VendorAdapter, VendorRequest} from '../contract.js'
+import type {Invocation, NativeAgentFile, PortableAgent, VendorAdapter, VendorRequest} from '../contract.js'
 import {type ToolName, toolKind} from '../tools.js'
+import {markdownAgent, nativeName, nativeTools, withoutPlaceholders} from './agent-file.js'
 import {withoutMarkers} from './environment.js'
 import {MessageReader} from './message-reader.js'
+import {serving} from './models.js'
 import {escapeMentions, placePersona} from './prompt.js'
+import {resumeFlag} from './resume.js'
 import {
   NO_MCP_SERVERS,
   nativeNames,
@@ -38,6 +41,11 @@ const OTHER_TOOLS = `artifact create_sub_session cron_create cron_delete cron_li
 /** qwen puts a space before an `@` that has none, and makes one space of the gap between two `@words`. */
 const RESPACED_MENTION = /[^ \\]@|\s\s@/
 
+const AGENT_NAME = /^[\p{L}\p{N}][\p{L}\p{N}_-]*[\p{L}\p{N}]$/u
+const RESERVED_NAMES = ['self', 'system', 'user', 'model', 'tool', 'config', 'default', 'main']
+/** qwen skips an agent with a shorter prompt. */
+const MIN_PROMPT_LENGTH = 10
+
 const MARKERS = [
   'QWEN_CODE',
   'QWEN_CODE_AGENT_ID',
@@ -60,24 +68,30 @@ export const qwen: VendorAdapter = {
   install: 'npm install -g @qwen-code/qwen-code@latest',
   modelFlag: '--model',
   enforcesReadOnly: true,
+  resumes: true,
+  servesModel: serving('qwen'),
+  nativeAgents: {folders: {project: '.qwen/agents', user: '.qwen/agents'}, extension: '.md', render},
   invoke,
-  createReader: () =>
-    new MessageReader({
-      toolNames: QWEN_TOOLS,
-      inputIncludesCache: true,
-      refusal:
-        /^(?:\[tool_call bridge refused\]|Qwen Code requires permission to use |This "\w+" invocation was denied|(?:Tool )?"\S+" (?:is unavailable|not found|is not listed))/,
-      disguisedError: /^\[API Error:/,
-    }),
+  createReader: (earlier) =>
+    new MessageReader(
+      {
+        toolNames: QWEN_TOOLS,
+        inputIncludesCache: true,
+        refusal:
+          /^(?:\[tool_call bridge refused\]|Qwen Code requires permission to use |This "\w+" invocation was denied|(?:Tool )?"\S+" (?:is unavailable|not found|is not listed))/,
+        disguisedError: /^\[API Error:/,
+      },
+      earlier,
+    ),
 }
 
 function invoke(request: VendorRequest): Invocation {
   const limit = toolLimitOf(request)
-  const persona = placePersona(request.persona, request.prompt, `--append-system-prompt=${request.persona}`)
+  const persona = placePersona(request, `--append-system-prompt=${request.persona}`)
   const partialRules = limit ? partialRulesOf(limit) : []
   const askFirst = limit && (request.access === 'read-only' || partialRules.length > 0)
   return {
-    args: ['--output-format=stream-json', ...persona.args, ...(limit ? limitFlags(limit) : [])],
+    args: ['--output-format=stream-json', ...resumeFlag(request), ...persona.args, ...(limit ? limitFlags(limit) : [])],
     approval: askFirst ? approvalFlags(limit) : ['--approval-mode=yolo'],
     prompt: escapeMentions(persona.prompt, RESPACED_MENTION),
     env: {...withoutMarkers(MARKERS), QWEN_CODE_NO_RELAUNCH: 'true', QWEN_CODE_SUPPRESS_YOLO_WARNING: '1'},
@@ -116,4 +130,20 @@ function approvalFlags({tools, mcp}: ToolLimit): string[] {
   })
   const approved = new Set([...rules, ...mcp.map(({rule}) => rule)])
   return ['--approval-mode=default', ...[...approved].map((rule) => `--allowed-tools=${rule}`)]
+}
+
+function render(agent: PortableAgent): NativeAgentFile {
+  const name = nativeName(agent.name, AGENT_NAME, RESERVED_NAMES)
+  // Its list takes exact names, so it cannot hold a whole MCP server.
+  const {tools, notes} = nativeTools(agent, QWEN_TOOLS, ({rule, tool}) => tool && rule)
+  const isShort = agent.prompt.trim().length < MIN_PROMPT_LENGTH
+  const body = withoutPlaceholders(isShort ? `You are the ${name} agent.\n\n${agent.prompt}` : agent.prompt)
+  // An empty list would count as all tools.
+  const fields = {
+    name,
+    description: agent.description,
+    tools: tools?.length === 0 ? ['none'] : tools,
+    model: agent.model,
+  }
+  return {name, content: markdownAgent(fields, body.prompt), notes: [...notes, ...body.notes]}
 }

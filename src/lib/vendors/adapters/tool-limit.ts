@@ -32,7 +32,10 @@ const READ_ONLY_TOOLS: ToolName[] = ['Read', 'Glob', 'Grep', 'WebFetch', 'WebSea
 
 /** Null when nothing is limited. */
 export function toolLimitOf({access, tools}: VendorRequest): ToolLimit | null {
-  const readOnly = access === 'read-only'
+  return limitOf(tools, access === 'read-only')
+}
+
+export function limitOf(tools: string[] | null, readOnly: boolean): ToolLimit | null {
   const rules = tools ?? (readOnly ? READ_ONLY_TOOLS : null)
   if (!rules) return null
   const limit = parseRules(rules)

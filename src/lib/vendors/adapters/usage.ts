@@ -15,3 +15,16 @@ export function addUsage(a: Usage, b: Usage): Usage {
     costUsd: sum(a.costUsd, b.costUsd),
   }
 }
+
+/** What a running total has grown by. One that is below `earlier` has started again, as after a kill. */
+export function usageSince(total: Usage, earlier: Usage): Usage {
+  if ((total.inputTokens ?? 0) < (earlier.inputTokens ?? 0)) return total
+  const growth = (key: keyof Usage): number | null =>
+    total[key] === null ? null : Math.max(0, Number((total[key] - (earlier[key] ?? 0)).toFixed(10)))
+  return {
+    inputTokens: growth('inputTokens'),
+    cachedTokens: growth('cachedTokens'),
+    outputTokens: growth('outputTokens'),
+    costUsd: growth('costUsd'),
+  }
+}

@@ -1,0 +1,32 @@
+import type {NativeAgentFile, NativeAgents, PortableAgent} from '../contract.js'
+import {nativeName} from './agent-file.js'
+import {canWrite, switchesOf} from './codex-limits.js'
+import {quoted} from './quoting.js'
+import {parseRules} from './tool-limit.js'
+
+const TOOLS_NOTE = "codex has no list of tools for a sub-agent, so it can use more of the main agent's than it names."
+const SANDBOX_NOTE = "codex runs a sub-agent in the main agent's sandbox, so one that should only read can write there."
+
+export const codexAgents: NativeAgents = {
+  folders: {project: '.codex/agents', user: '.codex/agents'},
+  extension: '.toml',
+  consent:
+    "codex loads a project's agents only once you trust the project. Start codex there, and answer its question.",
+  render,
+}
+
+function render(agent: PortableAgent): NativeAgentFile {
+  const name = nativeName(agent.name, /^[a-z\d][\w.-]*$/i)
+  const limit = agent.tools && parseRules(agent.tools)
+  const onlyReads = agent.readOnly || (limit !== null && !canWrite(limit))
+  const lines = [
+    `name=${quoted(name)}`,
+    `description=${quoted(agent.description)}`,
+    ...(agent.model ? [`model=${quoted(agent.model)}`] : []),
+    ...(onlyReads ? ['sandbox_mode="read-only"'] : []),
+    ...(limit ? switchesOf(limit) : []),
+    `developer_instructions=${quoted(agent.prompt)}`,
+  ]
+  const notes = [...(limit ? [TOOLS_NOTE] : []), ...(onlyReads ? [SANDBOX_NOTE] : [])]
+  return {name, content: `${lines.join('\n')}\n`, notes}
+}

@@ -1,0 +1,20 @@
+import type {VendorEvent, VendorRequest} from '../contract.js'
+
+/** Not a flag, a path or a URL. gemini takes `latest` and a number for whichever conversation stands there. */
+const PLAIN_ID = /^(?!latest$|\d+$)\w[\w-]{0,127}$/
+const NOBODYS_ID = '00000000-0000-4000-8000-000000000000'
+
+/** The id comes from a stored record. One that could mean something else is swapped for one that no vendor knows. */
+export function resumeId({resume}: VendorRequest): string | undefined {
+  return resume === undefined || PLAIN_ID.test(resume) ? resume : NOBODYS_ID
+}
+
+export function resumeFlag(request: VendorRequest): string[] {
+  const id = resumeId(request)
+  return id ? [`--resume=${id}`] : []
+}
+
+/** The failure for a message that says, in the vendor's `wording`, that it cannot find the conversation. */
+export function unknownSession(message: string, wording: RegExp): VendorEvent[] {
+  return wording.test(message) ? [{type: 'failure', reason: 'vendor_error', message, unknownSession: true}] : []
+}
