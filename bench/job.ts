@@ -1,6 +1,6 @@
 import type {Arena} from './arena.js'
 
-export type Peer = 'oh-my-agent' | 'oh-my-ag'
+export type Peer = 'oh-my-agent' | 'oh-my-ag' | 'rulesync'
 export type Tool = 'oma' | Peer
 
 export interface Finished {

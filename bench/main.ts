@@ -2,11 +2,14 @@
 import {cpus} from 'node:os'
 import {PINNED} from '../scripts/pinned.js'
 import type {Tool} from './job.js'
+import {AGENT_JOBS} from './jobs/agents.js'
 import {RUN_JOBS} from './jobs/runs.js'
 import {type Measurement, measure} from './measure.js'
 
 const words = process.argv.slice(2)
-const jobs = RUN_JOBS.filter(({name}) => words.length === 0 || words.some((word) => name.includes(word)))
+const jobs = [...RUN_JOBS, ...AGENT_JOBS].filter(
+  ({name}) => words.length === 0 || words.some((word) => name.includes(word)),
+)
 const figures = ({medianMs, peakMegabytes}: Measurement): string =>
   `${Math.round(medianMs)} ms, ${Math.round(peakMegabytes)} MB`
 

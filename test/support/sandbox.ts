@@ -140,3 +140,7 @@ export function useSandbox() {
   })
   afterEach(() => box.remove())
 }
+
+export function agentFile(name, header = '', body = `You are ${name}.`) {
+  return `---\nname: ${name}\n${header.includes('description:') ? '' : `description: The ${name}\n`}${header && `${header}\n`}---\n${body}\n`
+}

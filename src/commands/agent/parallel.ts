@@ -34,7 +34,7 @@ export default class AgentParallel extends OmaCommand {
     const given = args.tasks ?? []
     const list: TaskList = flags.inline ? {requests: given.map(parseInlineTask)} : readTasksFiles(given)
     return startWork(list.requests, {
-      root: this.root,
+      project: this.project,
       flags,
       shape: 'plan',
       session: flags.session,

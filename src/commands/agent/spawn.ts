@@ -24,7 +24,7 @@ export default class AgentSpawn extends OmaCommand {
     const {args, flags} = await this.parse(AgentSpawn)
     const request = {agent: args['agent-id'], prompt: await readPrompt(args.prompt), workspace: flags.workspace}
     return startWork([request], {
-      root: this.root,
+      project: this.project,
       flags,
       shape: 'run',
       session: args['session-id'],

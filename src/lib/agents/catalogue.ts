@@ -1,30 +1,95 @@
-import {basename, join} from 'node:path'
 import {OmaError} from '../base/errors.js'
-import {namesIn} from '../base/files.js'
+import {displayPath} from '../base/files.js'
 import {memoize} from '../base/memoize.js'
-import {inPackage} from '../base/package-root.js'
 import {slugOf} from '../base/slug.js'
 import {didYouMean} from '../base/suggest.js'
-import {type Agent, readAgent} from './definition.js'
+import type {Project} from '../project/project.js'
+import {type Agent, SCOPES, type Scope} from './definition.js'
+import {readInlineAgents} from './inline.js'
+import {type AgentFile, findAgentFiles, type Problem} from './sources.js'
 
-/** The agents that a project can use: its own, then the built-in ones. */
+export interface ListedAgent extends Agent {
+  /** The definitions of the same name that this one hides, highest first. */
+  shadows: Pick<Agent, 'scope' | 'path'>[]
+}
+
+export interface Listing {
+  /** Highest precedence first. */
+  agents: ListedAgent[]
+  problems: Problem[]
+}
+
+/** Every agent that a project can use, from all scopes. */
 export class Catalogue {
-  private readonly paths: string[]
-  private readonly read = memoize(readAgent)
+  private readonly inline: Agent[]
+  private readonly files: AgentFile[]
 
-  constructor(root: string) {
-    this.paths = [join(root, '.agents', 'agents'), inPackage('pack', 'agents')].flatMap((folder) =>
-      namesIn(folder)
-        .filter((name) => name.endsWith('.md'))
-        .map((name) => join(folder, name)),
-    )
+  /** `inline` is the value of `--agents`. */
+  constructor(project: Project, inline?: string) {
+    this.inline = inline === undefined ? [] : readInlineAgents(inline)
+    this.files = findAgentFiles(project.root, project.plugins.roots)
   }
 
-  named(name: string): Agent {
-    const names = this.paths.map((path) => basename(path, '.md'))
-    const path = this.paths[names.findIndex((known) => slugOf(known) === slugOf(name))]
-    if (path && !/\.\.|[/\\]/.test(name)) return this.read(path)
-    const hint = `${didYouMean(name, names)}The agents are ${[...new Set(names)].join(', ')}.`
-    throw new OmaError('not_found', `Unknown agent "${name}".`, hint)
+  /** The agent in effect. A broken file of that name is an error, so that a lower one never runs in its place. */
+  readonly named = memoize((name: string): Agent => {
+    const found = this.inline.find((agent) => slugOf(agent.name) === lookupSlug(name)) ?? this.fileOf(name).load()
+    if (found && 'message' in found) throw problemError(found)
+    return found as Agent
+  })
+
+  withShadows(name: string): ListedAgent {
+    const agent = this.named(name)
+    return this.list().agents.find((listed) => listed.name === agent.name) as ListedAgent
   }
+
+  /** The highest file, in `from` or a lower scope, that defines the agent or is broken and seems meant to. */
+  fileOf(name: string, from: Scope = 'project'): AgentFile {
+    const slug = lookupSlug(name)
+    const file = this.files.find((candidate) => {
+      const entry = slug && isAtOrBelow(candidate.scope, from) && candidate.mayDefine(slug) ? candidate.load() : null
+      return entry && ('message' in entry ? candidate.claims(slug) : slugOf(entry.name) === slug)
+    })
+    if (file) return file
+    const names = this.list()
+      .agents.filter(({scope}) => from === 'project' || isAtOrBelow(scope, from))
+      .map((agent) => agent.name)
+    const known = names.length <= 12 ? `The agents are ${names.join(', ')}.` : 'See them all with: oma agent:list'
+    throw new OmaError('not_found', `Unknown agent "${name}".`, didYouMean(name, names) + known)
+  }
+
+  /** With `scope`, that scope's agents, also those that a higher scope hides. */
+  list(scope?: Scope): Listing {
+    const isInReach = (source: {scope: Scope}): boolean => isAtOrBelow(source.scope, scope ?? 'cli')
+    const isWanted = (source: {scope: Scope}): boolean => !scope || source.scope === scope
+    const bySlug = new Map<string, ListedAgent>()
+    const add = (agent: Agent): void => {
+      const winner = bySlug.get(slugOf(agent.name))
+      if (winner) winner.shadows.push({scope: agent.scope, path: agent.path})
+      else bySlug.set(slugOf(agent.name), {...agent, shadows: []})
+    }
+    const problems: Problem[] = []
+    for (const agent of this.inline.filter(isInReach)) add(agent)
+    for (const file of this.files.filter(isInReach)) {
+      const entry = file.load()
+      if (entry && !('message' in entry)) add(entry)
+      else if (entry && isWanted(file)) problems.push(entry)
+    }
+    return {agents: [...bySlug.values()].filter(isWanted), problems}
+  }
+}
+
+function lookupSlug(name: string): string {
+  return /\.\.|[/\\]/.test(name) ? '' : slugOf(name)
+}
+
+function isAtOrBelow(scope: Scope, other: Scope): boolean {
+  return SCOPES.indexOf(scope) >= SCOPES.indexOf(other)
+}
+
+function problemError({path, line, message}: Problem): OmaError {
+  return new OmaError(
+    'invalid_input',
+    `${displayPath(path)}:${line}: ${message}`,
+    'Correct the file; "oma agent:list" checks all of them.',
+  )
 }

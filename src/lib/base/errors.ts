@@ -1,4 +1,4 @@
-export const EXIT = {done: 0, failed: 1, badInput: 2, stillRunning: 3} as const
+export const EXIT = {done: 0, failed: 1, badInput: 2, stillRunning: 3, interrupted: 130} as const
 
 /** Scripts match on these codes, so they are part of the public contract. */
 const EXIT_BY_CODE = {
@@ -12,6 +12,7 @@ const EXIT_BY_CODE = {
   storage: EXIT.failed,
   unresponsive: EXIT.failed,
   internal: EXIT.failed,
+  cancelled: EXIT.interrupted,
 } as const
 
 export type ErrorCode = keyof typeof EXIT_BY_CODE

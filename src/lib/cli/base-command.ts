@@ -1,9 +1,11 @@
 import {Command, Flags} from '@oclif/core'
 import {EXIT} from '../base/errors.js'
 import {printable} from '../base/text.js'
+import type {Project} from '../project/project.js'
 import {findProjectRoot} from '../project/root.js'
 import {type Paint, painterFor} from '../views/style.js'
 import {checkFormat, printJson, wantsJson} from './format.js'
+import {pluginsOf} from './plugins.js'
 
 export interface Reply {
   /** The JSON document. */
@@ -11,7 +13,7 @@ export interface Reply {
   /** For stdout in text mode. Users' text in it must have been through `printable`. */
   text?(paint: Paint): string | Promise<string>
   /** For stderr in text mode, after `text`. */
-  aside?(paint: Paint): string
+  aside?(paint: Paint): string | Promise<string>
   exitCode?: number
 }
 
@@ -32,6 +34,15 @@ export abstract class OmaCommand extends Command {
     return findProjectRoot(process.cwd())
   }
 
+  protected get project(): Project {
+    return {root: this.root, plugins: pluginsOf(this.config)}
+  }
+
+  /** Whether there is a person to ask. */
+  protected get canAsk(): boolean {
+    return Boolean(process.stdin.isTTY && process.stdout.isTTY) && !this.jsonEnabled()
+  }
+
   override jsonEnabled(): boolean {
     return wantsJson(this.argv)
   }
@@ -42,7 +53,7 @@ export abstract class OmaCommand extends Command {
     if (this.jsonEnabled()) return printJson(data)
     const output = await text?.(painterFor(process.stdout))
     if (output) process.stdout.write(`${output}\n`)
-    if (aside) process.stderr.write(`${aside(painterFor(process.stderr))}\n`)
+    if (aside) process.stderr.write(`${await aside(painterFor(process.stderr))}\n`)
   }
 
   /** Checked after parsing, because oclif puts words of its own around an error from a flag's parser. */

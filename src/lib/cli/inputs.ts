@@ -27,3 +27,8 @@ export const durationFlag = Flags.custom<number>({
     return ms
   },
 })
+
+export const agentsFlag = Flags.string({
+  description: 'More agents, for this command only: JSON, or a JSON file.',
+  helpValue: '<json|file>',
+})

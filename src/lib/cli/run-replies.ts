@@ -30,6 +30,12 @@ export function planReply(report: SessionReport): Reply {
   }
 }
 
+/** What a chain is for is its last answer. */
+export function chainReply(report: SessionReport): Reply {
+  const reply = planReply(report)
+  return {...reply, text: () => printable(report.runs.at(-1)?.answer ?? ''), aside: reply.text}
+}
+
 export async function waitWithProgress(
   store: RunStore,
   records: RunRecord[],

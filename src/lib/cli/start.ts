@@ -6,6 +6,7 @@ import {superviseDetached} from '../engine/detach.js'
 import {makePlan, type Plan, type PlanOptions} from '../engine/plan.js'
 import {previewOf} from '../engine/preview.js'
 import {supervise} from '../engine/supervisor.js'
+import type {Project} from '../project/project.js'
 import type {RunRecord} from '../runs/record.js'
 import {reportOn} from '../runs/select.js'
 import {RunStore} from '../runs/store.js'
@@ -14,8 +15,8 @@ import {renderPreviews} from '../views/preview.js'
 import {showProgress} from '../views/progress.js'
 import {planSummary} from '../views/summary.js'
 import type {Reply} from './base-command.js'
-import {durationFlag} from './inputs.js'
-import {planReply, runReply} from './run-replies.js'
+import {agentsFlag, durationFlag} from './inputs.js'
+import {chainReply, planReply, runReply} from './run-replies.js'
 
 /** The flags of every command that starts work. */
 export const runFlags = {
@@ -30,6 +31,7 @@ export const runFlags = {
   })(),
   timeout: durationFlag({description: 'End a run that takes longer, such as 30m.'}),
   'idle-timeout': durationFlag({description: 'End a run that is silent for this long. Default: 15m.'}),
+  agents: agentsFlag,
   'no-wait': Flags.boolean({description: 'Print the ids and return; the work goes on in the background.'}),
   'dry-run': Flags.boolean({description: 'Show what would run, where and why. Writes and starts nothing.'}),
 }
@@ -46,19 +48,20 @@ export const sessionFlag = Flags.string({
 })
 
 export interface StartOptions extends Pick<PlanOptions, 'session' | 'sessionPrefix' | 'concurrency'> {
-  root: string
-  flags: Interfaces.InferredFlags<typeof runFlags>
-  /** Whether the command answers with one run or with a session of them. */
-  shape: 'run' | 'plan'
+  project: Project
+  flags: Partial<Interfaces.InferredFlags<typeof runFlags>>
+  /** Whether the command answers with one run, with a session of them, or with a session and its last answer. */
+  shape: 'run' | 'plan' | 'chain'
 }
 
 /** Plans the tasks, then shows, detaches or supervises them, as the run flags say. */
 export async function startWork(
   requests: TaskRequest[],
-  {root, flags, shape, ...options}: StartOptions,
+  {project, flags, shape, ...options}: StartOptions,
 ): Promise<Reply> {
-  const plan = await makePlan(root, requests, {
+  const plan = await makePlan(project, requests, {
     ...options,
+    agents: flags.agents,
     vendor: flags.model,
     access: flags.access,
     timeoutMs: flags.timeout,
@@ -67,9 +70,11 @@ export async function startWork(
   })
   if (flags['dry-run']) return previewReply(plan, shape)
 
-  const store = new RunStore(root)
+  const store = new RunStore(project.root)
   const replyFor = (records: RunRecord[]): Reply =>
-    shape === 'run' ? runReply(records[0] as RunRecord) : planReply(reportOn(store, records))
+    shape === 'run'
+      ? runReply(records[0] as RunRecord)
+      : (shape === 'chain' ? chainReply : planReply)(reportOn(store, records))
   if (flags['no-wait']) {
     const records = await superviseDetached(plan)
     const ids = [(records[0] as RunRecord).session, ...records.map(({id}) => id)]

@@ -1,22 +1,29 @@
-import type {Agent} from '../agents/definition.js'
+import type {Capabilities} from '../agents/capabilities.js'
 import {OmaError} from '../base/errors.js'
 import type {Access} from '../vendors/contract.js'
 import {adapterOf, type Vendor} from '../vendors/registry.js'
 
 const NARROWEST_FIRST: Access[] = ['read-only', 'write', 'full']
 
-/** When the flag and the task both say, the narrower wins. The config is only a default. */
+/** When the flag and the task both say, the narrower wins. The config is only a default, and the agent can only narrow. */
 export function chooseAccess(
   asked: {flag?: Access; task?: Access; config?: Access},
-  _agent: Agent,
+  agent: Capabilities,
   vendor: Vendor,
 ): Access {
-  const access =
-    NARROWEST_FIRST.find((level) => level === asked.flag || level === asked.task) ?? asked.config ?? 'write'
-  if (access !== 'read-only' || adapterOf(vendor).enforcesReadOnly) return access
+  const {enforcesReadOnly} = adapterOf(vendor)
+  const narrowest = (...levels: (Access | undefined)[]): Access | undefined =>
+    NARROWEST_FIRST.find((level) => levels.includes(level))
+  const granted = narrowest(asked.flag, asked.task) ?? asked.config ?? 'write'
+  const access = narrowest(
+    granted,
+    agent.ceiling,
+    agent.onlyReads && enforcesReadOnly ? 'read-only' : undefined,
+  ) as Access
+  if (access !== 'read-only' || enforcesReadOnly) return access
   throw new OmaError(
     'unsupported',
     `Vendor ${vendor.name} cannot promise that a read-only run changes no file.`,
-    'Pick another vendor with -m, or give the task write access.',
+    'Pick another vendor with -m.',
   )
 }

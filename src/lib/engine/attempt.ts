@@ -7,6 +7,7 @@ import type {Journal} from '../runs/journal.js'
 import type {Outcome, Run} from '../runs/record.js'
 import {blameOverride, type CommandLine} from '../vendors/command-line.js'
 import {adapterOf} from '../vendors/registry.js'
+import type {Conversation} from './dialogue.js'
 import {judgeExit, judgeVerdict} from './judge.js'
 import {Observer} from './observer.js'
 import {commandLineOf, type PlannedTask} from './plan.js'
@@ -19,6 +20,8 @@ const AUTH_RETRIES = 3
 export interface AttemptSetting {
   task: PlannedTask
   prompt: string
+  /** The vendor's thread to continue. */
+  thread: Conversation['thread']
   marker: string
   scratchDir: string
   journal: Journal
@@ -26,18 +29,22 @@ export interface AttemptSetting {
   signal: AbortSignal
   onLaunch(process: ProcessId): void
   onProgress(progress: Partial<Run>): void
+  onNote(note: string): void
 }
 
 export interface Attempt {
   outcome: Outcome
   seen: Observer
+  /** The vendor did not know the thread, or began another. */
+  lostThread: boolean
 }
 
 /** Launches the vendor once and judges it. However that ends, none of its processes is left. */
 export async function runAttempt(setting: AttemptSetting): Promise<Attempt> {
-  const {task, signal} = setting
+  const {task, thread, signal} = setting
   const commandLine = prepareLaunch(setting)
-  const seen = new Observer(adapterOf(task.vendor).createReader(), setting.journal)
+  const seen = new Observer(adapterOf(task.vendor).createReader(thread?.usage), setting.journal)
+  const isInOtherThread = (): boolean => thread !== null && (seen.progress.vendorSession ?? thread.id) !== thread.id
 
   // The first decision stands. What a vendor prints while it is being ended is logged, but changes nothing.
   let decide!: (outcome: () => Outcome) => void
@@ -72,6 +79,8 @@ export async function runAttempt(setting: AttemptSetting): Promise<Attempt> {
       } catch (error) {
         fail(error)
       }
+      if (isInOtherThread())
+        interrupt({status: 'failed', reason: 'vendor_error', message: 'The vendor began another conversation.'})
       if (seen.authRetriesInARow >= AUTH_RETRIES)
         interrupt({status: 'failed', reason: 'auth', message: seen.retry?.message})
       if (seen.seemsDone) lingerTimer ??= after(LINGER_MS, () => interrupt(judgeVerdict(seen)))
@@ -96,18 +105,22 @@ export async function runAttempt(setting: AttemptSetting): Promise<Attempt> {
   try {
     if (launched.root) setting.onLaunch(launched.root)
     const outcome = (await decided)()
-    return {outcome, seen}
+    return {
+      outcome,
+      seen,
+      lostThread: isInOtherThread() || (seen.verdict?.type === 'failure' && seen.verdict.unknownSession === true),
+    }
   } finally {
     const survivors = await launched.end()
     for (const timer of [timeoutTimer, idleTimer, lingerTimer]) clearTimeout(timer)
     signal.removeEventListener('abort', onAbort)
-    const notes = survivors.length > 0 ? [`These processes could not be ended: ${survivors.join(', ')}.`] : []
-    setting.onProgress({...seen.progress, notes: [...task.notes, ...notes]})
+    if (survivors.length > 0) setting.onNote(`These processes could not be ended: ${survivors.join(', ')}.`)
+    setting.onProgress(seen.progress)
   }
 }
 
-function prepareLaunch({task, prompt, scratchDir}: AttemptSetting): CommandLine {
-  const commandLine = commandLineOf(task, scratchDir, prompt)
+function prepareLaunch({task, prompt, thread, scratchDir}: AttemptSetting): CommandLine {
+  const commandLine = commandLineOf(task, scratchDir, prompt, thread)
   const files = Object.entries(commandLine.files)
   for (const folder of files.length > 0 ? [scratchDir, ...commandLine.folders] : commandLine.folders) {
     mkdirSync(folder, {recursive: true, mode: 0o700})

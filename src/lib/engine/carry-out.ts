@@ -2,7 +2,8 @@ import {Journal} from '../runs/journal.js'
 import {markerOf, type Outcome, type Run, type RunOwner, type RunRecord} from '../runs/record.js'
 import type {RunStore} from '../runs/store.js'
 import {scratchDirOf} from '../runs/temp-files.js'
-import {type Attempt, type AttemptSetting, runAttempt} from './attempt.js'
+import type {Attempt, AttemptSetting} from './attempt.js'
+import {Dialogue} from './dialogue.js'
 import type {PlannedTask} from './plan.js'
 import {hasFileChangedSince, startCountingChanges} from './workspace-changes.js'
 
@@ -23,10 +24,18 @@ export async function carryOut(assignment: Assignment): Promise<Outcome> {
   let attempt: Attempt
   try {
     if (signal.aborted) return signal.reason
-    onProgress({attempts: record.attempts + 1})
-    const prompt = withAnswers(task.prompt, assignment.needed)
-    const marker = markerOf(record.owner)
-    attempt = await runAttempt({task, prompt, marker, scratchDir, journal, signal, onLaunch, onProgress})
+    const onNote = (note: string): void => onProgress({notes: [...record.notes, note]})
+    const dialogue = new Dialogue({
+      task,
+      marker: markerOf(record.owner),
+      scratchDir,
+      journal,
+      signal,
+      onLaunch,
+      onProgress,
+      onNote,
+    })
+    attempt = await dialogue.say(withAnswers(task.prompt, assignment.needed))
   } finally {
     onProgress({changes: counter ? await counter.finish() : {files: 0, added: 0, removed: 0}})
     await journal.close()
@@ -36,7 +45,7 @@ export async function carryOut(assignment: Assignment): Promise<Outcome> {
   return {...attempt.outcome, status: 'failed', reason: 'denied', message}
 }
 
-function withAnswers(prompt: string, needed: Run[]): string {
+export function withAnswers(prompt: string, needed: Run[]): string {
   if (needed.length === 0) return prompt
   const answers = needed.map(({task, agent, answer}) => `## ${task} (${agent})\n\n${answer || 'It gave no answer.'}`)
   return [prompt, '# Answers from the tasks before this one', ...answers].join('\n\n')

@@ -4,6 +4,7 @@ import {NameSequence} from '../runs/names.js'
 import {newRecord, type RunOwner, type RunRecord, type SupervisorId} from '../runs/record.js'
 import type {RunStore} from '../runs/store.js'
 import type {PlannedTask} from './plan.js'
+import {toStoredTask} from './stored-task.js'
 
 /** Gives every task its id in the session and a `queued` record: all of them, or none. */
 export function enrol(
@@ -16,7 +17,7 @@ export function enrol(
   try {
     claimIds(store, session, tasks, ids)
     const createdAt = new Date().toISOString()
-    return tasks.map(({agent, vendor, model, access, workspace, needs, notes}, position) => {
+    return tasks.map(({agent, vendor, model, access, workspace, needs, notes, resumedFrom}, position) => {
       const task = ids.get(position) as string
       const owner = {supervisor, position, process: null, tempFiles: []}
       const record = newRecord({
@@ -29,6 +30,7 @@ export function enrol(
         workspace,
         needs: needs.map((needed) => ids.get(needed) as string),
         notes,
+        resumedFrom,
         log: store.pathOf({session, task}, 'log'),
         createdAt,
         owner,
@@ -43,15 +45,7 @@ export function enrol(
 }
 
 function claimIds(store: RunStore, session: string, tasks: PlannedTask[], ids: Map<number, string>): void {
-  const claim = (id: string, {agent, persona, prompt, vendor, ...rest}: PlannedTask): boolean =>
-    // The overrides stay out, since `isolation_env` can hold a key.
-    store.claim(session, id, {
-      ...rest,
-      agent: {name: agent.name, tools: agent.tools},
-      vendor: {name: vendor.name},
-      persona,
-      prompt,
-    })
+  const claim = (id: string, task: PlannedTask): boolean => store.claim(session, id, toStoredTask(task))
 
   // Given ids go first, so that a default never takes one of them.
   for (const [position, task] of tasks.entries()) {

@@ -3,7 +3,7 @@ import type {ProcessId} from '../process/table.js'
 import {isFinished, type Outcome, type Run, type RunOwner, type RunRecord} from '../runs/record.js'
 import {writeResultFile} from '../runs/result-file.js'
 import type {RunStore} from '../runs/store.js'
-import {publishTempFiles, removeTempFiles} from '../runs/temp-files.js'
+import {publishTempFiles, removeTempFiles, withdrawTempFiles} from '../runs/temp-files.js'
 import {carryOut} from './carry-out.js'
 import type {PlannedTask} from './plan.js'
 import type {Job} from './scheduler.js'
@@ -70,6 +70,7 @@ export class LiveRun implements Job {
   private onLaunch(process: ProcessId): void {
     const {record} = this
     record.owner.process = process
+    withdrawTempFiles(record.owner)
     record.owner.tempFiles = publishTempFiles(record, process.pid)
     this.setting.store.save(record)
     this.setting.store.listPid(record.session, process.pid, record.agent)

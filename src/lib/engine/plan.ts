@@ -1,10 +1,14 @@
+import {capabilitiesOf} from '../agents/capabilities.js'
 import {Catalogue} from '../agents/catalogue.js'
 import type {Agent} from '../agents/definition.js'
+import {type Persona, personaOf} from '../agents/persona.js'
 import {locateErrors, OmaError} from '../base/errors.js'
+import {memoize} from '../base/memoize.js'
 import {slugOf} from '../base/slug.js'
 import {inheritedMarkers} from '../process/tree.js'
 import {chooseWorkspace} from '../project/choose-workspace.js'
 import {loadConfig, type ProjectConfig} from '../project/config.js'
+import type {Project} from '../project/project.js'
 import {checkSessionId} from '../runs/names.js'
 import {resolveNeeds} from '../tasks/graph.js'
 import {MAX_TASKS, type TaskRequest} from '../tasks/request.js'
@@ -13,6 +17,7 @@ import {buildCommandLine, type CommandLine} from '../vendors/command-line.js'
 import type {Access} from '../vendors/contract.js'
 import {missingProgramError, type Vendor, VendorRegistry} from '../vendors/registry.js'
 import {chooseAccess} from './access.js'
+import type {Conversation} from './dialogue.js'
 
 const DEFAULT_CONCURRENCY = 8
 const DEFAULT_IDLE_TIMEOUT_MS = 15 * 60_000
@@ -32,7 +37,7 @@ export interface PlannedTask {
   id: string | null
   /** Positions in the plan. */
   needs: number[]
-  agent: Agent
+  agent: {name: string; tools: string[] | null}
   persona: string
   prompt: string
   vendor: Vendor
@@ -44,6 +49,8 @@ export interface PlannedTask {
   timeoutMs: number
   idleTimeoutMs: number
   notes: string[]
+  resumedFrom: string | null
+  conversation: Conversation | null
 }
 
 /** What the command line says. It wins over the tasks and the config. */
@@ -51,6 +58,8 @@ export interface PlanOptions {
   session?: string
   sessionPrefix: 'session' | 'parallel'
   concurrency?: number
+  /** The value of `--agents`. */
+  agents?: string
   vendor?: string
   access?: Access
   timeoutMs?: number
@@ -64,18 +73,26 @@ interface Planning {
   catalogue: Catalogue
   registry: VendorRegistry
   options: PlanOptions
+  personaOf(agent: Agent): Persona
 }
 
 /** Looks everything up and refuses what cannot work, before anything is written or started. */
-export async function makePlan(root: string, requests: TaskRequest[], options: PlanOptions): Promise<Plan> {
+export async function makePlan(project: Project, requests: TaskRequest[], options: PlanOptions): Promise<Plan> {
   refuseExcess(requests)
   const sessionId = options.session ?? (process.env.OMA_SESSION_ID || undefined)
   const session = sessionId === undefined ? {prefix: options.sessionPrefix} : {id: checkSessionId(sessionId)}
+  const {root} = project
   const config = loadConfig(root)
-  const planning = {config, catalogue: new Catalogue(root), registry: new VendorRegistry(config), options}
+  const planning = {
+    config,
+    catalogue: new Catalogue(project, options.agents),
+    registry: new VendorRegistry(config),
+    options,
+    personaOf: memoize((agent: Agent) => personaOf(agent, root, config.settings.values.language)),
+  }
 
   const agents = requests.map(({agent, placeOf}) =>
-    locateErrors(placeOf?.('agent'), () => planning.catalogue.named(agent)),
+    typeof agent === 'string' ? locateErrors(placeOf?.('agent'), () => planning.catalogue.named(agent)) : agent,
   )
   const needs = resolveNeeds(
     requests,
@@ -96,7 +113,12 @@ export async function makePlan(root: string, requests: TaskRequest[], options: P
   return {root, session, concurrency, tasks}
 }
 
-export function commandLineOf(task: PlannedTask, filesDir: string, prompt = task.prompt): CommandLine {
+export function commandLineOf(
+  task: PlannedTask,
+  filesDir: string,
+  prompt = task.prompt,
+  thread = task.conversation?.thread,
+): CommandLine {
   const {persona, access, workspace} = task
   return buildCommandLine(task.vendor, task.model, {
     prompt,
@@ -105,6 +127,7 @@ export function commandLineOf(task: PlannedTask, filesDir: string, prompt = task
     tools: task.agent.tools,
     workspace,
     filesDir,
+    resume: thread?.id,
   })
 }
 
@@ -115,22 +138,25 @@ async function planTask(planning: Planning, request: TaskRequest, agent: Agent, 
   if (prompt.trim() === '') {
     throw new OmaError('invalid_input', 'The prompt is empty.', 'Say what the agent should do.').at(placeOf?.('task'))
   }
-  const {vendor, model} = locateErrors(options.vendor ? undefined : placeOf?.('vendor'), () =>
+  const {vendor, model, note} = locateErrors(options.vendor ? undefined : placeOf?.('vendor'), () =>
     chooseVendor(registry, config, agent, options.vendor ?? request.vendor),
   )
   const asked = {flag: options.access, task: request.access, config: settings.access}
   const workspace = await chooseWorkspace(config, agent.name, request.workspace).catch((error: unknown) => {
     throw error instanceof OmaError ? error.at(placeOf?.('workspace')) : error
   })
+  const {resumes} = request
+  const persona = resumes ? {text: agent.prompt, notes: []} : planning.personaOf(agent)
+  const capabilities = capabilitiesOf(agent)
   const task: PlannedTask = {
     id: request.id ?? null,
     needs,
-    agent,
-    persona: personaOf(agent, settings.language),
+    agent: {name: agent.name, tools: capabilities.tools},
+    persona: persona.text,
     prompt,
     vendor,
     model,
-    access: locateErrors(placeOf?.('access'), () => chooseAccess(asked, agent, vendor)),
+    access: locateErrors(placeOf?.('access'), () => chooseAccess(asked, capabilities, vendor)),
     workspace: workspace.path,
     workspaceReason: workspace.reason,
     timeoutMs:
@@ -140,15 +166,12 @@ async function planTask(planning: Planning, request: TaskRequest, agent: Agent, 
       config.vendorSettings.values.execution?.timeout ??
       0,
     idleTimeoutMs: options.idleTimeoutMs ?? request.idleTimeoutMs ?? settings.idle_timeout ?? DEFAULT_IDLE_TIMEOUT_MS,
-    notes: [],
+    notes: [...(request.notes ?? []), ...(note ? [note] : []), ...persona.notes],
+    resumedFrom: resumes?.run ?? null,
+    conversation: resumes ? {...resumes.conversation, ...(resumes.vendor !== vendor.name && {thread: null})} : null,
   }
   task.notes.push(...locateErrors(placeOf?.('task'), () => commandLineOf(task, '')).notes)
   return task
-}
-
-function personaOf(agent: Agent, language = 'en'): string {
-  if (/^en(\b|glish)/i.test(language)) return agent.prompt
-  return `${agent.prompt}\n\nWrite your answer in this language: ${language}.`.trim()
 }
 
 function refuseExcess(requests: TaskRequest[]): void {

@@ -14,7 +14,7 @@ export async function chooseWorkspace(config: ProjectConfig, agent: string, aske
   return {path: locateErrors(place, () => existingFolder(config.root, configured)), reason: `set in ${place}`}
 }
 
-function existingFolder(base: string, written: string): string {
+export function existingFolder(base: string, written: string): string {
   const path = resolveUserPath(base, written)
   if (written !== '' && statIfPresent(path)?.isDirectory()) return realpathSync(path)
   throw new OmaError(

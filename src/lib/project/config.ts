@@ -1,7 +1,7 @@
 import {existsSync} from 'node:fs'
 import {join} from 'node:path'
 import * as z from 'zod/mini'
-import {choice, duration, mapping, namedMap, text, wholeNumber} from '../base/schema.js'
+import {choice, duration, listOf, mapping, namedMap, text, wholeNumber} from '../base/schema.js'
 import {YamlFile} from '../base/yaml-file.js'
 import {CONFIG_FILE} from './root.js'
 
@@ -18,6 +18,7 @@ const settingsSchema = mapping(
     default_cli: z.optional(vendorChoiceSchema),
     agent_cli_mapping: z.optional(namedMap(vendorChoiceSchema, 'lines of "agent: vendor"')),
     workspaces: z.optional(namedMap(text('a folder'), 'lines of "agent: folder"')),
+    sync_vendors: z.optional(listOf(text('a list of vendors, such as [claude, codex]'))),
     language: z.optional(text('a language, such as fr')),
     concurrency: z.optional(concurrencySchema),
     access: z.optional(fileAccessSchema),

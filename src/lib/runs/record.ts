@@ -28,6 +28,8 @@ export interface Run {
   workspace: string
   /** Task ids in the same session. */
   needs: string[]
+  /** The id of the run whose conversation this one continues. */
+  resumedFrom: string | null
   status: Status
   reason: Reason | null
   message: string | null
@@ -96,6 +98,7 @@ export function newRecord(facts: RunFacts & Partial<Run>): RunRecord {
     answer: null,
     access: 'write',
     needs: [],
+    resumedFrom: null,
     startedAt: null,
     endedAt: null,
     lastOutputAt: null,

@@ -86,6 +86,10 @@ export class RunStore {
     return this.writing(() => isNew(write))
   }
 
+  readClaim(run: {session: string; task: string}): unknown {
+    return JSON.parse(readFileSync(this.pathOf(run, 'task'), 'utf8'))
+  }
+
   /** Takes back a run that never started. */
   discard(session: string, task: string): void {
     for (const file of ['record', 'task'] as const) rmSync(this.pathOf({session, task}, file), {force: true})
@@ -140,7 +144,8 @@ export class RunStore {
       const record: RunRecord = JSON.parse(readFileSync(path, 'utf8'))
       if (record.version > RECORD_VERSION) throw new Error('a newer oma wrote it, so upgrade oma')
       if (!STATUSES.includes(record.status) || !record.owner?.supervisor) throw new Error('it is no run record')
-      return {...record, ...place}
+      // Keys that were added to the format later get their defaults.
+      return newRecord({...record, ...place})
     } catch (error) {
       const file = statIfPresent(path)
       if (!file) return undefined
@@ -159,7 +164,10 @@ export class RunStore {
   /** Lets a damaged record still count against its agent. */
   private whoRan(session: string, task: string): Pick<RunRecord, 'agent' | 'vendor' | 'workspace'> {
     try {
-      const {agent, vendor, workspace} = JSON.parse(readFileSync(this.pathOf({session, task}, 'task'), 'utf8'))
+      const {agent, vendor, workspace} = this.readClaim({session, task}) as Record<
+        'agent' | 'vendor',
+        {name: string}
+      > & {workspace: string}
       return {agent: agent.name, vendor: vendor.name, workspace}
     } catch {
       return {agent: task, vendor: 'unknown', workspace: this.root}

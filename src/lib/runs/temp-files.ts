@@ -55,10 +55,14 @@ export function scratchDirOf(owner: RunOwner): string {
   return join(tmpdir(), `oma-${slugOf(markerOf(owner))}`)
 }
 
-export function removeTempFiles(owner: RunOwner): void {
+export function withdrawTempFiles(owner: RunOwner): void {
   // A record is a file in the project, and a cloned repository can bring one that names any path.
   for (const path of owner.tempFiles.splice(0).filter((file) => /^subagent-.+\.(pid|log)$/.test(basename(file)))) {
     succeeds(() => rmSync(path))
   }
+}
+
+export function removeTempFiles(owner: RunOwner): void {
+  withdrawTempFiles(owner)
   succeeds(() => rmSync(scratchDirOf(owner), {recursive: true, force: true}))
 }

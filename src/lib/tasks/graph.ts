@@ -12,6 +12,7 @@ export function resolveNeeds(requests: TaskRequest[], stems: string[]): number[]
   const positions = new Map(ids.map((id, position) => [id.toLowerCase(), position]))
   const needs = requests.map(({needs: names = [], placeOf}) => {
     const found = names.map((name) => {
+      if (typeof name === 'number') return name
       const position = positions.get(name.toLowerCase())
       if (position !== undefined) return position
       const hint = `${didYouMean(name, ids)}Give the other task that "id", and write several as [a, b].`

@@ -16,3 +16,8 @@ export function parseInlineTask(text: string, index: number): TaskRequest {
   const workspace = rest.length > 1 && WORKSPACE.test(rest.at(-1) as string) ? rest.pop() : undefined
   return {agent: agent.trim(), prompt: rest.join(':').trim(), workspace, placeOf: () => place}
 }
+
+/** Inline tasks that each need the one before. */
+export function parseChain(steps: string[]): TaskRequest[] {
+  return steps.map((step, index) => ({...parseInlineTask(step, index), needs: index > 0 ? [index - 1] : []}))
+}

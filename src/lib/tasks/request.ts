@@ -1,18 +1,26 @@
+import type {Agent} from '../agents/definition.js'
+import type {Conversation} from '../engine/dialogue.js'
 import type {Access} from '../vendors/contract.js'
 
 export const MAX_TASKS = 10_000
 
 /** A task as the user gave it, before anything is looked up. */
 export interface TaskRequest {
-  agent: string
+  /** A name to look up, or the agent itself. */
+  agent: string | Agent
   prompt: string
   id?: string
-  needs?: string[]
+  /** Task ids, or positions in the plan. */
+  needs?: (string | number)[]
   workspace?: string
   vendor?: string
   access?: Access
   timeoutMs?: number
   idleTimeoutMs?: number
+  /** For the user, on the run. */
+  notes?: string[]
+  /** The run that this one continues, and the vendor that holds its thread. */
+  resumes?: {run: string; vendor: string; conversation: Conversation}
   /** Where the task, or one of its keys, was written. It goes in front of errors. */
   placeOf?(key?: string): string
 }

@@ -1,0 +1,124 @@
+import {type Dirent, readdirSync, realpathSync} from 'node:fs'
+import {homedir} from 'node:os'
+import {basename, join} from 'node:path'
+import {messageOf} from '../base/errors.js'
+import {readText, statIfPresent} from '../base/files.js'
+import {inPackage} from '../base/package-root.js'
+import {slugOf} from '../base/slug.js'
+import {type Agent, parseDefinition, type Scope} from './definition.js'
+import {DefinitionError} from './front-matter.js'
+import {readMark} from './generated.js'
+
+/** Under the project root and under the home folder, highest first. New agents go in the first. */
+export const AGENT_FOLDERS = ['.agents/agents', '.codebuddy/agents', '.claude/agents'] as const
+const NOTES_FOR_PEOPLE = /^(readme|changelog|contributing|license|index|agents|claude|codebuddy|gemini)\b/i
+
+export interface Problem {
+  path: string
+  line: number
+  message: string
+}
+
+/** A file that may define an agent. It is parsed only when asked, since most commands want one agent of hundreds. */
+export class AgentFile {
+  readonly path: string
+  readonly scope: Scope
+  private text: string | Error | undefined
+  private outcome: Agent | Problem | null | undefined
+
+  constructor(path: string, scope: Scope) {
+    this.path = path
+    this.scope = scope
+  }
+
+  get fileName(): string {
+    return basename(this.path).replace(/\.md$/i, '')
+  }
+
+  /** False only when the file surely does not define this agent. */
+  mayDefine(slug: string): boolean {
+    return slugOf(this.fileName) === slug || this.nameLines().some((value) => slugOf(value).includes(slug))
+  }
+
+  /** Whether a file that cannot be parsed seems meant for this agent. */
+  claims(slug: string): boolean {
+    return [this.fileName, this.nameLines()[0]?.replace(/[\n#].*/s, '') ?? ''].some((name) => slugOf(name) === slug)
+  }
+
+  /** Null for a file that is no definition: a README, or a copy that `agent:sync` wrote. */
+  load(): Agent | Problem | null {
+    if (this.outcome === undefined) this.outcome = this.parse()
+    return this.outcome
+  }
+
+  /** What follows each `name:`, with an indented line after it. */
+  private nameLines(): string[] {
+    const text = this.content()
+    if (text instanceof Error) return []
+    return [...text.matchAll(/\bname["']?[ \t]*[:：](.*(?:\n[ \t]+.*)?)/gi)].map(([, value]) => value as string)
+  }
+
+  private parse(): Agent | Problem | null {
+    const {path, scope} = this
+    const text = this.content()
+    if (text instanceof Error) return {path, line: 1, message: text.message}
+    if (readMark(text)?.isEdited === false) return null
+    if (NOTES_FOR_PEOPLE.test(this.fileName) && !/^\s*---\s*\n/.test(text)) return null
+    try {
+      return {...parseDefinition(text, this.fileName), scope, path}
+    } catch (error) {
+      return {path, line: error instanceof DefinitionError ? error.line : 1, message: messageOf(error)}
+    }
+  }
+
+  private content(): string | Error {
+    try {
+      this.text ??= readText(this.path)
+    } catch (error) {
+      this.text = error as Error
+    }
+    return this.text
+  }
+}
+
+/** Highest precedence first. A file or folder that links make appear twice counts once. */
+export function findAgentFiles(root: string, pluginRoots: string[]): AgentFile[] {
+  const seen = new Set<string>()
+  const folders: [string[], Scope][] = [
+    [root === homedir() ? [] : AGENT_FOLDERS.map((folder) => join(root, folder)), 'project'],
+    [AGENT_FOLDERS.map((folder) => join(homedir(), folder)), 'user'],
+    [pluginRoots.map((plugin) => join(plugin, 'agents')), 'plugin'],
+    [[inPackage('pack', 'agents')], 'built-in'],
+  ]
+  return folders.flatMap(([paths, scope]) =>
+    paths.flatMap((folder) => markdownFilesIn(folder, seen).map((path) => new AgentFile(path, scope))),
+  )
+}
+
+function markdownFilesIn(folder: string, seen: Set<string>): string[] {
+  const isNew = (realPath: string): boolean => !seen.has(realPath) && Boolean(seen.add(realPath))
+  if (!statIfPresent(folder)?.isDirectory()) return []
+  const realFolder = realpathSync(folder)
+  if (!isNew(realFolder)) return []
+  const files: string[] = []
+  const subfolders: string[] = []
+  for (const entry of readableEntries(folder)) {
+    if (entry.name.startsWith('.') || entry.name === 'node_modules') continue
+    const path = join(folder, entry.name)
+    const target = entry.isSymbolicLink() ? statIfPresent(path) : entry
+    if (target?.isDirectory()) subfolders.push(path)
+    else if (target?.isFile() && /\.md$/i.test(entry.name)) {
+      if (isNew(entry.isSymbolicLink() ? realpathSync(path) : join(realFolder, entry.name))) files.push(path)
+    }
+  }
+  return [...files.sort(), ...subfolders.sort().flatMap((subfolder) => markdownFilesIn(subfolder, seen))]
+}
+
+/** One closed folder must not hide the others. */
+function readableEntries(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, {withFileTypes: true})
+  } catch {
+    return []
+  }
+}

@@ -1,0 +1,97 @@
+import {realpathSync} from 'node:fs'
+import {homedir} from 'node:os'
+import {join} from 'node:path'
+import {Catalogue} from '../agents/catalogue.js'
+import type {Problem} from '../agents/sources.js'
+import {locateErrors, OmaError} from '../base/errors.js'
+import {displayPath, foldersUpFrom, isInside, statIfPresent} from '../base/files.js'
+import {loadConfig, type ProjectConfig} from '../project/config.js'
+import type {Project} from '../project/project.js'
+import {adapterOf, type Vendor, VendorRegistry} from '../vendors/registry.js'
+import {type DesiredFile, desiredFiles, type Target} from './desired.js'
+import {applySteps, planSteps, type Step, type SyncedFile} from './reconcile.js'
+
+export interface SyncOptions {
+  vendors?: string[]
+  /** The user's agents, to the vendors' folders in the home folder. */
+  user: boolean
+  write: boolean
+}
+
+export interface SyncNote {
+  vendor: string
+  message: string
+  agents: string[]
+}
+
+export interface SyncReport {
+  /** Whether every vendor's folder matched the definitions before this command. */
+  inSync: boolean
+  written: boolean
+  files: SyncedFile[]
+  notes: SyncNote[]
+  /** What the user still has to allow in a vendor itself. */
+  consent: {vendor: string; message: string}[]
+  problems: Problem[]
+}
+
+/** Writes the project's (or user's) agents in each vendor's own format, so that its main agent can delegate to them. */
+export function syncAgents(project: Project, options: SyncOptions): SyncReport {
+  const config = loadConfig(project.root)
+  const registry = new VendorRegistry(config)
+  const catalogue = new Catalogue(project)
+  const {agents, problems} = catalogue.list(options.user ? 'user' : 'project')
+  if (!options.user) agents.push(...catalogue.list().agents.filter(({scope}) => scope === 'plugin'))
+  const brokenSources = new Set(problems.map(({path}) => path))
+
+  const steps: Step[] = []
+  const report: Pick<SyncReport, 'notes' | 'consent'> = {notes: [], consent: []}
+  for (const vendor of chosenVendors(registry, config, options.vendors)) {
+    const target = targetOf(vendor, options.user ? homedir() : project.root, options.user)
+    const desired = desiredFiles(agents, target, registry.vendors)
+    steps.push(...planSteps(desired, target, brokenSources))
+    report.notes.push(...groupNotes(vendor.name, desired))
+    const message = target.native.consent
+    if (message && !options.user && desired.length > 0) report.consent.push({vendor: vendor.name, message})
+  }
+  if (options.write) applySteps(steps)
+  const inSync = problems.length === 0 && steps.every(({action}) => action === 'unchanged' || action === 'native')
+  return {inSync, written: options.write, files: steps.map(({content: _content, ...file}) => file), ...report, problems}
+}
+
+function chosenVendors(registry: VendorRegistry, {settings}: ProjectConfig, asked?: string[]): Vendor[] {
+  const names = asked ?? settings.values.sync_vendors
+  if (!names) return registry.vendors.filter((vendor) => adapterOf(vendor).nativeAgents)
+  return locateErrors(asked ? undefined : settings.placeOf('sync_vendors'), () => [
+    ...new Set(names.map((name) => registry.named(name.trim()))),
+  ])
+}
+
+function targetOf(vendor: Vendor, base: string, isUser: boolean): Target {
+  const native = adapterOf(vendor).nativeAgents
+  if (!native)
+    throw new OmaError(
+      'unsupported',
+      `Vendor ${vendor.name} has no agent files of its own.`,
+      'Leave it out of --vendor.',
+    )
+  const folder = join(base, native.folders[isUser ? 'user' : 'project'])
+  // A repository can bring a link that leads anywhere. Links in the home folder are the user's own.
+  const existing = foldersUpFrom(folder).find((path) => statIfPresent(path)) as string
+  if (!isUser && !isInside(realpathSync(existing), realpathSync(base))) {
+    const hint = `Replace the link by a folder, or leave ${vendor.name} out with --vendor.`
+    throw new OmaError('invalid_input', `${displayPath(existing)} is a link that leads out of the project.`, hint)
+  }
+  return {vendor, native, base, folder}
+}
+
+function groupNotes(vendor: string, desired: DesiredFile[]): SyncNote[] {
+  const byMessage = new Map<string, SyncNote>()
+  for (const {agent, notes} of desired) {
+    for (const message of notes) {
+      if (!byMessage.has(message)) byMessage.set(message, {vendor, message, agents: []})
+      byMessage.get(message)?.agents.push(agent)
+    }
+  }
+  return [...byMessage.values()]
+}

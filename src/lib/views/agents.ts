@@ -1,0 +1,73 @@
+import {homedir} from 'node:os'
+import {relative} from 'node:path'
+import {isKnownTool} from '../agents/capabilities.js'
+import type {ListedAgent, Listing} from '../agents/catalogue.js'
+import type {Agent} from '../agents/definition.js'
+import type {Problem} from '../agents/sources.js'
+import {displayPath, isInside} from '../base/files.js'
+import {plural, printable} from '../base/text.js'
+import type {Paint} from './style.js'
+import {type Cell, renderTable} from './table.js'
+
+export function renderAgents({agents, problems}: Listing, paint: Paint, width?: number): string {
+  const rows = agents.map((agent): Cell[] => [
+    {text: agent.name, style: 'bold'},
+    agent.scope,
+    [...new Set(agent.shadows.map(({scope}) => scope))].join(', '),
+    {text: agent.tools === null ? 'all' : agent.tools.length === 0 ? 'none' : String(agent.tools.length)},
+    agent.description,
+  ])
+  const columns = [
+    {title: 'AGENT'},
+    {title: 'SCOPE'},
+    {title: 'SHADOWS'},
+    {title: 'TOOLS', optional: true},
+    {title: 'DESCRIPTION'},
+  ]
+  const table =
+    agents.length > 0 ? renderTable(columns, rows, paint, width) : 'No agents here. Make one with: oma agent:create'
+  return [table, renderProblems(problems, paint)].filter(Boolean).join('\n\n')
+}
+
+export function renderProblems(problems: Problem[], paint: Paint): string {
+  if (problems.length === 0) return ''
+  const lines = problems.map(({path, line, message}) => printable(`  ${shortPath(path)}:${line}: ${message}`))
+  return [paint('red', `${plural(problems.length, 'file')} could not be read:`), ...lines].join('\n')
+}
+
+export function renderAgent(agent: ListedAgent, paint: Paint): string {
+  const facts = {
+    description: agent.description,
+    scope: placeOf(agent),
+    shadows: agent.shadows.map(placeOf).join(', '),
+    tools: agent.tools === null ? 'all' : agent.tools.join(', ') || 'none',
+    disallowed: agent.disallowedTools.join(', '),
+    model: agent.model,
+    vendor: agent.vendor,
+    permissions: agent.permissionMode,
+    skills: agent.skills.join(', '),
+    note: unknownToolsNote(agent),
+  }
+  const lines = Object.entries(facts).flatMap(([label, value]) =>
+    value ? [`  ${paint('dim', label.padEnd(11))}  ${printable(value)}`] : [],
+  )
+  return [paint('bold', printable(agent.name)), ...lines, '', printable(agent.prompt)].join('\n')
+}
+
+export function unknownToolsNote({tools}: Agent): string | undefined {
+  const unknown = tools?.filter((tool) => !isKnownTool(tool)) ?? []
+  return unknown.length > 0
+    ? `oma does not know these tools and leaves them out: ${unknown.join(', ')}. See: oma agent:tools`
+    : undefined
+}
+
+export function placeOf({scope, path}: Pick<Agent, 'scope' | 'path'>): string {
+  return path && scope !== 'built-in' ? `${scope} (${shortPath(path)})` : scope
+}
+
+/** From the current folder, or from `~`. */
+export function shortPath(path: string): string {
+  return !isInside(path, process.cwd()) && isInside(path, homedir())
+    ? `~/${relative(homedir(), path)}`
+    : displayPath(path)
+}
