@@ -3,7 +3,7 @@ import {join} from 'node:path'
 import {namesIn} from '../../src/lib/base/files.js'
 import type {Job} from '../job.js'
 
-const VENDOR_FOLDERS = ['.claude', '.codex', '.gemini']
+const VENDOR_FOLDERS = ['.claude', '.codex', '.qwen']
 
 function agents(count: number, folder: string, extraKeys: string): Record<string, string> {
   const body = 'Read the code first, change only what the task needs, and say what you ran.\n'.repeat(60)
@@ -29,8 +29,8 @@ export const AGENT_JOBS: Job[] = [
     name: 'sync of 400 agents to 3 vendors',
     rounds: 7,
     commands: {
-      oma: () => ['agent:sync', '--vendor', 'claude,codex,gemini'],
-      rulesync: () => ['generate', '--targets', 'claudecode,codexcli,geminicli', '--features', 'subagents'],
+      oma: () => ['agent:sync', '--vendor', 'claude,codex,qwen'],
+      rulesync: () => ['generate', '--targets', 'claudecode,codexcli,qwencode', '--features', 'subagents'],
     },
     prepare: (arena, _run, tool) =>
       arena.write(tool === 'oma' ? ownAgents(400) : agents(400, '.rulesync/subagents', 'targets: ["*"]')),
