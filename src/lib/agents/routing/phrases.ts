@@ -43,6 +43,7 @@ function phrase(before: string, after: string, {rolesOnly = false} = {}): Phrase
 
 export const PHRASES: Phrase[] = [
   phrase(`${ADDRESS} ${THE}`, AGENT),
+  phrase(`(?<=\\b(?:without|not|instead of|rather than) )${THE}`, AGENT),
   phrase(`${ADDRESS} ${THE}(?:sub[- ]?)?agent(?: named| called|:)?`, ''),
   phrase('(?<![\\w.`/-])@(?:agent-)?', String.raw`(?![(=]|\s*(?:annotation|decorator|tag|注解))`),
   phrase(String.raw`\b(?:ask|tell|use) `, String.raw`to\b`),
@@ -61,7 +62,7 @@ export const PHRASES: Phrase[] = [
 
   phrase(CHINESE_ADDRESS, CHINESE_AGENT),
   phrase(`${CHINESE_ADDRESS}(?:子?代理|子?智能体)`, ''),
-  phrase(`${CHINESE_ASK} `, CHINESE_TASK),
+  phrase(CHINESE_ASK, CHINESE_TASK),
   phrase(CHINESE_ASK, '(?![\\s的])', {rolesOnly: true}),
   phrase(CHINESE_USE, `${CHINESE_TASK}|[对把给]|${CLAUSE_END}`, {rolesOnly: true}),
 

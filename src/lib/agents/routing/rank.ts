@@ -21,22 +21,31 @@ interface Hit {
   fields: string[]
 }
 
-const FIELD_BOOSTS = {name: 1.2, summary: 1, examples: 0.25}
+const FIELD_BOOSTS = {name: 1.2, summary: 1, examples: 0.15}
 const PROACTIVE_BOOST = 1.3
+/** "Review this" is for code-reviewer before typescript-reviewer, half of whose name was not asked for. */
+const WHOLE_NAME_BOOST = 1.25
 /** A long request says what it wants at its ends. Between them is pasted material, which matches everybody. */
 const END_LENGTH = 600
-/** One shared word is enough only when it is this much of what the request says. */
-const MIN_SHARE_OF_ONE_WORD = 0.25
+const FIRST_SENTENCE = /^.*?(?:[.:!?]\s|[。：！？\n]|$)/s
+
+/** A match is real if it has so many shared words, and they are such a share of what the request says. */
+const REAL_MATCHES = [
+  {words: 0.75, share: 0.3},
+  {words: 1.5, share: 0.12},
+  {words: 4, share: 0},
+]
 
 /** The agents that really match, best first. Equal scores keep the order of `agents`. */
 export function rankAgents(request: string, agents: Routable[]): RankedAgent[] {
-  const ends =
-    request.length > 2 * END_LENGTH ? `${request.slice(0, END_LENGTH)}\n${request.slice(-END_LENGTH)}` : request
-  const terms = [...new Map(termsOf(ends).map((term) => [term.key, term])).values()]
+  const ends = endsOf(request.trim())
+  const terms = distinctTermsOf(ends)
+  const openingTerms = distinctTermsOf(FIRST_SENTENCE.exec(ends)?.[0] ?? '')
   const documents = agents.map(({name, description}, id) => ({id, name, ...readDescription(description)}))
   const index = new MiniSearch({
     fields: Object.keys(FIELD_BOOSTS),
-    tokenize: (text) => termsOf(text).map(({key}) => key),
+    // Sample dialogue repeats itself, which says nothing about the agent.
+    tokenize: (text, field) => (field === 'examples' ? distinctTermsOf(text) : termsOf(text)).map(({key}) => key),
     searchOptions: {boost: FIELD_BOOSTS, tokenize: (key) => [key]},
   })
   index.addAll(documents)
@@ -49,20 +58,35 @@ export function rankAgents(request: string, agents: Routable[]): RankedAgent[] {
     }
   }
 
-  const requestWeight = sum(terms.map(({weight}) => weight))
   return documents
     .flatMap(({id, name, proactive}) => {
       const hits = hitsById[id] ?? []
-      if (!isRealMatch(hits, requestWeight)) return []
-      const score = sum(hits.map((hit) => hit.score)) * (proactive ? PROACTIVE_BOOST : 1)
+      if (!isRealMatch(hits, terms) && !isRealMatch(hits, openingTerms)) return []
+      const boost = (proactive ? PROACTIVE_BOOST : 1) * (coversName(hits, name) ? WHOLE_NAME_BOOST : 1)
+      const score = sum(hits.map((hit) => hit.score)) * boost
       return [{agent: name, score, proactive, matched: hits.map(({term}) => term.word)}]
     })
     .sort((a, b) => b.score - a.score)
 }
 
-function isRealMatch(hits: Hit[], requestWeight: number): boolean {
-  const evidence = sum(hits.map(evidenceOf))
-  return evidence >= 1.4 || (evidence >= 0.7 && evidence / requestWeight >= MIN_SHARE_OF_ONE_WORD)
+function endsOf(text: string): string {
+  return text.length > 2 * END_LENGTH ? `${text.slice(0, END_LENGTH)}\n${text.slice(-END_LENGTH)}` : text
+}
+
+function distinctTermsOf(text: string): Term[] {
+  return [...new Map(termsOf(text).map((term) => [term.key, term])).values()]
+}
+
+function coversName(hits: Hit[], name: string): boolean {
+  const subjects = termsOf(name).filter(({weight}) => weight > GENERIC_WEIGHT)
+  return subjects.length > 0 && subjects.every(({key}) => hits.some(({term}) => term.key === key))
+}
+
+function isRealMatch(hits: Hit[], terms: Term[]): boolean {
+  const keys = new Set(terms.map(({key}) => key))
+  const evidence = sum(hits.filter(({term}) => keys.has(term.key)).map(evidenceOf))
+  const said = sum(terms.map(({weight}) => weight))
+  return REAL_MATCHES.some(({words, share}) => evidence >= words && evidence >= share * said)
 }
 
 /** Counted in words rather than by score, which depends on how many agents there are. */

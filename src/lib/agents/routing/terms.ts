@@ -14,7 +14,7 @@ export interface Term {
 
 export const GENERIC_WEIGHT = 0.2
 /** A pair of characters may be half a word, or lie across two. */
-const PAIR_WEIGHT = 0.7
+const PAIR_WEIGHT = 0.75
 
 /** Hiragana is left out: it is mostly grammar. The bound keeps the segmenter, which is quadratic, quick. */
 const RUN = new RegExp(

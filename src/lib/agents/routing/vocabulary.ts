@@ -21,7 +21,7 @@ export const STOP_WORDS = words(`
 
 export const CHINESE_STOP_WORDS = words(`
   主动 主動 必须 必須 使用 子代理 智能体 专家 專家 专门 专注 专业 精通 擅长 负责 助手 立即 用于 适用 需要 进行 包括 提供 确保
-  这个 那个 这些 那些 这段 一个 一下 一些 一份 我们 你们 帮我 帮忙 可以 能否 什么 怎么 如何 是否 以及 或者 然后 所有 相关 时候
+  这个 那个 这些 那些 这段 一个 一下 一些 一份 一篇 一条 我们 你们 帮我 帮忙 可以 能否 什么 怎么 如何 是否 以及 或者 然后 所有 相关 时候
   的 了 和 与 或 在 是 我 你 把 请 吗 呢 吧 给 这 那 就 很 将 等
 `)
 
@@ -49,7 +49,7 @@ export const ENGLISH_BY_CHINESE = new Map(
     代码:code 文件:file 项目:project 功能:feature 函数:function 问题:problem 任务:task 系统:system 用户:user
     应用:application 工具:tool 开发:development 实现:implement 创建:create 生成:create 添加:add 编写:write 修复:fix
     修改:modify 变更:change 改动:change 更新:update 删除:remove 检查:check 处理:handle 管理:management 支持:support
-    运行:run 构建:build 最近:recent 今天:today 工作:work 请求:request
+    运行:run 启动:start 程序:application 构建:build 最近:recent 今天:today 工作:work 请求:request
   `).map((pair) => pair.split(':') as [string, string]),
 )
 
