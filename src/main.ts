@@ -1,5 +1,6 @@
 import {Config, run, settings} from '@oclif/core'
 import {inPackage} from './lib/base/package-root.js'
+import {hasRunPluginHooks} from './lib/cli/plugins.js'
 import {reportError} from './lib/cli/report-error.js'
 import {routeArguments} from './lib/cli/route.js'
 
@@ -19,4 +20,11 @@ export async function main(typed: string[]): Promise<void> {
   } catch (error) {
     process.exitCode = reportError(error, argv)
   }
+  exitOnceFlushed()
+}
+
+/** A plugin can leave a timer or a socket open, which must not keep a finished command alive. */
+function exitOnceFlushed(): void {
+  if (!hasRunPluginHooks()) return
+  process.stdout.write('', () => process.stderr.write('', () => process.exit()))
 }

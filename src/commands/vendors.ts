@@ -1,6 +1,6 @@
 import {OmaCommand, type Reply} from '../lib/cli/base-command.js'
-import {loadConfig} from '../lib/project/config.js'
 import {listVendors} from '../lib/vendors/listing.js'
+import {VendorRegistry} from '../lib/vendors/registry.js'
 import {renderVendors} from '../lib/views/vendors.js'
 
 export default class Vendors extends OmaCommand {
@@ -10,7 +10,7 @@ export default class Vendors extends OmaCommand {
 
   protected async reply(): Promise<Reply> {
     await this.parse(Vendors)
-    const vendors = listVendors(loadConfig(this.root))
+    const vendors = listVendors(await VendorRegistry.load(this.project))
     return {data: {vendors}, text: (paint) => renderVendors(vendors, paint)}
   }
 }

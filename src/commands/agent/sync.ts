@@ -26,7 +26,7 @@ export default class AgentSync extends OmaCommand {
 
   protected async reply(): Promise<Reply> {
     const {flags} = await this.parse(AgentSync)
-    const report = syncAgents(this.project, {
+    const report = await syncAgents(this.project, {
       vendors: flags.vendor,
       user: flags.user,
       write: !flags.check && !flags['dry-run'],

@@ -7,7 +7,7 @@ export default class RunSupervise extends OmaCommand {
 
   protected async reply(): Promise<Reply> {
     await this.parse(RunSupervise)
-    await superviseForParent()
+    await superviseForParent(this.project)
     return {data: null}
   }
 }

@@ -35,7 +35,7 @@ export abstract class OmaCommand extends Command {
   }
 
   protected get project(): Project {
-    return {root: this.root, plugins: pluginsOf(this.config)}
+    return {root: this.root, plugins: pluginsOf(this.config, (warning) => this.notify(`Warning: ${warning}`))}
   }
 
   /** Whether there is a person to ask. */

@@ -1,7 +1,7 @@
 import type {Capabilities} from '../agents/capabilities.js'
 import {OmaError} from '../base/errors.js'
 import type {Access} from '../vendors/contract.js'
-import {adapterOf, type Vendor} from '../vendors/registry.js'
+import type {Vendor} from '../vendors/registry.js'
 
 const NARROWEST_FIRST: Access[] = ['read-only', 'write', 'full']
 
@@ -11,7 +11,7 @@ export function chooseAccess(
   agent: Capabilities,
   vendor: Vendor,
 ): Access {
-  const {enforcesReadOnly} = adapterOf(vendor)
+  const {enforcesReadOnly} = vendor.adapter
   const narrowest = (...levels: (Access | undefined)[]): Access | undefined =>
     NARROWEST_FIRST.find((level) => levels.includes(level))
   const granted = narrowest(asked.flag, asked.task) ?? asked.config ?? 'write'

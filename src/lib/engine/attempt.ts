@@ -6,7 +6,6 @@ import type {ProcessId} from '../process/table.js'
 import type {Journal} from '../runs/journal.js'
 import type {Outcome, Run} from '../runs/record.js'
 import {blameOverride, type CommandLine} from '../vendors/command-line.js'
-import {adapterOf} from '../vendors/registry.js'
 import type {Conversation} from './dialogue.js'
 import {judgeExit, judgeVerdict} from './judge.js'
 import {Observer} from './observer.js'
@@ -43,7 +42,7 @@ export interface Attempt {
 export async function runAttempt(setting: AttemptSetting): Promise<Attempt> {
   const {task, thread, signal} = setting
   const commandLine = prepareLaunch(setting)
-  const seen = new Observer(adapterOf(task.vendor).createReader(thread?.usage), setting.journal)
+  const seen = new Observer(task.vendor.adapter.createReader(thread?.usage), setting.journal)
   const isInOtherThread = (): boolean => thread !== null && (seen.progress.vendorSession ?? thread.id) !== thread.id
 
   // The first decision stands. What a vendor prints while it is being ended is logged, but changes nothing.

@@ -2,7 +2,9 @@ import {spawn} from 'node:child_process'
 import {once} from 'node:events'
 import {type ErrorCode, messageOf, OmaError} from '../base/errors.js'
 import {inPackage} from '../base/package-root.js'
+import type {Project} from '../project/project.js'
 import type {RunRecord} from '../runs/record.js'
+import {VendorRegistry} from '../vendors/registry.js'
 import type {Plan} from './plan.js'
 import {supervise} from './supervisor.js'
 
@@ -33,7 +35,7 @@ export async function superviseDetached(plan: Plan): Promise<RunRecord[]> {
 }
 
 /** The other side of `superviseDetached`. */
-export async function superviseForParent(): Promise<void> {
+export async function superviseForParent(project: Project): Promise<void> {
   if (!process.send)
     throw new OmaError('usage', 'Only oma itself runs this command.', 'Start background work with --no-wait.')
   const [plan] = (await once(process, 'message')) as [Plan]
@@ -44,6 +46,9 @@ export async function superviseForParent(): Promise<void> {
     hasReplied = true
   }
   try {
+    // Adapters are code, and did not travel with the plan.
+    const registry = await VendorRegistry.load(project)
+    for (const task of plan.tasks) task.vendor = registry.named(task.vendor.name)
     const {records, done} = supervise(plan, () => {
       const isLaunching = ({status, owner}: RunRecord): boolean => status === 'running' && !owner?.process
       if (!hasReplied && !records.some(isLaunching)) setImmediate(() => records.some(isLaunching) || reply({records}))

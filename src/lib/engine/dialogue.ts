@@ -1,6 +1,5 @@
 import {addUsage, NO_USAGE} from '../vendors/adapters/usage.js'
 import type {Usage} from '../vendors/contract.js'
-import {adapterOf} from '../vendors/registry.js'
 import {type Attempt, type AttemptSetting, runAttempt} from './attempt.js'
 
 export interface Turn {
@@ -33,7 +32,7 @@ export class Dialogue {
   async say(prompt: string): Promise<Attempt> {
     const {thread, turns} = this.conversation
     const {vendor} = this.setting.task
-    const resumed = thread && adapterOf(vendor).resumes ? await this.attempt(prompt, thread) : undefined
+    const resumed = thread && vendor.adapter.resumes ? await this.attempt(prompt, thread) : undefined
     const isFresh = !resumed || (resumed.lostThread && !this.setting.signal.aborted)
     if (isFresh && turns.length > 0) {
       const why = resumed ? 'no longer knows the earlier conversation' : 'has no earlier conversation to continue'

@@ -7,7 +7,7 @@ import {memoize} from '../base/memoize.js'
 import {slugOf} from '../base/slug.js'
 import {inheritedMarkers} from '../process/tree.js'
 import {chooseWorkspace} from '../project/choose-workspace.js'
-import {loadConfig, type ProjectConfig} from '../project/config.js'
+import type {ProjectConfig} from '../project/config.js'
 import type {Project} from '../project/project.js'
 import {checkSessionId} from '../runs/names.js'
 import {resolveNeeds} from '../tasks/graph.js'
@@ -24,7 +24,7 @@ const DEFAULT_IDLE_TIMEOUT_MS = 15 * 60_000
 /** An agent may run oma, and so may its agents; deeper than this is a loop. */
 const MAX_NESTING = 3
 
-/** Validated and complete. Plain data, so that it can be handed to a detached supervisor. */
+/** Validated and complete. Plain data but for the vendors' adapters, so that it can be handed to a detached supervisor. */
 export interface Plan {
   root: string
   session: {id: string} | {prefix: string}
@@ -82,11 +82,12 @@ export async function makePlan(project: Project, requests: TaskRequest[], option
   const sessionId = options.session ?? (process.env.OMA_SESSION_ID || undefined)
   const session = sessionId === undefined ? {prefix: options.sessionPrefix} : {id: checkSessionId(sessionId)}
   const {root} = project
-  const config = loadConfig(root)
+  const registry = await VendorRegistry.load(project)
+  const {config} = registry
   const planning = {
     config,
     catalogue: new Catalogue(project, options.agents),
-    registry: new VendorRegistry(config),
+    registry,
     options,
     personaOf: memoize((agent: Agent) => personaOf(agent, root, config.settings.values.language)),
   }
@@ -139,7 +140,7 @@ async function planTask(planning: Planning, request: TaskRequest, agent: Agent, 
     throw new OmaError('invalid_input', 'The prompt is empty.', 'Say what the agent should do.').at(placeOf?.('task'))
   }
   const {vendor, model, note} = locateErrors(options.vendor ? undefined : placeOf?.('vendor'), () =>
-    chooseVendor(registry, config, agent, options.vendor ?? request.vendor),
+    chooseVendor(registry, agent, options.vendor ?? request.vendor),
   )
   const asked = {flag: options.access, task: request.access, config: settings.access}
   const workspace = await chooseWorkspace(config, agent.name, request.workspace).catch((error: unknown) => {

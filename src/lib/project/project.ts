@@ -1,3 +1,5 @@
+import type {VendorAdapter} from '../vendors/contract.js'
+
 /** Where a command is at work, and what is plugged in. */
 export interface Project {
   root: string
@@ -7,4 +9,19 @@ export interface Project {
 export interface Plugins {
   /** The folders of the installed plugins. */
   roots: string[]
+  /** Runs the plugins' code, once. Only commands that need a vendor call it. */
+  load(): Promise<LoadedPlugins>
+}
+
+export interface LoadedPlugins {
+  adapters: VendorAdapter[]
+  reports: PluginReport[]
+}
+
+export interface PluginReport {
+  name: string
+  version: string
+  vendors: string[]
+  /** Why it, or one of its vendors, was left out. */
+  problem: string | null
 }

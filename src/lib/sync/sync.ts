@@ -5,9 +5,8 @@ import {Catalogue} from '../agents/catalogue.js'
 import type {Problem} from '../agents/sources.js'
 import {locateErrors, OmaError} from '../base/errors.js'
 import {displayPath, foldersUpFrom, isInside, statIfPresent} from '../base/files.js'
-import {loadConfig, type ProjectConfig} from '../project/config.js'
 import type {Project} from '../project/project.js'
-import {adapterOf, type Vendor, VendorRegistry} from '../vendors/registry.js'
+import {type Vendor, VendorRegistry} from '../vendors/registry.js'
 import {type DesiredFile, desiredFiles, type Target} from './desired.js'
 import {applySteps, planSteps, type Step, type SyncedFile} from './reconcile.js'
 
@@ -36,9 +35,8 @@ export interface SyncReport {
 }
 
 /** Writes the project's (or user's) agents in each vendor's own format, so that its main agent can delegate to them. */
-export function syncAgents(project: Project, options: SyncOptions): SyncReport {
-  const config = loadConfig(project.root)
-  const registry = new VendorRegistry(config)
+export async function syncAgents(project: Project, options: SyncOptions): Promise<SyncReport> {
+  const registry = await VendorRegistry.load(project)
   const catalogue = new Catalogue(project)
   const {agents, problems} = catalogue.list(options.user ? 'user' : 'project')
   if (!options.user) agents.push(...catalogue.list().agents.filter(({scope}) => scope === 'plugin'))
@@ -46,7 +44,7 @@ export function syncAgents(project: Project, options: SyncOptions): SyncReport {
 
   const steps: Step[] = []
   const report: Pick<SyncReport, 'notes' | 'consent'> = {notes: [], consent: []}
-  for (const vendor of chosenVendors(registry, config, options.vendors)) {
+  for (const vendor of chosenVendors(registry, options.vendors)) {
     const target = targetOf(vendor, options.user ? homedir() : project.root, options.user)
     const desired = desiredFiles(agents, target, registry.vendors)
     steps.push(...planSteps(desired, target, brokenSources))
@@ -59,16 +57,17 @@ export function syncAgents(project: Project, options: SyncOptions): SyncReport {
   return {inSync, written: options.write, files: steps.map(({content: _content, ...file}) => file), ...report, problems}
 }
 
-function chosenVendors(registry: VendorRegistry, {settings}: ProjectConfig, asked?: string[]): Vendor[] {
+function chosenVendors(registry: VendorRegistry, asked?: string[]): Vendor[] {
+  const {settings} = registry.config
   const names = asked ?? settings.values.sync_vendors
-  if (!names) return registry.vendors.filter((vendor) => adapterOf(vendor).nativeAgents)
+  if (!names) return registry.vendors.filter((vendor) => vendor.adapter.nativeAgents)
   return locateErrors(asked ? undefined : settings.placeOf('sync_vendors'), () => [
     ...new Set(names.map((name) => registry.named(name.trim()))),
   ])
 }
 
 function targetOf(vendor: Vendor, base: string, isUser: boolean): Target {
-  const native = adapterOf(vendor).nativeAgents
+  const native = vendor.adapter.nativeAgents
   if (!native)
     throw new OmaError(
       'unsupported',

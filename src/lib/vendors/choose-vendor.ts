@@ -12,13 +12,8 @@ export interface VendorChoice {
 }
 
 /** `asked` is the `-m` flag or the task's `vendor`. Each source holds `vendor` or `vendor/model`. */
-export function chooseVendor(
-  registry: VendorRegistry,
-  config: ProjectConfig,
-  agent?: Agent,
-  asked?: string,
-): VendorChoice {
-  const [written, place] = firstSource(config, agent, asked)
+export function chooseVendor(registry: VendorRegistry, agent?: Agent, asked?: string): VendorChoice {
+  const [written, place] = firstSource(registry.config, agent, asked)
   const [name = '', ...modelParts] = written?.trim().split('/') ?? []
   const vendor = written === undefined ? registry.fallback() : locateErrors(place, () => registry.named(name))
   const own = agent && modelParts.length === 0 ? agentModelOn(agent, vendor, registry.vendors) : undefined

@@ -3,7 +3,7 @@ import {OmaError} from '../base/errors.js'
 import {splitWords} from '../base/text.js'
 import {VENDOR_CONFIG_FILE, type VendorOverrides} from '../project/config.js'
 import type {VendorRequest} from './contract.js'
-import {adapterOf, type Vendor} from './registry.js'
+import type {Vendor} from './registry.js'
 
 /** Linux refuses a longer argument. */
 const MAX_ARGUMENT_BYTES = 128 * 1024 - 1
@@ -23,7 +23,7 @@ export interface CommandLine {
 /** The adapter's invocation with the user's overrides laid over it. */
 export function buildCommandLine(vendor: Vendor, model: string | null, request: VendorRequest): CommandLine {
   const {overrides} = vendor
-  const adapter = adapterOf(vendor)
+  const adapter = vendor.adapter
   const invocation = adapter.invoke(request)
   const overridden: CommandLine['overridden'] = new Map()
   const override = (key: keyof VendorOverrides): string[] | undefined => {

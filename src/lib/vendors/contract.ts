@@ -1,3 +1,14 @@
+/** Raised only for a change that an existing adapter would not survive. Optional additions keep the number. */
+export const CONTRACT_VERSION = 1
+
+/** What a plugin's `oma:vendors` hook is: the default export of the file that its package.json names. */
+export type VendorsHook = () => VendorPlugin | Promise<VendorPlugin>
+
+export interface VendorPlugin {
+  contract: typeof CONTRACT_VERSION
+  vendors: VendorAdapter[]
+}
+
 /**
  * What a vendor adapter is. An adapter only translates: a request to a command line, and output lines to neutral
  * events. It starts no process and writes no file.
@@ -25,6 +36,34 @@ export interface VendorAdapter {
   createReader(earlier?: Usage): OutputReader
   /** The vendor's own sub-agent files, which `agent:sync` writes. */
   nativeAgents?: NativeAgents
+  /** Whether the user is logged in, for `auth:status` and `doctor`. It must not call the model. */
+  auth?(machine: Machine): AuthState | Promise<AuthState>
+  /** Where the vendor reads MCP servers from, for `doctor`. */
+  mcpConfigs?: McpConfig[]
+}
+
+/** What an adapter may look at to tell whether the user is logged in. */
+export interface Machine {
+  env: Record<string, string | undefined>
+  home: string
+  /** Undefined when the file cannot be read. */
+  read(path: string): string | undefined
+  /** Runs the vendor's program, with a time limit. Undefined when it gave no answer, or may not be run. */
+  run(args: string[]): Promise<{exitCode: number; stdout: string; stderr: string} | undefined>
+}
+
+export interface AuthState {
+  /** `unknown` wherever a login could be kept out of sight, such as in a keychain. */
+  status: 'authenticated' | 'unauthenticated' | 'unknown'
+  /** How, such as `api-key` or `oauth`. Never the secret itself. */
+  method: string | null
+}
+
+export interface McpConfig {
+  /** A JSON or TOML file, from the project root or starting with `~/`. */
+  path: string
+  /** The top-level key that maps names to servers. */
+  key: string
 }
 
 export interface NativeAgents {

@@ -1,6 +1,5 @@
-import type {ProjectConfig} from '../project/config.js'
 import {chooseVendor} from './choose-vendor.js'
-import {adapterOf, type Vendor, VendorRegistry} from './registry.js'
+import type {Vendor, VendorRegistry} from './registry.js'
 
 export interface VendorListing extends Pick<Vendor, 'name' | 'source' | 'command'> {
   installed: boolean
@@ -11,12 +10,11 @@ export interface VendorListing extends Pick<Vendor, 'name' | 'source' | 'command
   install: string | null
 }
 
-export function listVendors(config: ProjectConfig): VendorListing[] {
-  const registry = new VendorRegistry(config)
-  const chosen = chooseVendor(registry, config).vendor
+export function listVendors(registry: VendorRegistry): VendorListing[] {
+  const chosen = chooseVendor(registry).vendor
   return registry.vendors.map((vendor) => {
     const {name, source, command, program} = vendor
-    const {enforcesReadOnly: readOnly, install} = adapterOf(vendor)
+    const {enforcesReadOnly: readOnly, install} = vendor.adapter
     return {
       name,
       source,

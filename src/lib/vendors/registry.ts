@@ -1,46 +1,62 @@
 import {OmaError} from '../base/errors.js'
 import {didYouMean} from '../base/suggest.js'
 import {findProgram} from '../process/find-program.js'
-import {type ProjectConfig, VENDOR_CONFIG_FILE, type VendorOverrides} from '../project/config.js'
+import {loadConfig, type ProjectConfig, VENDOR_CONFIG_FILE, type VendorOverrides} from '../project/config.js'
+import type {Project} from '../project/project.js'
 import {BUILT_IN_VENDORS} from './adapters/index.js'
 import type {VendorAdapter} from './contract.js'
 import {declaredVendor} from './declared.js'
 
-/** A vendor as this project and machine have it. Plain data, so that a plan can travel to another process. */
+/** A vendor as this project and machine have it. */
 export interface Vendor {
   name: string
-  source: 'built-in' | 'config'
+  source: 'built-in' | 'plugin' | 'config'
+  adapter: VendorAdapter
   command: string
   /** Absolute; null when the command is not installed. */
   program: string | null
   overrides: VendorOverrides
 }
 
-export function adapterOf(vendor: Vendor): VendorAdapter {
-  return BUILT_IN_VENDORS.find(({name}) => name === vendor.name) ?? declaredVendor(vendor.name, vendor.command)
-}
-
 export class VendorRegistry {
+  readonly config: ProjectConfig
   readonly vendors: Vendor[]
 
-  constructor(config: ProjectConfig) {
+  static async load(project: Project): Promise<VendorRegistry> {
+    return new VendorRegistry(loadConfig(project.root), (await project.plugins.load()).adapters)
+  }
+
+  constructor(config: ProjectConfig, fromPlugins: VendorAdapter[]) {
     const configured = config.vendorSettings.values.vendors ?? new Map<string, VendorOverrides>()
-    const names = new Set([...BUILT_IN_VENDORS.map(({name}) => name), ...configured.keys()])
-    this.vendors = [...names].map((name): Vendor => {
-      const builtIn = BUILT_IN_VENDORS.find((adapter) => adapter.name === name)
-      const overrides = configured.get(name) ?? {}
-      const command = overrides.command ?? builtIn?.command
-      if (command === undefined) {
-        const hint = `${didYouMean(
-          name,
-          BUILT_IN_VENDORS.map((known) => known.name),
-        )}A new vendor needs a "command".`
-        const error = new OmaError('invalid_config', `"${name}" is not a built-in vendor.`, hint)
-        throw error.at(config.vendorSettings.placeOf('vendors', name))
+    const vendorOf = (adapter: VendorAdapter, source: Vendor['source']): Vendor => {
+      const overrides = configured.get(adapter.name) ?? {}
+      const command = overrides.command ?? adapter.command
+      return {
+        name: adapter.name,
+        source,
+        adapter,
+        command,
+        program: findProgram(command, config.root) ?? null,
+        overrides,
       }
-      const program = findProgram(command, config.root) ?? null
-      return {name, source: builtIn ? 'built-in' : 'config', command, program, overrides}
-    })
+    }
+    this.config = config
+    this.vendors = [
+      ...BUILT_IN_VENDORS.map((adapter) => vendorOf(adapter, 'built-in')),
+      ...fromPlugins.map((adapter) => vendorOf(adapter, 'plugin')),
+    ]
+    const known = this.vendors.map(({name}) => name)
+    for (const [name, {command}] of configured) {
+      if (known.includes(name)) continue
+      if (command !== undefined) this.vendors.push(vendorOf(declaredVendor(name, command), 'config'))
+      // Other names without a command are settings for a plugin that is not installed here.
+      else if (didYouMean(name, known)) {
+        const hint = `${didYouMean(name, known)}A new vendor needs a "command".`
+        throw new OmaError('invalid_config', `Unknown vendor "${name}".`, hint).at(
+          config.vendorSettings.placeOf('vendors', name),
+        )
+      }
+    }
   }
 
   named(name: string): Vendor {
@@ -50,7 +66,7 @@ export class VendorRegistry {
     throw new OmaError(
       'invalid_input',
       `Unknown vendor "${name}". The vendors are ${names.join(', ')}.`,
-      `${didYouMean(name, names)}A model goes after its vendor, as in claude/sonnet.`,
+      `${didYouMean(name, names)}A model goes after its vendor, as in claude/sonnet. Other vendors come from a plugin, or from a "command" in cli-config.yaml.`,
     )
   }
 
@@ -61,7 +77,7 @@ export class VendorRegistry {
 }
 
 export function missingProgramError(vendor: Vendor): OmaError {
-  const {command, install} = adapterOf(vendor)
+  const {command, install} = vendor.adapter
   const hint =
     install && vendor.command === command
       ? `Install it with: ${install}\nOr pick another vendor with -m; "oma vendors" lists them.`

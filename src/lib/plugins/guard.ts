@@ -1,0 +1,74 @@
+import * as z from 'zod/mini'
+import {messageOf, OmaError} from '../base/errors.js'
+import type {OutputReader, VendorAdapter} from '../vendors/contract.js'
+import {
+  adapterShape,
+  authShape,
+  conforming,
+  eventsShape,
+  invocationShape,
+  nativeFileShape,
+  readerShape,
+} from './shapes.js'
+
+const lineShape = z.optional(eventsShape)
+
+/**
+ * Checks an adapter now, and all that it returns later. What goes wrong then is an error that names the plugin, and
+ * never reaches a record as a figure or a status.
+ */
+export function guardAdapter(adapter: VendorAdapter, plugin: string): VendorAdapter {
+  const {name, command, install, modelFlag, enforcesReadOnly, resumes, mcpConfigs, nativeAgents} = conforming(
+    adapterShape,
+    adapter,
+  )
+  const blame = (part: string, error: unknown): OmaError =>
+    new OmaError(
+      'plugin',
+      `The plugin ${plugin} failed in ${name}.${part}: ${messageOf(error)}.`,
+      'Update the plugin, or use another vendor.',
+    )
+  const checked = <T>(part: string, shape: z.ZodMiniType, call: () => T): T => {
+    try {
+      return conforming(shape, call())
+    } catch (error) {
+      throw blame(part, error)
+    }
+  }
+  const guardReader = (reader: OutputReader): OutputReader => ({
+    stdout: (line) => checked('stdout', lineShape, () => reader.stdout(line)),
+    stderr: (line) => checked('stderr', eventsShape, () => reader.stderr?.(line) ?? []),
+    exit: (exitCode) => checked('exit', eventsShape, () => reader.exit?.(exitCode) ?? []),
+  })
+
+  return {
+    name,
+    command,
+    install,
+    modelFlag,
+    enforcesReadOnly,
+    resumes,
+    mcpConfigs,
+    servesModel(model) {
+      // Every vendor is asked this, so a throw here would fail other vendors' runs.
+      try {
+        return adapter.servesModel?.(model) === true
+      } catch {
+        return false
+      }
+    },
+    invoke: (request) => checked('invoke', invocationShape, () => adapter.invoke(request)),
+    createReader: (earlier) => guardReader(checked('createReader', readerShape, () => adapter.createReader(earlier))),
+    nativeAgents: nativeAgents && {
+      ...nativeAgents,
+      render: (agent) => checked('nativeAgents.render', nativeFileShape, () => nativeAgents.render(agent)),
+    },
+    async auth(machine) {
+      try {
+        return conforming(authShape, (await adapter.auth?.(machine)) ?? {status: 'unknown', method: null})
+      } catch (error) {
+        throw blame('auth', error)
+      }
+    },
+  }
+}

@@ -1,0 +1,89 @@
+import * as z from 'zod/mini'
+
+// The contract as it can be checked at run time, since a plugin may be plain JavaScript.
+
+const method = z.custom((value) => typeof value === 'function', 'expected a function')
+const text = z.string('expected a string')
+const texts = z.array(text, 'expected a list of strings')
+const flag = z.boolean('expected true or false')
+const figure = z.nullable(z.number('expected a number or null').check(z.gte(0, 'expected no less than 0')))
+const oneOf = (...options: [string, ...string[]]): z.ZodMiniType =>
+  z.enum(options, `expected one of ${options.join(', ')}`)
+const object = (shape: z.core.$ZodLooseShape): z.ZodMiniObject => z.object(shape, 'expected an object')
+const fileName = text.check(z.regex(/^(?!\.\.?$)[^/\\]+$/, 'expected a file name without a folder'))
+const subfolder = text.check(z.regex(/^(?!\/)(?!.*\.\.)./, 'expected a relative path without ".."'))
+const reason = oneOf('auth', 'rate_limit', 'vendor_error')
+const kind = oneOf('read', 'edit', 'shell', 'other')
+
+export const adapterShape = object({
+  name: text.check(z.regex(/^[a-z][a-z0-9-]*$/, 'expected lower-case letters, digits and "-"')),
+  command: text.check(z.minLength(1, 'expected the name of a program')),
+  install: text,
+  modelFlag: text,
+  enforcesReadOnly: flag,
+  resumes: z.optional(flag),
+  servesModel: z.optional(method),
+  invoke: method,
+  createReader: method,
+  auth: z.optional(method),
+  mcpConfigs: z.optional(z.array(object({path: text, key: text}), 'expected a list')),
+  nativeAgents: z.optional(
+    object({
+      folders: object({project: subfolder, user: subfolder}),
+      extension: text.check(z.regex(/^\.[\w.]+$/, 'expected an extension such as .md')),
+      consent: z.optional(text),
+      render: method,
+    }),
+  ),
+})
+
+export const invocationShape = object({
+  subcommand: z.optional(texts),
+  args: texts,
+  approval: texts,
+  resumeArgs: z.optional(texts),
+  stdinArgs: z.optional(texts),
+  prompt: text,
+  env: z.optional(z.record(text, z.optional(text), 'expected an object')),
+  files: z.optional(z.record(fileName, text, 'expected file names without a folder, each with its text')),
+  notes: z.optional(texts),
+})
+
+export const readerShape = object({stdout: method, stderr: z.optional(method), exit: z.optional(method)})
+
+const event = (type: string, shape: z.core.$ZodLooseShape): z.ZodMiniObject => object({type: z.literal(type), ...shape})
+
+export const eventsShape = z.array(
+  z.discriminatedUnion(
+    'type',
+    [
+      event('session', {id: text, model: z.optional(text)}),
+      event('text', {text, partial: z.optional(flag)}),
+      event('tool', {tool: text, kind, detail: text}),
+      event('tool_result', {tool: text, kind, outcome: oneOf('ok', 'error', 'refused'), detail: z.optional(text)}),
+      event('usage', {
+        usage: object({inputTokens: figure, cachedTokens: figure, outputTokens: figure, costUsd: figure}),
+      }),
+      event('retry', {reason, message: text}),
+      event('notice', {message: text}),
+      event('delegates', {active: z.number('expected a number')}),
+      event('success', {answer: text}),
+      event('failure', {reason, message: text, unknownSession: z.optional(flag)}),
+    ],
+    'expected an event of a known type',
+  ),
+  'expected a list of events',
+)
+
+export const nativeFileShape = object({name: fileName, content: text, notes: z.optional(texts)})
+export const authShape = object({
+  status: oneOf('authenticated', 'unauthenticated', 'unknown'),
+  method: z.nullable(text),
+})
+
+/** Returns the value as it is, or throws an error that names the first part that does not fit. */
+export function conforming<T>(shape: z.ZodMiniType, value: T): T {
+  const [issue] = shape.safeParse(value).error?.issues ?? []
+  if (!issue) return value
+  throw new TypeError(issue.path.length > 0 ? `${issue.path.join('.')}: ${issue.message}` : issue.message)
+}

@@ -1,0 +1,2 @@
+// The public contract for vendor plugins: `import type {VendorsHook} from 'oma/plugin'`.
+export * from './lib/vendors/contract.js'

@@ -1,0 +1,100 @@
+import fs from 'node:fs'
+import {expect} from 'chai'
+import {agentFile, box, useSandbox, VENDOR_CONFIG} from '../support/sandbox.js'
+
+const adapter = (name, more = '') => `{
+  name: '${name}', command: 'acme', install: 'get acme', modelFlag: '-m', enforcesReadOnly: true, resumes: true,
+  invoke: ({prompt, resume}) => ({args: resume ? ['--again', resume] : [], approval: [], prompt}),
+  createReader: () => ({stdout: (line) => [{type: 'session', id: 't1'}, {type: 'success', answer: line}]}),
+  nativeAgents: {folders: {project: '.acme', user: '.acme'}, extension: '.txt', render: ({name, prompt}) => ({name, content: prompt})},
+  ${more}
+}`
+const offering = (vendor) => `export default () => ({contract: 1, vendors: [${vendor}]})`
+
+/** Puts plugins where `oma plugins install` would. */
+function install(hooks) {
+  const data = '../home/.local/share/oma'
+  const plugins = Object.keys(hooks).map((name) => ({name, type: 'user', tag: 'latest'}))
+  box.write({[`${data}/package.json`]: JSON.stringify({oclif: {schema: 1, plugins}})})
+  for (const [name, source] of Object.entries(hooks)) {
+    const oclif = {commands: './commands', hooks: {'oma:vendors': './hook.js'}}
+    box.write({
+      [`${data}/node_modules/${name}/package.json`]: JSON.stringify({
+        name,
+        version: '1.0.0',
+        type: 'module',
+        main: 'hook.js',
+        oclif,
+      }),
+      [`${data}/node_modules/${name}/oclif.manifest.json`]: JSON.stringify({version: '1.0.0', commands: {}}),
+      [`${data}/node_modules/${name}/hook.js`]: source,
+    })
+  }
+  return `${data}/node_modules`
+}
+
+describe('vendor plugins', () => {
+  useSandbox()
+  beforeEach(() => box.vendor('acme', `await print('acme got ' + stdin + ' ' + args.join(' '))`))
+
+  it('add a vendor that works in config, in the background, on resume, in sync and in the list', async () => {
+    const folder = install({good: `console.log('noise'); setInterval(() => {}, 1000); ${offering(adapter('acme'))}`})
+    box.write({
+      [`${folder}/good/agents/extra.md`]: agentFile('extra'),
+      '.agents/oma-config.yaml': 'default_cli: acme',
+      [VENDOR_CONFIG]: 'vendors: {acme: {default_model: big}, absent: {default_model: x}}',
+    })
+    await box.json(['agent:spawn', 'extra', 'one', 's', '--no-wait'])
+    expect((await box.json(['run:output', 's', '--wait'])).answer).to.equal('acme got one -m big')
+    expect((await box.json(['run:resume', 's', 'two'])).answer).to.equal('acme got two --again t1 -m big')
+    await box.json(['agent:sync', '--vendor', 'acme'])
+    expect(box.read('.acme/extra.txt')).to.include('You are extra.')
+    expect((await box.json(['vendors'])).vendors.at(-1)).to.include({name: 'acme', source: 'plugin', installed: true})
+    expect((await box.json(['agent:show', 'extra'])).scope).to.equal('plugin')
+  })
+
+  for (const [fault, source, message] of [
+    ['throws on import', `throw new Error('boom')`, 'boom'],
+    ['throws in its hook', `export default () => { throw new Error('boom') }`, 'boom'],
+    ['hangs on import', 'await new Promise((resolve) => setTimeout(resolve, 60000))', 'hangs'],
+    ['hangs in its hook', 'export default () => new Promise(() => {})', 'hangs'],
+    [
+      'loops in its hook',
+      'export default () => { for (const end = Date.now() + 20000; Date.now() < end; ); }',
+      'hangs',
+    ],
+    ['returns nothing', 'export default () => {}', 'did not return'],
+    ['returns an invalid adapter', offering(adapter('x', 'invoke: 1')), 'invoke: expected a function'],
+    ['needs another contract', 'export default () => ({contract: 2, vendors: []})', 'version 2'],
+    ["reuses a built-in's name", offering(adapter('claude')), 'oma itself already has'],
+    ["reuses another plugin's name", offering(adapter('acme')), 'the plugin good already has'],
+  ]) {
+    it(`give one warning that names a plugin that ${fault}, and the rest works`, async () => {
+      install({good: offering(adapter('acme')), troubled: source})
+      const {code, stdout, stderr} = await box.oma(['agent:spawn', 'qa', 'x', '-m', 'acme', '--json'])
+      expect([code, JSON.parse(stdout).status]).to.eql([0, 'completed'])
+      expect(stderr.match(/^Warning.*/gm)).to.have.length(1)
+      expect(stderr).to.include('The plugin troubled ').and.include(message)
+    })
+  }
+
+  it('fail only the run when an adapter goes wrong later, and leave no process', async () => {
+    box.vendor('acme', `await print('x'); await hang()`)
+    install({odd: offering(adapter('acme', `createReader: () => ({stdout: () => [{type: 'usage', usage: 'many'}]})`))})
+    const run = await box.spawn('-m', 'acme')
+    expect(run.status).to.equal('failed')
+    expect(run.message).to.include('The plugin odd failed in acme.stdout')
+    expect(box.survivors()).to.eql([])
+  })
+
+  it('are not loaded by commands that need no vendor', async () => {
+    install({
+      spy: `import fs from 'node:fs'; fs.writeFileSync(${JSON.stringify(box.path('loaded'))}, ''); ${offering('')}`,
+    })
+    for (const args of [['--help'], ['describe'], ['agent:status', 's'], ['agent:list'], ['run:list']])
+      await box.oma(args)
+    expect(fs.existsSync(box.path('loaded'))).to.equal(false)
+    await box.oma(['vendors'])
+    expect(fs.existsSync(box.path('loaded'))).to.equal(true)
+  })
+})
