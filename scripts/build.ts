@@ -1,9 +1,11 @@
-import {mkdirSync, readdirSync, rmSync} from 'node:fs'
+import {mkdirSync, rmSync} from 'node:fs'
 import {dirname, join} from 'node:path'
 import {Plugin, settings} from '@oclif/core'
 import {build} from 'rolldown'
 import {globSync} from 'tinyglobby'
 import {replaceFile} from '../src/lib/base/files.js'
+import {publicDeclarations} from './declarations.js'
+import {thirdPartyNotices} from './notices.js'
 
 const root = dirname(import.meta.dirname)
 const dist = join(root, 'dist')
@@ -28,15 +30,20 @@ const {output} = await build({
   write: false,
 })
 
-// Replaced file by file, so that an oma at work from this checkout never meets an empty folder.
 const chunks = output.filter((file) => file.type === 'chunk')
-for (const {fileName, code} of chunks) {
-  mkdirSync(dirname(join(dist, fileName)), {recursive: true})
-  replaceFile(join(dist, fileName), code, 0o644)
+const built = new Map([
+  ...chunks.map(({fileName, code}) => [fileName, code] as const),
+  ...[...publicDeclarations(root)].map(([name, text]) => [join('types', name), text] as const),
+  ['THIRD-PARTY-NOTICES.txt', thirdPartyNotices(chunks)],
+])
+
+// Replaced file by file, so that an oma at work from this checkout never meets an empty folder.
+for (const [name, content] of built) {
+  mkdirSync(dirname(join(dist, name)), {recursive: true})
+  replaceFile(join(dist, name), content, 0o644)
 }
-const built = new Set(chunks.map(({fileName}) => fileName))
-for (const name of readdirSync(dist, {recursive: true, encoding: 'utf8'})) {
-  if (name.endsWith('js') && !built.has(name)) rmSync(join(dist, name))
+for (const name of globSync('**/*.{js,cjs,d.ts}', {cwd: dist})) {
+  if (!built.has(name)) rmSync(join(dist, name), {force: true})
 }
 
 settings.enableAutoTranspile = false
