@@ -10,6 +10,10 @@ export async function main(typed: string[]): Promise<void> {
   // Agents go on when nobody reads the progress any more.
   process.stderr.on('error', () => {})
   let argv = typed
+  process.once('uncaughtException', (error) => {
+    // On stderr whatever the format, since the fault may be that stdout cannot be written. The watcher ends the agents.
+    process.exit(reportError(error, ['', '--output=text']))
+  })
   try {
     const config = await Config.load(inPackage())
     if (typed[0] === '--version' || typed[0] === '-V') process.stdout.write(`${config.version}\n`)

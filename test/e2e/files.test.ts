@@ -115,6 +115,42 @@ describe('the files that scripts read', () => {
     expect(box.read('.agents/results/s/backend.log')).to.include('before').and.include('after')
   })
 
+  it('puts back the records of the whole plan after such a clean, and can still be stopped', async () => {
+    box.vendor(
+      'claude',
+      `if (stdin === 'fail') process.exitCode = 1; else { await until('go'); fs.rmSync('.agents', {recursive: true}); fs.writeFileSync('cleaned', ''); await hang() }`,
+    )
+    await box.json([
+      'agent:parallel',
+      '-i',
+      'qa:fail',
+      'backend:clean',
+      'pm:later',
+      '-j',
+      '1',
+      '--session',
+      's',
+      '--no-wait',
+    ])
+    await eventually(() => box.read('.agents/results/s/pids.txt').includes('backend'))
+    box.release('go')
+    await eventually(() => box.exists('cleaned') && box.exists('.agents/results/s/pm.task.json'))
+    expect((await box.json(['run:stop', 's'])).runs.map(({status}) => status)).to.eql(['failed', 'stopped', 'stopped'])
+  })
+
+  it('fails only the runs that find no file handle, and gives a short error when stdout is full', async () => {
+    box.vendor('claude', `await sleep(300); await answer('ok')`)
+    const {stdout} = await box.shell(`ulimit -n 64; oma agent:parallel -i ${'qa:x '.repeat(20)} -j 20 --json`)
+    expect(JSON.parse(stdout).runs)
+      .to.have.length(20)
+      .and.satisfy((runs) => runs.some(({status}) => status === 'failed'))
+    expect(box.survivors()).to.eql([])
+    if (fs.existsSync('/dev/full'))
+      expect((await box.shell('oma describe >/dev/full')).stderr)
+        .to.include('ENOSPC')
+        .and.have.length.below(300)
+  })
+
   it('opens a record of format 1, also in a project that has moved', async () => {
     fs.cpSync(join(CHECKOUT, 'test/fixtures/store-v1'), box.path('.agents/results'), {recursive: true})
     const run = await box.json(['run:output', 'latest'])

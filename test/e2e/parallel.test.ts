@@ -64,6 +64,16 @@ describe('plans', () => {
     expect(await box.json(['run:wait', 'latest'])).to.include({ok: true, exit: 0})
   })
 
+  it('waits for a run that joins the session meanwhile', async () => {
+    box.vendor('claude', `if (stdin === 'fail') process.exitCode = 1; else await until('go')`)
+    await box.spawn('--no-wait')
+    const waiting = box.oma(['run:wait', 's'])
+    await eventually(() => waiting.soFar().includes('running'))
+    await box.oma(['agent:spawn', 'qa', 'fail', 's'])
+    box.release('go')
+    expect((await waiting).code).to.equal(1)
+  })
+
   it('gives concurrent processes different task ids and different default sessions', async () => {
     const several = (args) => Promise.all([1, 2, 3, 4, 5].map(() => box.json(['agent:spawn', 'qa', 'x', ...args])))
     expect((await several(['s'])).map(({task}) => task).sort()).to.eql(['qa', 'qa-2', 'qa-3', 'qa-4', 'qa-5'])

@@ -1,3 +1,4 @@
+import {setTimeout as sleep} from 'node:timers/promises'
 import {expect} from 'chai'
 import {box, eventually, useSandbox} from '../support/sandbox.js'
 
@@ -48,13 +49,32 @@ describe('a true status', () => {
     })
   }
 
-  it('completes a run that changed a file despite refusals, and reports them', async () => {
+  it('completes a run whose command changed a file despite a refused edit, and reports the refusal', async () => {
     box.commitAll()
-    box.vendor('claude', `fs.writeFileSync('made.txt', 'x'); await replay('claude-denied')`)
+    box.vendor(
+      'claude',
+      `fs.writeFileSync('made.txt', 'x'); await print(...lines('claude-denied').slice(0, 4), ...lines('claude-success').slice(3))`,
+    )
     const run = await box.spawn()
-    expect(run.status).to.equal('completed')
-    expect(run.refusals.map(({tool}) => tool)).to.eql(['Write', 'Bash'])
+    expect([run.status, ...run.refusals.map(({tool}) => tool)]).to.eql(['completed', 'Write'])
     expect((await box.oma(['run:output', 's'])).stderr).to.include('Refused: Write')
+  })
+
+  it("does not credit a refused agent with someone else's change", async () => {
+    box.commitAll()
+    box.vendor('claude', `await replay('claude-denied')`)
+    expect((await box.shell('oma agent:spawn backend x s 2>oma.log')).code).to.equal(1)
+  })
+
+  it('keeps the success of a vendor that finished while oma was suspended', async () => {
+    box.vendor('claude', `await until('go'); await answer('ok')`)
+    const run = box.oma(['agent:spawn', 'qa', 'x', '--timeout', '1500ms'])
+    await eventually(() => box.calls().length === 1)
+    run.child.kill('SIGSTOP')
+    box.release('go')
+    await Promise.all([eventually(() => box.survivors().length === 0), sleep(1600)])
+    run.child.kill('SIGCONT')
+    expect(await run).to.include({code: 0, stdout: 'ok\n'})
   })
 
   it('outside git, looks at the files to tell whether a shell command made up for a refused edit', async () => {

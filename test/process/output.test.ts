@@ -16,13 +16,13 @@ describe('output in bounded memory', () => {
   it('gives the same lines however the bytes arrive', () =>
     forAll(text, fc.integer({min: 1, max: 30}), (content, size) => {
       const splitter = new LineSplitter(1000)
-      const lines = chunksOf(`${content}z`, size).flatMap((chunk) => splitter.push(chunk))
+      const lines = chunksOf(`${content}z`, size).flatMap((chunk) => [...splitter.push(chunk)])
       expect([...lines, ...splitter.finish()]).to.eql(`${content}z`.split('\n'))
     }))
 
   it('drops an overlong line and reads the next', () => {
     const splitter = new LineSplitter(5)
-    expect(chunksOf('ok\n0123456789\nnext\n', 3).flatMap((chunk) => splitter.push(chunk))).to.eql(['ok', 'next'])
+    expect(chunksOf('ok\n0123456789\nnext\n', 3).flatMap((chunk) => [...splitter.push(chunk)])).to.eql(['ok', 'next'])
     expect(splitter.droppedLines).to.equal(1)
   })
 

@@ -1,7 +1,7 @@
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
 import {durationFlag, requiredArg, TARGET_ARG} from '../../lib/cli/inputs.js'
-import {planReply, waitWithProgress} from '../../lib/cli/run-replies.js'
-import {reportOn, selectRuns} from '../../lib/runs/select.js'
+import {planReply, waitForTarget} from '../../lib/cli/run-replies.js'
+import {reportOn} from '../../lib/runs/select.js'
 import {RunStore} from '../../lib/runs/store.js'
 
 export default class RunWait extends OmaCommand {
@@ -15,6 +15,6 @@ export default class RunWait extends OmaCommand {
   protected async reply(): Promise<Reply> {
     const {args, flags} = await this.parse(RunWait)
     const store = new RunStore(this.root)
-    return planReply(reportOn(store, await waitWithProgress(store, selectRuns(store, args.target), flags.timeout)))
+    return planReply(reportOn(store, await waitForTarget(store, args.target, flags.timeout)))
   }
 }

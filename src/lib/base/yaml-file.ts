@@ -23,7 +23,8 @@ export class YamlFile {
     this.document = parseDocument(readText(path), {lineCounter: this.lines, merge: true, prettyErrors: false})
     const [error] = this.document.errors
     if (error) {
-      const hint = 'Fix the YAML there: indent with spaces, and put text that holds ": " in quotes.'
+      const hint =
+        'Fix the YAML there: indent with plain spaces, put text that holds ": " in quotes, and leave out Markdown fences.'
       throw new OmaError(code, `${error.message}.`, hint).at(this.placeAt(error.pos[0]))
     }
   }

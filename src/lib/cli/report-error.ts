@@ -7,6 +7,7 @@ import {printJson, wantsJson} from './format.js'
 /** Plugins carry their own copy of oclif, so its errors are known by their fields and not by their class. */
 interface OclifError extends Error {
   code?: string
+  syscall?: string
   oclif?: {exit?: number}
   /** The flags that do not exist. */
   flags?: string[]
@@ -29,6 +30,8 @@ export function reportError(thrown: unknown, argv: string[]): number {
 
 function translate(error: OclifError, argv: string[]): OmaError {
   const message = messageOf(error).replace(/\s*See more help with --help$/, '')
+  if (error?.syscall)
+    return new OmaError('storage', message, 'Check the path, its permissions and the free disk space.')
   if (error?.oclif?.exit !== EXIT.badInput) {
     return new OmaError('internal', message, 'Run it again with DEBUG=oma to see where this came from.')
   }

@@ -1,7 +1,7 @@
 import {EXIT} from '../base/errors.js'
 import {printable} from '../base/text.js'
 import {isFinished, type Run, type RunRecord, toRun} from '../runs/record.js'
-import type {SessionReport} from '../runs/select.js'
+import {type SessionReport, selectRuns} from '../runs/select.js'
 import type {RunStore} from '../runs/store.js'
 import {waitForRuns} from '../runs/wait.js'
 import {showProgress} from '../views/progress.js'
@@ -49,6 +49,19 @@ export async function waitWithProgress(
     for (const run of runs) progress.changed(run)
   }
   return waitForRuns(store, records, {timeoutMs, onUpdate}).finally(progress.close)
+}
+
+/** Also waits for the runs that join a session meanwhile. */
+export async function waitForTarget(store: RunStore, target: string, timeoutMs?: number): Promise<RunRecord[]> {
+  const deadline = Date.now() + (timeoutMs || Infinity)
+  let runs: RunRecord[] = selectRuns(store, target)
+  for (;;) {
+    runs = await waitWithProgress(store, runs, Math.max(1, deadline - Date.now()))
+    const known = new Set(runs.map(({id}) => id))
+    const joined = runs[0]?.session === target ? store.runsOf(target).filter(({id}) => !known.has(id)) : []
+    runs = [...runs, ...joined]
+    if (joined.length === 0 || Date.now() >= deadline) return runs
+  }
 }
 
 function exitCodeOf(runs: Run[]): number {

@@ -6,6 +6,7 @@ import type {ProcessId} from '../process/table.js'
 import type {Journal} from '../runs/journal.js'
 import type {Outcome, Run} from '../runs/record.js'
 import {blameOverride, type CommandLine} from '../vendors/command-line.js'
+import {Alarm} from './alarm.js'
 import type {Conversation} from './dialogue.js'
 import {judgeExit, judgeVerdict} from './judge.js'
 import {Observer} from './observer.js'
@@ -53,6 +54,8 @@ export async function runAttempt(setting: AttemptSetting): Promise<Attempt> {
     fail = reject
   })
   const interrupt = (outcome: Outcome): void => {
+    // A program that has already left is judged by how it left.
+    if (launched.hasExited()) return
     const final = seen.seemsDone ? judgeVerdict(seen) : outcome
     decide(() => final)
   }
@@ -60,9 +63,12 @@ export async function runAttempt(setting: AttemptSetting): Promise<Attempt> {
     const retrying = seen.retry ? ` It was retrying: ${seen.retry.message}` : ''
     interrupt({status: 'failed', reason, message: `${task.vendor.name} ${what}.${retrying}`})
   }
-  const after = (ms: number, action: () => void): NodeJS.Timeout | undefined =>
-    ms > 0 ? setTimeout(action, ms) : undefined
-  let lingerTimer: NodeJS.Timeout | undefined
+  const {timeoutMs, idleTimeoutMs} = task
+  const alarms = {
+    timeout: new Alarm(timeoutMs, () => giveUp('timeout', `did not finish within ${formatDuration(timeoutMs)}`)),
+    idle: new Alarm(idleTimeoutMs, () => giveUp('idle', `made no progress for ${formatDuration(idleTimeoutMs)}`)),
+    linger: new Alarm(LINGER_MS, () => interrupt(judgeVerdict(seen))),
+  }
 
   const launched = launch({
     program: task.vendor.program as string,
@@ -73,7 +79,7 @@ export async function runAttempt(setting: AttemptSetting): Promise<Attempt> {
     marker: setting.marker,
     onOutput(stream, chunk) {
       try {
-        if (seen.read(stream, chunk)) idleTimer?.refresh()
+        if (seen.read(stream, chunk)) alarms.idle.restart()
         setting.onProgress({...seen.progress, lastOutputAt: new Date().toISOString()})
       } catch (error) {
         fail(error)
@@ -82,16 +88,12 @@ export async function runAttempt(setting: AttemptSetting): Promise<Attempt> {
         interrupt({status: 'failed', reason: 'vendor_error', message: 'The vendor began another conversation.'})
       if (seen.authRetriesInARow >= AUTH_RETRIES)
         interrupt({status: 'failed', reason: 'auth', message: seen.retry?.message})
-      if (seen.seemsDone) lingerTimer ??= after(LINGER_MS, () => interrupt(judgeVerdict(seen)))
-      else lingerTimer = void clearTimeout(lingerTimer)
+      if (seen.seemsDone) alarms.linger.start()
+      else alarms.linger.cancel()
     },
   })
-  const timeoutTimer = after(task.timeoutMs, () =>
-    giveUp('timeout', `did not finish within ${formatDuration(task.timeoutMs)}`),
-  )
-  const idleTimer = after(task.idleTimeoutMs, () =>
-    giveUp('idle', `made no progress for ${formatDuration(task.idleTimeoutMs)}`),
-  )
+  alarms.timeout.start()
+  alarms.idle.start()
   const onAbort = (): void => interrupt(signal.reason)
   signal.addEventListener('abort', onAbort)
   void launched.exit.then((exit) =>
@@ -111,7 +113,7 @@ export async function runAttempt(setting: AttemptSetting): Promise<Attempt> {
     }
   } finally {
     const survivors = await launched.end()
-    for (const timer of [timeoutTimer, idleTimer, lingerTimer]) clearTimeout(timer)
+    for (const alarm of Object.values(alarms)) alarm.cancel()
     signal.removeEventListener('abort', onAbort)
     if (survivors.length > 0) setting.onNote(`These processes could not be ended: ${survivors.join(', ')}.`)
     setting.onProgress(seen.progress)

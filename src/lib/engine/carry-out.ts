@@ -20,7 +20,8 @@ export async function carryOut(assignment: Assignment): Promise<Outcome> {
   const {store, task, record, signal, onLaunch, onProgress} = assignment
   const scratchDir = scratchDirOf(record.owner)
   const journal = new Journal(store, record)
-  const counter = task.access === 'read-only' ? undefined : await startCountingChanges(task.workspace, scratchDir)
+  const counter =
+    task.access === 'read-only' ? undefined : await startCountingChanges(task.workspace, scratchDir, signal)
   let attempt: Attempt
   try {
     if (signal.aborted) return signal.reason
@@ -36,6 +37,7 @@ export async function carryOut(assignment: Assignment): Promise<Outcome> {
       onNote,
     })
     attempt = await dialogue.say(withAnswers(task.prompt, assignment.needed))
+    onProgress({answer: attempt.outcome.answer ?? null})
   } finally {
     onProgress({changes: counter ? await counter.finish() : {files: 0, added: 0, removed: 0}})
     await journal.close()
@@ -55,6 +57,7 @@ export function withAnswers(prompt: string, needed: Run[]): string {
 async function wasDenied({outcome, seen}: Attempt, run: Run): Promise<boolean> {
   if (outcome.status !== 'completed' || run.access === 'read-only' || !seen.editRefused || seen.editSucceeded)
     return false
-  if (run.changes) return run.changes.files === 0
-  return !(seen.commandRan && (await hasFileChangedSince(run.workspace, run.startedAt as string)))
+  // Without a tool that could have written, a change in the workspace is someone else's.
+  if (!seen.otherToolRan) return true
+  return run.changes ? run.changes.files === 0 : !(await hasFileChangedSince(run.workspace, run.startedAt as string))
 }

@@ -1,5 +1,6 @@
 import {messageOf, OmaError} from '../base/errors.js'
 import type {ProcessId} from '../process/table.js'
+import {enterInLedger} from '../runs/ledger.js'
 import {isFinished, type Outcome, type Run, type RunOwner, type RunRecord} from '../runs/record.js'
 import {writeResultFile} from '../runs/result-file.js'
 import type {RunStore} from '../runs/store.js'
@@ -7,6 +8,7 @@ import {publishTempFiles, removeTempFiles, withdrawTempFiles} from '../runs/temp
 import {carryOut} from './carry-out.js'
 import type {PlannedTask} from './plan.js'
 import type {Job} from './scheduler.js'
+import {toStoredTask} from './stored-task.js'
 
 /** Progress reaches the record at most this often. */
 const SAVE_EVERY_MS = 100
@@ -18,6 +20,8 @@ export interface LiveRunSetting {
   needed(): Run[]
   /** Called after each change of status. */
   onStatus(run: Run): void
+  /** The final record could not be written, and should be tried again. */
+  onUnsaved(run: LiveRun): void
 }
 
 /** A run while its supervisor has it: the one writer of its record. */
@@ -62,6 +66,13 @@ export class LiveRun implements Job {
     this.end({status: 'stopped', message})
   }
 
+  /** Writes the run's record and task again, after something deleted them. */
+  restore(): void {
+    const {store, task} = this.setting
+    store.save(this.record)
+    store.claim(this.record.session, this.record.task, toStoredTask(task))
+  }
+
   private end(outcome: Outcome): void {
     if (this.record.status === 'queued') this.finish(outcome)
     else this.stopper.abort(outcome)
@@ -97,15 +108,18 @@ export class LiveRun implements Job {
     Object.assign(record, outcome, {activity: null, endedAt: new Date().toISOString()})
     // The record goes last, so that whoever waits for it finds the other files in place.
     try {
+      store.ensureSession(record.session)
+      enterInLedger(store, record)
       writeResultFile(store, record)
     } catch (error) {
-      record.notes = [...record.notes, `The result file for scripts was not written: ${messageOf(error)}`]
+      record.notes = [...record.notes, `The stats or the result file for scripts were not written: ${messageOf(error)}`]
     }
     removeTempFiles(record.owner)
     try {
       store.save(record)
     } catch (error) {
-      Object.assign(record, failureFrom(error))
+      if (record.status === 'completed') Object.assign(record, failureFrom(error))
+      this.setting.onUnsaved(this)
     }
     this.setting.onStatus(record)
     this.settle(record.status === 'completed')

@@ -27,7 +27,8 @@ export class Observer {
   authRetriesInARow = 0
   editRefused = false
   editSucceeded = false
-  commandRan = false
+  /** A command, a sub-agent or an MCP tool. */
+  otherToolRan = false
   readonly stdoutTail = new Tail(MAX_LINE_BYTES)
   readonly stderrTail = new Tail(STDERR_TAIL_BYTES)
 
@@ -79,7 +80,7 @@ export class Observer {
     if (exitCode !== undefined) this.record(this.reader.exit?.(exitCode) ?? [])
   }
 
-  private readLines(stream: Stream, lines: string[]): RunEvent[] {
+  private readLines(stream: Stream, lines: Iterable<string>): RunEvent[] {
     const events: RunEvent[] = []
     let plain: string[] = []
     const flushPlain = (): void => {
@@ -159,6 +160,6 @@ export class Observer {
       this.refusals.push({tool, detail: oneLine(detail)})
     this.editRefused ||= kind === 'edit' && outcome === 'refused'
     this.editSucceeded ||= kind === 'edit' && outcome === 'ok'
-    this.commandRan ||= kind === 'shell' && outcome !== 'refused'
+    this.otherToolRan ||= (kind === 'shell' || kind === 'other') && outcome !== 'refused'
   }
 }

@@ -1,7 +1,7 @@
 import {inPackage} from '../base/package-root.js'
 import {identify, type ProcessId, processTable} from '../process/table.js'
 import {runIfKilled} from '../process/watcher.js'
-import {controlDir, listenForStops} from '../runs/control.js'
+import {Control, type ControlListener, controlDir} from '../runs/control.js'
 import type {Run, RunRecord, SupervisorId} from '../runs/record.js'
 import {RunStore} from '../runs/store.js'
 import {enrol} from './enrol.js'
@@ -30,17 +30,29 @@ export function supervise(plan: Plan, onStatus: (run: Run) => void): Supervision
     received ??= signal
     for (const run of runs) run.stop(`Stopped by ${signal}.`)
   }
-  const stopListening = store.writing(() =>
-    listenForStops(controlDir(store.sessionDir(session), self.id), (tasks) => {
+  const unsaved = new Set<LiveRun>()
+  const listener: ControlListener = {
+    onStop(tasks) {
       const asked = new Set(tasks)
       for (const run of runs) if (asked.has(run.record.task)) run.stop('Stopped on request.')
-    }),
-  )
+    },
+    onWiped() {
+      for (const run of runs) run.restore()
+    },
+    onPoll() {
+      if (unsaved.size > 0) control.freeReserve()
+      for (const run of unsaved) {
+        store.save(run.record)
+        unsaved.delete(run)
+      }
+    },
+  }
+  const control = store.writing(() => new Control(controlDir(store.sessionDir(session), self.id), listener))
   for (const signal of STOP_SIGNALS) process.on(signal, onSignal)
   const releaseWatcher = runIfKilled([process.execPath, inPackage('dist', 'reaper.cjs'), plan.root, session, self.id])
   const leave = (): void => {
     for (const signal of STOP_SIGNALS) process.off(signal, onSignal)
-    stopListening()
+    control.close()
     releaseWatcher()
   }
 
@@ -48,7 +60,7 @@ export function supervise(plan: Plan, onStatus: (run: Run) => void): Supervision
     for (const [position, record] of enrol(store, session, plan.tasks, self).entries()) {
       const task = plan.tasks[position] as PlannedTask
       const needed = (): Run[] => task.needs.map((other) => (runs[other] as LiveRun).record)
-      runs.push(new LiveRun({store, task, record, needed, onStatus}))
+      runs.push(new LiveRun({store, task, record, needed, onStatus, onUnsaved: (run) => unsaved.add(run)}))
     }
   } catch (error) {
     leave()

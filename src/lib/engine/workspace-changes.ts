@@ -15,7 +15,11 @@ export interface ChangeCounter {
   finish(): Promise<Changes | null>
 }
 
-export async function startCountingChanges(workspace: string, scratchDir: string): Promise<ChangeCounter> {
+export async function startCountingChanges(
+  workspace: string,
+  scratchDir: string,
+  stop: AbortSignal,
+): Promise<ChangeCounter> {
   const writer = {workspace, shared: false}
   for (const other of writers) {
     if (!isInside(workspace, other.workspace) && !isInside(other.workspace, workspace)) continue
@@ -24,7 +28,7 @@ export async function startCountingChanges(workspace: string, scratchDir: string
   }
   writers.add(writer)
   const canCount = !writer.shared && findGitTop(workspace) !== undefined
-  const count = canCount ? await watchChanges(workspace, scratchDir) : null
+  const count = canCount ? await watchChanges(workspace, scratchDir, stop) : null
   return {
     async finish() {
       const changes = count && !writer.shared ? await count() : null

@@ -1,3 +1,4 @@
+import {atMost} from '../base/at-most.js'
 import {PrivateIndex} from './private-index.js'
 
 export interface Changes {
@@ -6,13 +7,32 @@ export interface Changes {
   removed: number
 }
 
+/** A count is not worth holding a run up for longer, as a slow filter or a huge checkout would. */
+const TIME_LIMIT_MS = 5000
+
 /** Notes how `folder` looks now, and returns a function that counts what has changed since. Null when git cannot tell. */
-export async function watchChanges(folder: string, scratch: string): Promise<(() => Promise<Changes | null>) | null> {
-  const index = await PrivateIndex.of(folder, scratch).catch(() => null)
-  return index && (() => countChanges(index).catch(() => null))
+export async function watchChanges(
+  folder: string,
+  scratch: string,
+  stop: AbortSignal,
+): Promise<(() => Promise<Changes | null>) | null> {
+  const index = await inTime((signal) => PrivateIndex.of(folder, scratch, signal), stop)
+  return index && (() => inTime((signal) => countChanges(index, signal)))
 }
 
-async function countChanges(index: PrivateIndex): Promise<Changes> {
+async function inTime<T>(work: (signal: AbortSignal) => Promise<T>, stop?: AbortSignal): Promise<T | null> {
+  const ender = new AbortController()
+  const result = await atMost(
+    TIME_LIMIT_MS,
+    work(ender.signal).catch(() => null),
+    stop,
+  )
+  if (result === undefined) ender.abort()
+  return result ?? null
+}
+
+async function countChanges(index: PrivateIndex, signal: AbortSignal): Promise<Changes> {
+  index.signal = signal
   const dirty = await index.dirty()
   if (!dirty) return {files: 0, added: 0, removed: 0}
   const before = await index.git(['write-tree'])

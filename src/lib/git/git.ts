@@ -1,20 +1,56 @@
-import {execa} from 'execa'
+import {spawn} from 'node:child_process'
 
 export interface GitOptions {
   env?: Record<string, string>
-  input?: string
+  input?: string | Buffer
+  signal?: AbortSignal
 }
 
-/** Runs git and returns its output. Throws when it fails. */
-export async function git(cwd: string, args: string[], {env = {}, input = ''}: GitOptions = {}): Promise<string> {
-  // A split index would put files of ours in the repository, and quoting would garble names that are not ASCII.
-  const settings = ['-c', 'core.splitIndex=false', '-c', 'core.quotePath=false']
-  return (await execa('git', [...settings, ...args], {cwd, env, input})).stdout
+export class GitError extends Error {
+  readonly exitCode: number | null
+  readonly stdout: string
+
+  constructor(args: string[], exitCode: number | null, stdout: string, stderr: string) {
+    super(`git ${args[0]} failed: ${stderr.trim() || `exit code ${exitCode}`}`)
+    this.exitCode = exitCode
+    this.stdout = stdout
+  }
+}
+
+/** A split index would put files of ours in the repository, and quoting would garble names that are not ASCII. */
+const SETTINGS = ['-c', 'core.splitIndex=false', '-c', 'core.quotePath=false']
+
+/** Runs git and returns its output without the last newline. Throws when it fails. */
+export async function git(cwd: string, args: string[], options?: GitOptions): Promise<string> {
+  return (await gitBytes(cwd, args, options)).toString().replace(/\n$/, '')
 }
 
 /** Undefined when git says no. */
 export function tryGit(cwd: string, args: string[], options?: GitOptions): Promise<string | undefined> {
   return git(cwd, args, options).catch(() => undefined)
+}
+
+/** Without execa, which every run would otherwise wait 20 ms to load. */
+export function gitBytes(cwd: string, args: string[], {env, input, signal}: GitOptions = {}): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted()
+    // In a group of its own, so that Ctrl-C cannot cut a write short, and so that its filters can be ended with it.
+    const child = spawn('git', [...SETTINGS, ...args], {cwd, env: {...process.env, ...env}, detached: true})
+    child.once('error', reject)
+    if (child.pid === undefined) return
+    const end = (): boolean => process.kill(-(child.pid as number), 'SIGTERM')
+    signal?.addEventListener('abort', end)
+    child.stdin.on('error', () => {}).end(input)
+    const stdout: Buffer[] = []
+    const stderr: Buffer[] = []
+    child.stdout.on('data', (chunk: Buffer) => stdout.push(chunk))
+    child.stderr.on('data', (chunk: Buffer) => stderr.push(chunk))
+    child.once('exit', () => signal?.removeEventListener('abort', end))
+    child.once('close', (code) => {
+      if (code === 0) resolve(Buffer.concat(stdout))
+      else reject(new GitError(args, code, Buffer.concat(stdout).toString(), Buffer.concat(stderr).toString()))
+    })
+  })
 }
 
 /** Pathspecs that leave out oma's own files, which are never a part of anyone's work. */

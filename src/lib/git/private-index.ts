@@ -13,6 +13,8 @@ const LIST_DIRTY = ['ls-files', '-z', '--modified', '--others', '--exclude-stand
 /** A copy of git's index that holds a folder as it is on disk, with objects of its own. The repository is only read. */
 export class PrivateIndex {
   private readonly folder: string
+  /** Ends the git commands that are started from now on. */
+  signal: AbortSignal | undefined
   private readonly env: Record<string, string>
 
   private constructor(folder: string, env: Record<string, string>) {
@@ -20,19 +22,20 @@ export class PrivateIndex {
     this.env = env
   }
 
-  static async of(folder: string, scratch: string): Promise<PrivateIndex> {
+  static async of(folder: string, scratch: string, signal?: AbortSignal): Promise<PrivateIndex> {
     const [paths, dirty] = await Promise.all([
       git(folder, ['rev-parse', '--git-path', 'index', '--git-path', 'objects']),
-      git(folder, LIST_DIRTY),
+      git(folder, LIST_DIRTY, {signal}),
     ])
     const [index, objects] = paths.split('\n').map((path) => resolve(folder, path)) as [string, string]
     const copy = new PrivateIndex(folder, privateStore(index, objects, scratch))
+    copy.signal = signal
     await copy.record(dirty)
     return copy
   }
 
   git(args: string[], input?: string): Promise<string> {
-    return git(this.folder, args, {env: this.env, input})
+    return git(this.folder, args, {env: this.env, input, signal: this.signal})
   }
 
   /** The files that differ from this index, for `record`. Empty when there is none. */

@@ -1,8 +1,11 @@
+import {spawn} from 'node:child_process'
+import {once} from 'node:events'
+import {existsSync} from 'node:fs'
 import {constants} from 'node:os'
 import type {Readable} from 'node:stream'
 import {finished} from 'node:stream/promises'
-import {execa} from 'execa'
-import {messageOf} from '../base/errors.js'
+import {atMost} from '../base/at-most.js'
+import {messageOf, systemCode} from '../base/errors.js'
 import {identify, type ProcessId, processTable} from './table.js'
 import {inheritedMarkers, MARKERS_VARIABLE, ProcessTree} from './tree.js'
 
@@ -25,6 +28,7 @@ export interface Launched {
   root: ProcessId | null
   /** Settles once the first process has gone and its output has had time to arrive. */
   exit: Promise<Exit>
+  hasExited(): boolean
   /** Ends all that the launch started. Returns the pids that could not be ended. */
   end(): Promise<number[]>
 }
@@ -39,20 +43,19 @@ let sampler: NodeJS.Timeout | undefined
 /** Starts a program in a session of its own, with only `stdin` to read. */
 export function launch(options: LaunchOptions): Launched {
   const {cwd, marker} = options
-  const child = execa(options.program, options.args, {
+  // Not through execa, which crashes when the system is out of file handles, and none of whose features apply here.
+  const child = spawn(options.program, options.args, {
     cwd,
-    env: {...options.env, PWD: cwd, [MARKERS_VARIABLE]: [...inheritedMarkers(), marker].join(',')},
-    input: options.stdin,
+    env: {...process.env, ...options.env, PWD: cwd, [MARKERS_VARIABLE]: [...inheritedMarkers(), marker].join(',')},
     detached: true,
-    cleanup: false,
-    buffer: false,
-    reject: false,
   })
-  const root = child.pid === undefined ? undefined : identify(child.pid)
   if (child.pid === undefined) {
-    const exit = child.then((result): Exit => ({started: false, cause: messageOf(result.cause)}))
-    return {root: null, exit, end: async () => []}
+    const exit = once(child, 'error').then(([error]): Exit => ({started: false, cause: whyNotStarted(error, cwd)}))
+    return {root: null, exit, hasExited: () => true, end: async () => []}
   }
+  const root = identify(child.pid)
+  // A program need not read its input.
+  child.stdin.on('error', () => {}).end(options.stdin)
 
   const streams: Readable[] = [child.stdout, child.stderr]
   child.stdout.on('data', (chunk: Buffer) => options.onOutput('stdout', chunk))
@@ -69,6 +72,7 @@ export function launch(options: LaunchOptions): Launched {
         resolve({started: true, code: signal ? 128 + constants.signals[signal] : (code as number), signal})
       })
     }),
+    hasExited: () => child.exitCode !== null || child.signalCode !== null,
     async end() {
       liveTrees.delete(tree)
       const survivors = await tree.end()
@@ -86,12 +90,12 @@ function keepSampling(tree: ProcessTree): void {
   if (sampler) return
   sampler = setInterval(() => {
     const processes = liveTrees.size > 0 ? processTable.list() : []
-    for (const live of liveTrees) live.scan(processes)
+    for (const live of liveTrees) live.scan(processes, {byMarker: false})
   }, SAMPLE_MS).unref()
 }
 
-async function atMost(ms: number, work: Promise<unknown>): Promise<void> {
-  let timer: NodeJS.Timeout | undefined
-  await Promise.race([work, new Promise((resolve) => (timer = setTimeout(resolve, ms)))])
-  clearTimeout(timer)
+function whyNotStarted(error: unknown, cwd: string): string {
+  if (!existsSync(cwd)) return `the folder ${cwd} no longer exists.`
+  if (systemCode(error) === 'EMFILE') return 'too many files are open. Lower -j, or raise "ulimit -n".'
+  return messageOf(error)
 }

@@ -11,15 +11,17 @@ export class LineSplitter {
     this.maxLineBytes = maxLineBytes
   }
 
-  /** The lines that this chunk completes. */
-  push(chunk: Buffer): string[] {
+  /** The lines that this chunk completes. One at a time, since a list of many short ones is costly to collect. */
+  *push(chunk: Buffer): Generator<string> {
     const first = chunk.indexOf(NEWLINE)
     this.hold(first < 0 ? chunk : chunk.subarray(0, first))
-    if (first < 0) return []
+    if (first < 0) return
+    yield* this.take()
     const last = chunk.lastIndexOf(NEWLINE)
-    const completed = this.take()
     this.hold(chunk.subarray(last + 1))
-    return last > first ? completed.concat(chunk.toString('utf8', first + 1, last).split('\n')) : completed
+    const text = chunk.toString('utf8', first + 1, last + 1)
+    for (let from = 0, to = text.indexOf('\n'); to >= 0; from = to + 1, to = text.indexOf('\n', from))
+      yield text.slice(from, to)
   }
 
   /** The last line, when no newline ended it. */

@@ -4,9 +4,13 @@ import {type ProcessId, type ProcessInfo, type ProcessTable, processTable} from 
 /** Holds one marker for each run that a process descends from, so it also tells how deeply oma is nested. */
 export const MARKERS_VARIABLE = 'OMA_RUNS'
 
-const POLITE_MS = 2500
+/** Shorter for a nested oma, which must be done with its own agents before the one above it loses patience. */
+const POLITE_MS = 2500 / (1 + inheritedMarkers().length)
 const FORCED_MS = 2000
 const POLL_MS = 25
+
+/** Read once for all the trees that share a listing. */
+const environments = new WeakMap<ProcessInfo, string>()
 
 export function inheritedMarkers(): string[] {
   return (process.env[MARKERS_VARIABLE] ?? '').split(',').filter(Boolean)
@@ -40,7 +44,7 @@ export class ProcessTree {
   }
 
   /** The living members. They are remembered, for one that later loses its parent and has no marker. */
-  scan(processes: ProcessInfo[]): ProcessInfo[] {
+  scan(processes: ProcessInfo[], {byMarker = true} = {}): ProcessInfo[] {
     const {marker, root, since} = this.origin
     // A group's id is its leader's pid, and can go to a stranger once the group has been empty.
     const leader = processes.find(({pid}) => pid === root?.pid)
@@ -53,7 +57,7 @@ export class ProcessTree {
       const belongs =
         this.known.get(entry.pid) === entry.startTime ||
         (this.ownsGroup && entry.group === root?.pid) ||
-        this.table.environment(entry.pid).includes(marker)
+        (byMarker && this.environmentOf(entry).includes(marker))
       if (belongs) members.push(entry)
       else if (!children.get(entry.parent)?.push(entry)) children.set(entry.parent, [entry])
     }
@@ -61,6 +65,11 @@ export class ProcessTree {
     this.known.clear()
     for (const {pid, startTime} of members) this.known.set(pid, startTime)
     return members
+  }
+
+  private environmentOf(entry: ProcessInfo): string {
+    if (!environments.has(entry)) environments.set(entry, this.table.environment(entry.pid))
+    return environments.get(entry) as string
   }
 
   /** SIGTERM, then SIGKILL for what ignores it. Returns the pids that even that did not end. */

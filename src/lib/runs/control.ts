@@ -1,6 +1,6 @@
-import {mkdirSync, readFileSync, rmSync, utimesSync} from 'node:fs'
+import {mkdirSync, rmSync, utimesSync, writeFileSync} from 'node:fs'
 import {join} from 'node:path'
-import {namesIn, replaceFile, statIfPresent} from '../base/files.js'
+import {namesIn, statIfPresent} from '../base/files.js'
 import {isAlive, processTable} from '../process/table.js'
 import type {SupervisorId} from './record.js'
 
@@ -11,6 +11,9 @@ const POLL_MS = 100
 const HEARTBEAT_EVERY_POLLS = 20
 const HEARTBEAT_LIFE_MS = 30_000
 const REQUEST_SUFFIX = '.stop'
+const REQUEST_COMPLETE = 'requested'
+const RESERVE = 'reserve'
+const RESERVE_BYTES = 64 * 1024
 
 let ownScope: string | undefined
 
@@ -30,33 +33,72 @@ export function isSupervisorAlive(sessionDir: string, supervisor: SupervisorId):
   return Date.now() - heartbeat < HEARTBEAT_LIFE_MS
 }
 
-/** One request for all the tasks, so that none starts in the slot that another has just left. */
+/**
+ * The request is empty files, which a full disk still takes. The last one says that it is complete, so that no task
+ * starts in the slot that another has just left.
+ */
 export function requestStop(sessionDir: string, supervisorId: string, tasks: string[]): void {
   const dir = controlDir(sessionDir, supervisorId)
-  if (statIfPresent(dir)) replaceFile(join(dir, `${process.pid}-${Date.now()}${REQUEST_SUFFIX}`), tasks.join('\n'))
+  if (!statIfPresent(dir)) return
+  for (const name of [...tasks.map((task) => task + REQUEST_SUFFIX), REQUEST_COMPLETE])
+    writeFileSync(join(dir, name), '')
 }
 
-/** The supervisor's side. Returns the function that closes it. */
-export function listenForStops(dir: string, onStop: (tasks: string[]) => void): () => void {
-  const beat = (): void => {
-    mkdirSync(dir, {recursive: true, mode: 0o700})
-    utimesSync(dir, new Date(), new Date())
+export interface ControlListener {
+  onStop(tasks: string[]): void
+  /** The folder was deleted, and with it probably the session's other files. */
+  onWiped(): void
+  onPoll(): void
+}
+
+/** The supervisor's side. */
+export class Control {
+  private readonly dir: string
+  private readonly listener: ControlListener
+  private readonly timer: NodeJS.Timeout
+  private polls = 0
+
+  constructor(dir: string, listener: ControlListener) {
+    this.dir = dir
+    this.listener = listener
+    this.open()
+    this.timer = setInterval(() => this.poll(), POLL_MS)
   }
-  beat()
-  let polls = 0
-  const timer = setInterval(() => {
+
+  /** Gives up the disk space that was held back for saying why runs failed. */
+  freeReserve(): void {
+    rmSync(join(this.dir, RESERVE), {force: true})
+  }
+
+  close(): void {
+    this.poll()
+    clearInterval(this.timer)
+    rmSync(this.dir, {recursive: true, force: true})
+  }
+
+  private open(): void {
+    mkdirSync(this.dir, {recursive: true, mode: 0o700})
+    writeFileSync(join(this.dir, RESERVE), Buffer.alloc(RESERVE_BYTES))
+  }
+
+  private poll(): void {
     try {
-      for (const name of namesIn(dir).filter((entry) => entry.endsWith(REQUEST_SUFFIX))) {
-        onStop(readFileSync(join(dir, name), 'utf8').split('\n'))
-        rmSync(join(dir, name))
+      if (!statIfPresent(this.dir)) {
+        this.listener.onWiped()
+        this.open()
       }
-      if (++polls % HEARTBEAT_EVERY_POLLS === 0) beat()
+      if (statIfPresent(join(this.dir, REQUEST_COMPLETE))) this.takeRequests()
+      if (++this.polls % HEARTBEAT_EVERY_POLLS === 0) utimesSync(this.dir, new Date(), new Date())
+      this.listener.onPoll()
     } catch {
       // The runs report a failing disk themselves; the next poll tries again.
     }
-  }, POLL_MS)
-  return () => {
-    clearInterval(timer)
-    rmSync(dir, {recursive: true, force: true})
+  }
+
+  private takeRequests(): void {
+    rmSync(join(this.dir, REQUEST_COMPLETE))
+    const names = namesIn(this.dir).filter((name) => name.endsWith(REQUEST_SUFFIX))
+    this.listener.onStop(names.map((name) => name.slice(0, -REQUEST_SUFFIX.length)))
+    for (const name of names) rmSync(join(this.dir, name))
   }
 }

@@ -1,6 +1,7 @@
 import {rmSync} from 'node:fs'
 import {ProcessTree, type TreeOrigin} from '../process/tree.js'
 import {controlDir, sharesPids} from './control.js'
+import {enterInLedger} from './ledger.js'
 import {markerOf, type RunOwner, type RunRecord} from './record.js'
 import {writeResultFile} from './result-file.js'
 import type {RunStore} from './store.js'
@@ -47,6 +48,7 @@ function close(store: RunStore, run: OwnedRecord): RunRecord {
   rmSync(controlDir(store.sessionDir(run.session), run.owner.supervisor.id), {recursive: true, force: true})
   const closed = {...run, endedAt: new Date().toISOString()}
   store.save(closed)
+  enterInLedger(store, closed)
   writeResultFile(store, closed)
   return closed
 }

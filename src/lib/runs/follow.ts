@@ -44,7 +44,8 @@ export async function* readEvents(
   options: FollowOptions,
 ): AsyncGenerator<StoredEvent[]> {
   const splitter = new LineSplitter(MAX_EVENT_LINE_BYTES)
-  for await (const chunk of readRunFile(store, run, 'events', options)) yield splitter.push(chunk).flatMap(parseEvent)
+  for await (const chunk of readRunFile(store, run, 'events', options))
+    yield [...splitter.push(chunk)].flatMap(parseEvent)
 }
 
 /** The logs as one document. The raw log can be of any size, so of it only the end is given. */

@@ -49,7 +49,7 @@ export function renderAgent(agent: ListedAgent, paint: Paint): string {
     note: unknownToolsNote(agent),
   }
   const lines = Object.entries(facts).flatMap(([label, value]) =>
-    value ? [`  ${paint('dim', label.padEnd(11))}  ${printable(value)}`] : [],
+    value ? [`  ${paint('dim', label.padEnd(11))}  ${printable(value).replaceAll('\n', `\n${' '.repeat(15)}`)}`] : [],
   )
   return [paint('bold', printable(agent.name)), ...lines, '', printable(agent.prompt)].join('\n')
 }

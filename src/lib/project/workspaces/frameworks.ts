@@ -30,6 +30,7 @@ const BACKEND: Signs[] = [
   {label: 'tRPC', npm: '@trpc/server', partial: true},
   {label: 'RPC', npm: '@orpc/server @ts-rest/serverless @grpc/grpc-js', partial: true},
   {label: 'GraphQL', npm: '@apollo/server apollo-server apollo-server-express graphql-yoga @redwoodjs/graphql-server'},
+  {label: 'WebSocket', npm: 'ws socket.io', partial: true},
   {label: 'Convex', file: /^convex\.json$/, partial: true},
   {
     label: 'Node.js server',
@@ -90,6 +91,7 @@ const FRONTEND: Signs[] = [
     partial: true,
   },
   {label: 'Blazor', manifest: /Sdk\.BlazorWebAssembly|AspNetCore\.Components\.WebAssembly"/},
+  {label: 'Kotlin web', manifest: /\b(js|wasmJs)\b[^{\n]{0,20}\{[^}]{0,200}\bbrowser\b/, partial: true},
   {label: 'Rust web', manifest: /^(leptos|yew|dioxus)\s*[=.]/m},
 ]
 
