@@ -7,7 +7,9 @@ const {dependencies, devDependencies} = JSON.parse(readFileSync(new URL('package
 const isInstalled = (name) => existsSync(new URL(`node_modules/${name}/package.json`, root))
 
 if (!Object.keys({...dependencies, ...devDependencies}).every(isInstalled)) {
-  execFileSync('npm', ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'], {
+  // A script inherits the settings of the npm that runs it, such as `install --global` or `pack --dry-run`.
+  const here = ['--global=false', '--location=project', '--dry-run=false']
+  execFileSync('npm', ['ci', ...here, '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'], {
     cwd: root,
     stdio: ['ignore', 2, 2],
   })
