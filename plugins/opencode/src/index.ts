@@ -1,0 +1,26 @@
+import type {VendorAdapter, VendorsHook} from 'oma/plugin'
+import {nativeAgents} from './agent-file.js'
+import {auth} from './auth.js'
+import {invoke} from './invoke.js'
+import {servesModel} from './models.js'
+import {OpencodeReader} from './reader.js'
+
+export const opencode: VendorAdapter = {
+  name: 'opencode',
+  command: 'opencode',
+  install: 'npm install -g opencode-ai',
+  modelFlag: '--model',
+  enforcesReadOnly: true,
+  resumes: true,
+  servesModel,
+  invoke,
+  createReader: () => new OpencodeReader(),
+  nativeAgents,
+  auth,
+  mcpConfigs: ['', '.opencode/', '~/.config/opencode/'].flatMap((folder) =>
+    ['opencode.json', 'opencode.jsonc'].map((file) => ({path: folder + file, key: 'mcp'})),
+  ),
+}
+
+const hook: VendorsHook = () => ({contract: 1, vendors: [opencode]})
+export default hook

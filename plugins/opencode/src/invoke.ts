@@ -1,0 +1,74 @@
+import type {Invocation, VendorRequest} from 'oma/plugin'
+import {fingerprint} from './fingerprint.js'
+import {inertJson} from './json.js'
+import {INSIDE_PROJECT, type Permissions, toolLimit} from './permissions.js'
+
+const PERSONA_FILE = 'persona.md'
+const CONFIG_FILE = 'oma-opencode.json'
+const AGENT_PREFIX = 'oma-run-'
+const PROJECT_CONFIG_NOTE =
+  "A read-only run skips plugins and the project's opencode.json and .opencode: opencode runs code from them and writes to them."
+
+export function invoke(request: VendorRequest): Invocation {
+  const {access, filesDir, persona, prompt, resume, tools, workspace} = request
+  const readOnly = access === 'read-only'
+  // An agent's rules come after the user's, but are merged with those of any agent of the same name.
+  const agent = AGENT_PREFIX + fingerprint(filesDir)
+  const {permissions, notes} = toolLimit(tools, readOnly)
+  const config = deliver(inertJson(configOf(request, agent, permissions)), filesDir)
+  return {
+    subcommand: ['run'],
+    args: [
+      '--format=json',
+      // It prefers $PWD to its real folder, and hangs on a resume from elsewhere.
+      `--dir=${workspace}`,
+      `--agent=${agent}`,
+      // Without a title, it asks the model for one.
+      resume === undefined ? '--title=oma' : `--session=${resume}`,
+      ...(readOnly ? ['--pure'] : []),
+    ],
+    // This answers what opencode would ask. What is denied stays denied.
+    approval: readOnly ? [] : ['--auto'],
+    prompt,
+    env: {...config.env, ...(readOnly && {OPENCODE_DISABLE_PROJECT_CONFIG: '1'})},
+    files: {...config.files, ...(persona && {[PERSONA_FILE]: persona})},
+    notes: readOnly ? [...notes, PROJECT_CONFIG_NOTE] : notes,
+  }
+}
+
+function configOf(
+  {access, filesDir, persona, workspace}: VendorRequest,
+  agent: string,
+  limit: Permissions | null,
+): object {
+  const readOnly = access === 'read-only'
+  const reach: Permissions = access === 'full' ? {external_directory: 'allow'} : INSIDE_PROJECT
+  return {
+    agent: {[agent]: {mode: 'primary', permission: {...limit, ...reach}}},
+    // For sub-agents.
+    permission: reach,
+    // An agent's `prompt` would replace opencode's own. AGENTS.md is skipped along with the project's config.
+    instructions: [
+      ...(readOnly ? instructionFiles(workspace) : []),
+      ...(persona ? [`${filesDir}/${PERSONA_FILE}`] : []),
+    ],
+    // Otherwise the first refusal ends the run, with exit code 0 and no answer.
+    experimental: {continue_loop_on_deny: true},
+    // Reading a file starts its language server, and some of those build the project.
+    ...(readOnly && {lsp: false}),
+  }
+}
+
+function instructionFiles(workspace: string): string[] {
+  return workspace.split('/').map((_, depth, parts) => [...parts.slice(0, depth + 1), 'AGENTS.md'].join('/'))
+}
+
+/** Takes whichever of opencode's two variables the user has left free. What an outer oma run set is not the user's. */
+function deliver(config: string, filesDir: string): Pick<Invocation, 'env' | 'files'> {
+  const {OPENCODE_CONFIG_CONTENT: content, OPENCODE_CONFIG: path} = process.env
+  if (!content || content.includes(AGENT_PREFIX)) return {env: {OPENCODE_CONFIG_CONTENT: config}}
+  if (path && !path.endsWith(CONFIG_FILE)) {
+    throw new Error('OPENCODE_CONFIG and OPENCODE_CONFIG_CONTENT are both set, and it needs one of them; unset either')
+  }
+  return {env: {OPENCODE_CONFIG: `${filesDir}/${CONFIG_FILE}`}, files: {[CONFIG_FILE]: config}}
+}

@@ -1,0 +1,75 @@
+type Action = 'allow' | 'ask' | 'deny'
+type Rule = Action | Record<string, Action>
+
+/** The order of the keys matters: opencode goes by the last rule that fits. */
+export type Permissions = Record<string, Rule>
+
+/** opencode's names for each of oma's tools. */
+const PERMISSION_NAMES = new Map<string, string[]>([
+  ['Read', ['read']],
+  ['Glob', ['glob', 'list']],
+  ['Grep', ['grep']],
+  ['Edit', ['edit']],
+  ['Write', ['edit']],
+  ['Bash', ['bash']],
+  ['WebFetch', ['webfetch']],
+  ['WebSearch', ['websearch']],
+  ['TodoWrite', ['todowrite']],
+  ['Skill', ['skill']],
+  ['Task', ['task']],
+])
+
+/** Not Task: a sub-agent has permissions of its own. */
+const READ_ONLY_TOOLS = ['Read', 'Glob', 'Grep', 'WebFetch', 'WebSearch', 'TodoWrite']
+
+/** A plain "allow" would lift opencode's own guard on secrets. */
+const READ_RULE: Rule = {'*': 'allow', '*.env': 'ask', '*.env.*': 'ask', '*.env.example': 'allow'}
+
+/** The exceptions are those that opencode makes by default. */
+export const INSIDE_PROJECT: Permissions = {
+  external_directory: {
+    '*': 'deny',
+    '~/.agents/skills/*': 'allow',
+    '~/.claude/skills/*': 'allow',
+    '~/.config/opencode/skills/*': 'allow',
+    '/tmp/opencode/*': 'allow',
+  },
+}
+
+export interface ToolLimit {
+  /** Null when nothing is limited. */
+  permissions: Permissions | null
+  notes: string[]
+}
+
+/** Denies all and then allows by name, since MCP servers and custom tools can bring any name. */
+export function toolLimit(tools: string[] | null, readOnly: boolean): ToolLimit {
+  if (!tools && !readOnly) return {permissions: null, notes: []}
+  const asked = tools ?? READ_ONLY_TOOLS
+  const unsafe = readOnly ? asked.filter((tool) => !READ_ONLY_TOOLS.includes(tool.replace(/\(.*/s, ''))) : []
+  const kept = asked.filter((tool) => !unsafe.includes(tool))
+  const commands = kept.includes('Bash') ? [] : kept.flatMap(commandPatterns)
+  const unknown = kept.filter((tool) => permissionNames(tool).length + commandPatterns(tool).length === 0)
+
+  const permissions: Permissions = {'*': 'deny', doom_loop: 'ask'}
+  for (const name of kept.flatMap(permissionNames)) permissions[name] = name === 'read' ? READ_RULE : 'allow'
+  if (commands.length > 0) permissions.bash = Object.fromEntries(commands.map((command) => [command, 'allow']))
+  const notes = [
+    unsafe.length > 0 && `Left out of a read-only run: ${unsafe.join(', ')}.`,
+    unknown.length > 0 && `Left out, since opencode has no such tool or scope: ${unknown.join(', ')}.`,
+    commands.length > 0 && 'opencode lets an allowed command redirect its output to a file.',
+    kept.includes('Task') && "opencode's sub-agents keep their own tools, whatever the list says.",
+  ]
+  return {permissions, notes: notes.filter((note) => note !== false)}
+}
+
+function permissionNames(tool: string): string[] {
+  const [, server, name = '*'] = /^mcp__([\w.-]+?)(?:__([\w.-]+|\*))?$/.exec(tool) ?? []
+  return server ? [`${server}_${name}`.replaceAll('.', '_')] : (PERMISSION_NAMES.get(tool) ?? [])
+}
+
+/** `Bash(git diff:*)` becomes `git diff *`, which also fits the command with no arguments. */
+function commandPatterns(tool: string): string[] {
+  const [, scope] = /^Bash\((.+)\)$/.exec(tool) ?? []
+  return scope ? [scope.replace(/:\*$/, ' *')] : []
+}
