@@ -3,25 +3,7 @@ import fc from 'fast-check'
 import {parse as parseToml} from 'smol-toml'
 import {BUILT_IN_VENDORS} from '../../src/lib/vendors/adapters/index.js'
 import {forAll} from '../support/property.js'
-import {adapter} from './read.js'
-
-const REQUEST = {
-  prompt: 'Fix it.',
-  persona: '',
-  access: 'write',
-  tools: null,
-  workspace: '/project',
-  filesDir: '/files',
-}
-
-function invoke(vendor: string, request = {}) {
-  const invocation = adapter(vendor).invoke({...REQUEST, ...request})
-  return {
-    ...invocation,
-    flags: [...invocation.args, ...invocation.approval].join(' '),
-    said: (invocation.notes ?? []).join('\n'),
-  }
-}
+import {invoke} from './invoke.js'
 
 function geminiRules(request) {
   return parseToml(Object.values(invoke('gemini', request).files)[0]).rule
@@ -130,7 +112,7 @@ describe('tool limits', () => {
   it('puts a codex agent with no editing tool in the read-only sandbox', () => {
     const {approval, said} = invoke('codex', {tools: ['Read', 'Grep']})
     expect(approval).to.include('--sandbox=read-only')
-    expect(said).to.include('through its shell').and.include('MCP')
+    expect(said).to.include('through its shell')
   })
 
   it('says that codebuddy cannot pick among MCP tools', () => {

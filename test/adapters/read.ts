@@ -14,8 +14,8 @@ export function captureLines(name: string) {
 }
 
 /** Feeds lines, or objects as JSON lines, to a new reader. */
-export function read(vendor: string, lines: unknown[]) {
-  const reader = adapter(vendor).createReader()
+export function read(vendor: string, lines: unknown[], earlier = undefined) {
+  const reader = adapter(vendor).createReader(earlier)
   const results = lines.map((line) => reader.stdout(typeof line === 'string' ? line : JSON.stringify(line)))
   const events = results.flatMap((result) => result ?? [])
   const all = (type: string) => events.filter((event) => event.type === type)

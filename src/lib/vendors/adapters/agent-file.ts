@@ -50,9 +50,12 @@ function yamlString(text: string): string {
   return quoted(text).replaceAll('---', '--\\u002d')
 }
 
-/** gemini and qwen take `${word}` in an agent's prompt for a variable of theirs, and fail when they have none. */
+/**
+ * gemini and qwen take `${word}` in an agent's prompt for a variable of theirs, and fail when they have none.
+ * codebuddy fills it in from the environment, which would send a key to the model.
+ */
 export function withoutPlaceholders(prompt: string): {prompt: string; notes: string[]} {
-  const spaced = prompt.replace(/(?<=\$\{)\w+(?=\})/g, ' $& ')
-  const note = 'Variables in braces after a dollar sign got spaces inside the braces, or the agent would not start.'
+  const spaced = prompt.replace(/\$\{(?=\w+(?:\}|:-))/g, '$& ')
+  const note = 'A space was put after each "${" in the prompt that the vendor would take for a variable of its own.'
   return {prompt: spaced, notes: spaced === prompt ? [] : [note]}
 }

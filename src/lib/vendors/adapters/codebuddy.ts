@@ -1,5 +1,5 @@
 import type {Invocation, NativeAgentFile, PortableAgent, VendorAdapter, VendorRequest} from '../contract.js'
-import {markdownAgent, NAME_IN_ANY_SCRIPT, nativeName, nativeTools} from './agent-file.js'
+import {markdownAgent, NAME_IN_ANY_SCRIPT, nativeName, nativeTools, withoutPlaceholders} from './agent-file.js'
 import {permissionsOf} from './claude-permissions.js'
 import {withoutMarkers} from './environment.js'
 import {MessageReader} from './message-reader.js'
@@ -78,6 +78,7 @@ function invoke(request: VendorRequest): Invocation {
 function render(agent: PortableAgent): NativeAgentFile {
   const name = nativeName(agent.name, NAME_IN_ANY_SCRIPT, INTERNAL_AGENTS)
   const {tools, notes} = nativeTools(agent, CODEBUDDY_TOOLS, ({rule}) => rule)
+  const body = withoutPlaceholders(agent.prompt)
   const fields = {name, description: agent.description, tools, model: agent.model}
-  return {name, content: markdownAgent(fields, agent.prompt), notes}
+  return {name, content: markdownAgent(fields, body.prompt), notes: [...notes, ...body.notes]}
 }

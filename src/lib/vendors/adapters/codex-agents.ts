@@ -1,6 +1,6 @@
 import type {NativeAgentFile, NativeAgents, PortableAgent} from '../contract.js'
 import {nativeName} from './agent-file.js'
-import {canWrite, switchesOf} from './codex-limits.js'
+import {canWrite, needsShell} from './codex-limits.js'
 import {quoted} from './quoting.js'
 import {parseRules} from './tool-limit.js'
 
@@ -24,7 +24,8 @@ function render(agent: PortableAgent): NativeAgentFile {
     `description=${quoted(agent.description)}`,
     ...(agent.model ? [`model=${quoted(agent.model)}`] : []),
     ...(onlyReads ? ['sandbox_mode="read-only"'] : []),
-    ...(limit ? switchesOf(limit) : []),
+    // Of its switches for tools, only this one holds for a sub-agent.
+    ...(limit && !needsShell(limit) ? ['features.shell_tool=false'] : []),
     `developer_instructions=${quoted(agent.prompt)}`,
   ]
   const notes = [...(limit ? [TOOLS_NOTE] : []), ...(onlyReads ? [SANDBOX_NOTE] : [])]

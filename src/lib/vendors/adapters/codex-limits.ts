@@ -10,11 +10,11 @@ export function hasTool({tools}: ToolLimit, tool: ToolName): boolean {
 }
 
 /** codex has no tool for reading, so reading takes the shell. */
-function needsShell({tools}: ToolLimit): boolean {
+export function needsShell({tools}: ToolLimit): boolean {
   return tools.some(({name}) => toolKind(name) !== 'other')
 }
 
-/** codex has no allow-list of tools, only these switches. Each is a line of TOML. */
+/** codex has no allow-list of tools, only these switches. */
 export function switchesOf(limit: ToolLimit): string[] {
   return [
     ...(needsShell(limit) ? [] : ['features.shell_tool=false', 'features.view_image=false']),

@@ -13,7 +13,7 @@ interface Call {
 }
 
 const PATCH = {tool: 'apply_patch', kind: 'edit'} as const
-const NOT_FOUND = /no rollout found|thread not found|no saved session found/i
+const NOT_FOUND = /no rollout found for thread/
 const DENIAL = /read-only file system|operation not permitted|requires approval/i
 
 export class CodexReader implements OutputReader {
@@ -51,9 +51,10 @@ export class CodexReader implements OutputReader {
   }
 
   stderr(line: string): VendorEvent[] {
-    if (!this.started) return unknownSession(briefOf(line), NOT_FOUND)
+    const message = briefOf(line)
+    if (!this.started && NOT_FOUND.test(message)) return [unknownSession(message)]
     // With approvals off, a patch that the sandbox rejects leaves no trace on stdout.
-    const detail = /patch rejected.*/.exec(briefOf(line))?.[0]
+    const detail = /patch rejected.*/.exec(message)?.[0]
     return detail ? [{type: 'tool_result', ...PATCH, outcome: 'refused', detail}] : []
   }
 

@@ -16,6 +16,7 @@ const SANDBOXES: Record<Access, string> = {
   full: 'danger-full-access',
 }
 
+const NO_SUB_AGENTS = ['agents.enabled=false', 'features.multi_agent_v2=false']
 const NO_CONNECTORS = ['features.apps=false', 'features.plugins=false']
 
 const MARKERS = ['CODEX_CI', 'CODEX_SESSION_ID', 'CODEX_THREAD_ID', 'CODEX_TOOL_CALL_ID']
@@ -42,7 +43,7 @@ function invoke(request: VendorRequest): Invocation {
   const settings = [
     ...(limit ? switchesOf(limit) : []),
     // A sub-agent's file can bring MCP servers of its own.
-    ...(isReadOnly || (limit && !hasTool(limit, 'Task')) ? ['agents.enabled=false'] : []),
+    ...(isReadOnly || (limit && !hasTool(limit, 'Task')) ? NO_SUB_AGENTS : []),
     ...(access === 'read-only' || mcp?.length === 0 ? NO_CONNECTORS : []),
     ...(mcp
       ? withoutMcpServers(

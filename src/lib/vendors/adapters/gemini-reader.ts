@@ -52,7 +52,7 @@ export class GeminiReader implements OutputReader {
   stderr(line: string): VendorEvent[] {
     const message = briefOf(line)
     if (message) this.lastStderr = message
-    if (!this.started) return unknownSession(message, NOT_FOUND)
+    if (!this.started && NOT_FOUND.test(message)) return [unknownSession(message)]
     return /^Attempt \d+ failed.*Retrying/.test(message) ? [{type: 'retry', reason: reasonOf(message), message}] : []
   }
 

@@ -62,15 +62,16 @@ export class MessageReader implements OutputReader {
   }
 
   stderr(line: string): VendorEvent[] {
-    return this.lostSession(briefOf(line))
+    const message = briefOf(line)
+    return this.isSessionLost(message) ? [unknownSession(message)] : []
   }
 
-  private lostSession(message: string): VendorEvent[] {
-    return this.hasSession ? [] : unknownSession(message, NOT_FOUND)
+  private isSessionLost(message: string): boolean {
+    return !this.hasSession && NOT_FOUND.test(message)
   }
 
   private failure(message: string, httpStatus: number | null = null): VendorEvent {
-    return this.lostSession(message)[0] ?? failure(message, httpStatus)
+    return this.isSessionLost(message) ? unknownSession(message) : failure(message, httpStatus)
   }
 
   private system(event: Fields): VendorEvent[] {

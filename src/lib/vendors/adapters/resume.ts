@@ -14,7 +14,6 @@ export function resumeFlag(request: VendorRequest): string[] {
   return id ? [`--resume=${id}`] : []
 }
 
-/** The failure for a message that says, in the vendor's `wording`, that it cannot find the conversation. */
-export function unknownSession(message: string, wording: RegExp): VendorEvent[] {
-  return wording.test(message) ? [{type: 'failure', reason: 'vendor_error', message, unknownSession: true}] : []
+export function unknownSession(message: string): VendorEvent {
+  return {type: 'failure', reason: 'vendor_error', message, unknownSession: true}
 }
