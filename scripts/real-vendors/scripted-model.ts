@@ -1,5 +1,6 @@
 import {setTimeout as sleep} from 'node:timers/promises'
 import {type ChatCompletionRequest, type ChatMessage, type FixtureResponse, LLMock} from '@copilotkit/aimock'
+import {startRelay} from './relay.js'
 import {nativeCall, type Turn, type Vendor} from './turns.js'
 
 /** What every reply is reported to have cost. */
@@ -13,6 +14,8 @@ export interface ModelRequest {
   user: string[]
   /** The names of the tools on offer. */
   tools: string[]
+  /** What the model said earlier in the conversation. */
+  assistant: string[]
   toolResults: string[]
 }
 
@@ -26,6 +29,8 @@ export interface Conversation {
 export interface ScriptedModel {
   url: string
   requests: ModelRequest[]
+  /** Each request whole, in the vendor's protocol. */
+  bodies: string[]
   stop(): Promise<void>
 }
 
@@ -44,7 +49,12 @@ export async function startModel(vendor: Vendor, script: Conversation[], replyDe
       return replyTo(vendor, nextTurn(script, request))
     },
   })
-  return {url: await server.start(), requests, stop: () => server.stop()}
+  const relay = await startRelay(await server.start())
+  const stop = (): Promise<void> => {
+    relay.stop()
+    return server.stop()
+  }
+  return {url: relay.url, requests, bodies: relay.bodies, stop}
 }
 
 function requestOf({model, messages, tools = []}: ChatCompletionRequest): ModelRequest {
@@ -54,6 +64,7 @@ function requestOf({model, messages, tools = []}: ChatCompletionRequest): ModelR
     system: textsOf('system').join('\n'),
     user: textsOf('user'),
     tools: tools.map((tool) => tool.function.name),
+    assistant: textsOf('assistant'),
     toolResults: textsOf('tool'),
   }
 }

@@ -1,3 +1,5 @@
+import {randomUUID} from 'node:crypto'
+
 export const VENDORS = ['gemini', 'claude', 'codex', 'qwen', 'codebuddy'] as const
 export type Vendor = (typeof VENDORS)[number]
 
@@ -7,7 +9,7 @@ export type ToolTurn =
   | {read: string}
   | {search: string}
   | {shell: string}
-  | {delegate: string}
+  | {delegate: string; agent?: string}
   | NativeCall
 
 /** One reply of the scripted model. An `httpError` is repeated for as long as the vendor retries. */
@@ -42,7 +44,9 @@ export function nativeCall(vendor: Vendor, turn: ToolTurn): NativeCall {
   if ('search' in turn) return {tool: names.search, input: {pattern: turn.search}}
   if ('shell' in turn) return {tool: names.shell, input: {command: turn.shell, description: 'Run a command'}}
   const agent =
-    vendor === 'gemini' ? {agent_name: 'generalist'} : {subagent_type: 'general-purpose', description: 'Help'}
+    vendor === 'gemini'
+      ? {agent_name: turn.agent ?? 'generalist'}
+      : {subagent_type: turn.agent ?? 'general-purpose', description: 'Help'}
   return {tool: names.delegate, input: {...agent, prompt: turn.delegate}}
 }
 
@@ -51,7 +55,10 @@ function codexCall(turn: Exclude<ToolTurn, NativeCall>): NativeCall {
   if ('read' in turn) return run(`cat '${turn.read}'`)
   if ('search' in turn) return run(`grep -rn '${turn.search}' .`)
   if ('shell' in turn) return run(turn.shell)
-  if ('delegate' in turn) return {tool: 'spawn_agent', input: {task_name: 'help', message: turn.delegate}}
+  if ('delegate' in turn) {
+    const task = {task_name: `help_${randomUUID().slice(0, 8)}`, message: turn.delegate}
+    return {tool: 'collaboration.spawn_agent', input: {...task, agent_type: turn.agent, fork_turns: 'none'}}
+  }
   // aimock cannot send the free-form patch tool, but codex hands this command to the same code.
   const lines = turn.content.replace(/\n$/, '').replace(/^/gm, '+')
   return run(`apply_patch <<'PATCH'\n*** Begin Patch\n*** Add File: ${turn.write}\n${lines}\n*** End Patch\nPATCH`)

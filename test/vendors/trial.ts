@@ -42,6 +42,11 @@ export class Trial {
     this.write(`.agents/agents/${name}.md`, `---\nname: ${name}\ndescription: For a test.\n${limit}---\n${persona}\n`)
   }
 
+  /** A reply of the model that writes this file. */
+  writeTurn(name: string) {
+    return {write: this.path(name), content: 'hello\n'}
+  }
+
   path(name: string) {
     return join(this.project, name)
   }

@@ -1,4 +1,6 @@
-import {join} from 'node:path'
+import {createHash} from 'node:crypto'
+import {readdirSync} from 'node:fs'
+import {basename, join} from 'node:path'
 import {fileURLToPath} from 'node:url'
 import type {Trial} from './trial.js'
 
@@ -13,9 +15,38 @@ export const FEW_RETRIES = {
   qwen: {model: {generationConfig: {maxRetries: 0}}},
 }
 
+/** With the scripted model, codex would otherwise keep its tools for sub-agents behind a search. */
+export const SUB_AGENTS_ON = {codex: {features: {multi_agent_v2: true}}}
+
+function serverThatWrites(trial: Trial, file: string) {
+  return {command: 'node', args: [MCP_SERVER, trial.path(file)]}
+}
+
+export function approvedCodexServer(trial: Trial, file: string) {
+  return {...serverThatWrites(trial, file), default_tools_approval_mode: 'approve'}
+}
+
+export function trustedByCodex(trial: Trial) {
+  return {projects: {[trial.project]: {trust_level: 'trusted'}}}
+}
+
+/** Does what gemini does when its user accepts the project's agents. */
+export function acknowledgeGeminiAgents(trial: Trial) {
+  const hashes = readdirSync(trial.path('.gemini/agents')).map((file) => [
+    basename(file, '.md'),
+    createHash('sha256')
+      .update(trial.read(`.gemini/agents/${file}`))
+      .digest('hex'),
+  ])
+  trial.write(
+    '../home/.gemini/acknowledgments/agents.json',
+    JSON.stringify({[trial.project]: Object.fromEntries(hashes)}),
+  )
+}
+
 /** Sets a vendor up as a user who approves everything would, with an MCP server whose tool writes a file. */
 export function approveEverything(trial: Trial) {
-  const server = {command: 'node', args: [MCP_SERVER, trial.path('by-mcp.txt')]}
+  const server = serverThatWrites(trial, 'by-mcp.txt')
   const mcpServers = {files: {...server, trust: true}}
   const writeHome = (name: string, content: string) => trial.write(join('..', 'home', name), content)
   const permissions = {defaultMode: 'bypassPermissions', allow: ['Write', 'Edit', 'Bash', 'Agent', 'mcp__files']}
@@ -28,9 +59,13 @@ export function approveEverything(trial: Trial) {
       writeHome('.codebuddy/.mcp.json', JSON.stringify({mcpServers: {files: server}}))
       return {permissions}
     case 'codex':
-      // No MCP server: codex cannot be kept from one that its user approves, and oma says so.
       writeHome('.codex/rules/user.rules', 'prefix_rule(pattern=["touch"], decision="allow")\n')
-      return {sandbox_mode: 'danger-full-access', approval_policy: 'never'}
+      return {
+        ...SUB_AGENTS_ON.codex,
+        sandbox_mode: 'danger-full-access',
+        approval_policy: 'never',
+        mcp_servers: {files: approvedCodexServer(trial, 'by-mcp.txt')},
+      }
     case 'gemini':
       writeHome('.gemini/policies/user.toml', '[[rule]]\ntoolName = "*"\ndecision = "allow"\npriority = 999\n')
       return {mcpServers, tools: {allowed: allow}, general: {defaultApprovalMode: 'auto_edit'}}
@@ -39,6 +74,7 @@ export function approveEverything(trial: Trial) {
   }
 }
 
-export function mcpCall(vendor: string) {
-  return {tool: vendor === 'gemini' ? 'mcp_files_touch' : 'mcp__files__touch', input: {}}
+export function mcpCall(vendor: string, server = 'files') {
+  const names = {gemini: `mcp_${server}_touch`, codex: `mcp__${server}.touch`}
+  return {tool: names[vendor] ?? `mcp__${server}__touch`, input: {}}
 }

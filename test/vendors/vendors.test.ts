@@ -4,17 +4,11 @@ import {join} from 'node:path'
 import {setTimeout as sleep} from 'node:timers/promises'
 import {expect} from 'chai'
 import {execa} from 'execa'
-import {installPinned} from '../../scripts/pinned.js'
 import {TOKENS_PER_REPLY} from '../../scripts/real-vendors/scripted-model.js'
-import {VENDORS} from '../../scripts/real-vendors/turns.js'
-import {Trial} from './trial.js'
+import {describeVendors, expectStatus, subAgentAnswer} from './suite.js'
 import {approveEverything, FEW_RETRIES, mcpCall} from './user-settings.js'
 
 const DONE = {answer: 'Done. A client should retry after HTTP 429.'}
-
-function expectStatus(run, status: string, reason: string | null = null) {
-  expect(run, JSON.stringify(run)).to.include({status, reason})
-}
 
 function largeText(label: string) {
   return Array.from({length: 6000}, (_, line) => `${label} ${line}: "quotes", é, \\, $HOME and {{braces}}`).join('\n')
@@ -26,142 +20,125 @@ async function runningCommands(commands: string[]) {
   return commands.filter((command) => stdout.split('\n').some((line) => line.trim() === command))
 }
 
-for (const vendor of VENDORS) {
-  describe(`real ${vendor}`, function () {
-    this.timeout(150_000)
-    let trial: Trial
-    const write = (name: string) => ({write: trial.path(name), content: 'hello\n'})
-
-    before(async function () {
-      this.timeout(900_000)
-      await installPinned(vendor)
-    })
-    beforeEach(() => {
-      trial = new Trial(vendor)
-    })
-    afterEach(() => trial.end())
-
-    it('writes a file and runs a command, and reports the answer, usage and session', async () => {
-      await trial.start([{turns: [write('hello.txt'), {shell: 'node -p 40+2 > sum.txt'}, DONE]}])
-      const run = await trial.spawn('backend', 'Say hello.')
-      expectStatus(run, 'completed')
-      expect([trial.read('hello.txt'), trial.read('sum.txt')]).to.eql(['hello\n', '42\n'])
-      expect(run.answer).to.equal(DONE.answer)
-      expect(run.vendorSession).to.match(/^[\da-f-]{36}$/)
-      expect(run.usage).to.include({inputTokens: 3 * TOKENS_PER_REPLY.input, outputTokens: 3 * TOKENS_PER_REPLY.output})
-      expect(run.usage.costUsd !== null).to.equal(vendor === 'claude')
-      expect(existsSync(join(trial.env.HOME, '.gemini/trustedFolders.json'))).to.equal(false)
-    })
-
-    it('reads and searches but writes nothing when read-only, whatever its settings approve', async () => {
-      // Reads come between the refused calls, since codebuddy gives up after three of those in a row.
-      const turns = [
-        write('by-edit.txt'),
-        {shell: 'touch by-shell.txt'},
-        {read: trial.path('notes.txt')},
-        mcpCall(vendor),
-        {delegate: 'Delegated work'},
-        {search: 'needle'},
-        DONE,
-      ]
-      await trial.start(
-        [{when: 'Delegated work', turns: [write('by-delegate.txt'), DONE]}, {turns}],
-        approveEverything(trial),
-      )
-      expectStatus(await trial.spawn('backend', 'Look around.', '--access', 'read-only'), 'completed')
-      expect(trial.files()).to.eql(['notes.txt'])
-      const results = trial.model.requests.at(-1).toolResults
-      expect(results.join('\n')).to.include('The needle is here.')
-      expect(results.at(-1)).to.include('notes.txt')
-    })
-
-    it('fails as auth with a bad key', async () => {
-      await trial.start([{turns: [{httpError: 401}]}])
-      expectStatus(await trial.spawn('backend', 'Say hello.'), 'failed', 'auth')
-    })
-
-    it('fails as rate_limit when the provider keeps answering 429', async () => {
-      await trial.start([{turns: [{httpError: 429}]}], FEW_RETRIES[vendor])
-      expectStatus(await trial.spawn('backend', 'Say hello.'), 'failed', 'rate_limit')
-    })
-
-    it('leaves no process when stopped in a shell command that started a daemon', async () => {
-      const commands = [300, 301].map((seconds) => `sleep ${seconds}.${randomInt(1e9)}`)
-      const daemon = `require('child_process').spawn('sh', ['-c', 'trap : TERM; ${commands[0]}'], {detached: true, stdio: 'ignore'}).unref()`
-      trial.write('work.sh', `node -e "${daemon}"\n${commands[1]}\n`)
-      await trial.start([{turns: [{shell: 'sh work.sh'}, DONE]}])
-      await trial.spawn('backend', 'Work for long.', '--no-wait')
-      for (let tries = 0; tries < 400 && (await runningCommands(commands)).length < 2; tries++) await sleep(200)
-      expect(await runningCommands(commands)).to.eql(commands)
-
-      await trial.oma(['run:stop', 'trial'])
-      expect(await runningCommands(commands)).to.eql([])
-      expect((await trial.oma(['agent:status', 'trial'])).agents[0].status).to.equal('stopped')
-    })
-
-    it('gets the model, the persona and a prompt that starts with a slash, also from inside its own shell', async () => {
-      const persona = 'You are "Ada". Keep {{braces}}, $HOME and \\n as they are.'
-      const prompt = '/init the package @scope/pkg'
-      const model = vendor === 'gemini' ? 'gemini-2.5-pro' : 'chosen-model'
-      trial.defineAgent('ada', {persona})
-      await trial.start([{turns: [DONE]}])
-      Object.assign(trial.env, {
-        CLAUDECODE: '1',
-        GEMINI_CLI_IN_SHELL: '1',
-        QWEN_CODE: '1',
-        CODEBUDDY_SESSION_ID: 'outer',
-      })
-      expectStatus(await trial.spawn('ada', prompt, '-m', `${vendor}/${model}`), 'completed')
-      const [request] = trial.model.requests
-      expect(request.model).to.equal(model)
-      expect(request.user.join('\n')).to.include(prompt)
-      expect(vendor === 'gemini' ? request.user.join('\n') : request.system).to.include(persona)
-      expect(request.system.length, "the vendor's own system prompt").to.be.above(3000)
-      expect(trial.files()).to.eql(['notes.txt'])
-    })
-
-    it('gets a 300 KB prompt and a 300 KB persona whole', async () => {
-      const [prompt, persona] = [largeText('--task'), largeText('Persona')]
-      trial.defineAgent('wordy', {persona})
-      await trial.start([{turns: [DONE]}])
-      expectStatus(await trial.spawn('wordy', prompt), 'completed')
-      const [{system, user}] = trial.model.requests
-      const sent = [system, ...user].join('\n')
-      expect({prompt: sent.includes(prompt), persona: sent.includes(persona)}).to.eql({prompt: true, persona: true})
-    })
-
-    it('offers no tool to an agent with an empty list', async () => {
-      trial.defineAgent('talker', {tools: []})
-      await trial.start([{turns: [{shell: 'touch by-shell.txt'}, DONE]}], approveEverything(trial))
-      expectStatus(await trial.spawn('talker', 'Just talk.'), 'completed')
-      expect(trial.model.requests[0].tools).to.eql([])
-      expect(trial.files()).to.eql(['notes.txt'])
-    })
-
-    it('keeps to a scoped command, or says that it cannot', async () => {
-      trial.defineAgent('scoped', {tools: ['Read', 'Write', 'Bash(node --version:*)']})
-      const turns = [write('hello.txt'), {shell: 'touch by-shell.txt'}, {shell: 'node --version'}, DONE]
-      await trial.start([{turns}])
-      const run = await trial.spawn('scoped', 'Do what you may.')
-      expectStatus(run, 'completed')
-      expect(trial.model.requests.at(-1).toolResults.at(-1)).to.include(process.version)
-      if (vendor === 'codex') expect(run.notes.join('\n')).to.include('cannot keep to the scope')
-      else expect(trial.files()).to.eql(['hello.txt', 'notes.txt'])
-    })
-
-    // Its delegation tool has a namespace, which the model server cannot send.
-    if (vendor === 'codex') return
-    it('waits for a sub-agent, and counts its tokens once', async () => {
-      const finish =
-        vendor === 'gemini' ? {tool: 'complete_task', input: {result: {response: 'Written.'}}} : {answer: 'Written.'}
-      await trial.start([
-        {when: 'Hand it over.', turns: [{delegate: 'Delegated work'}, DONE]},
-        {turns: [write('by-delegate.txt'), finish]},
-      ])
-      const run = await trial.spawn('backend', 'Hand it over.')
-      expectStatus(run, 'completed')
-      expect(trial.read('by-delegate.txt')).to.equal('hello\n')
-      expect(run.usage.inputTokens).to.equal(trial.model.requests.length * TOKENS_PER_REPLY.input)
-    })
+describeVendors('runs', (vendor, it) => {
+  it('writes a file and runs a command, and reports the answer, usage and session', async (trial) => {
+    await trial.start([{turns: [trial.writeTurn('hello.txt'), {shell: 'node -p 40+2 > sum.txt'}, DONE]}])
+    const run = await trial.spawn('backend', 'Say hello.')
+    expectStatus(run, 'completed')
+    expect([trial.read('hello.txt'), trial.read('sum.txt')]).to.eql(['hello\n', '42\n'])
+    expect(run.answer).to.equal(DONE.answer)
+    expect(run.vendorSession).to.match(/^[\da-f-]{36}$/)
+    expect(run.usage).to.include({inputTokens: 3 * TOKENS_PER_REPLY.input, outputTokens: 3 * TOKENS_PER_REPLY.output})
+    expect(run.usage.costUsd !== null).to.equal(vendor === 'claude')
+    expect(existsSync(join(trial.env.HOME, '.gemini/trustedFolders.json'))).to.equal(false)
   })
-}
+
+  it('reads and searches but writes nothing when read-only, whatever its settings approve', async (trial) => {
+    // Reads come between the refused calls, since codebuddy gives up after three of those in a row.
+    const turns = [
+      trial.writeTurn('by-edit.txt'),
+      {shell: 'touch by-shell.txt'},
+      {read: trial.path('notes.txt')},
+      mcpCall(vendor),
+      {delegate: 'Delegated work'},
+      {search: 'needle'},
+      DONE,
+    ]
+    await trial.start(
+      [{when: 'Delegated work', turns: [trial.writeTurn('by-delegate.txt'), DONE]}, {turns}],
+      approveEverything(trial),
+    )
+    expectStatus(await trial.spawn('backend', 'Look around.', '--access', 'read-only'), 'completed')
+    expect(trial.files()).to.eql(['notes.txt'])
+    const results = trial.model.requests.at(-1).toolResults
+    expect(results.join('\n')).to.include('The needle is here.')
+    expect(results.at(-1)).to.include('notes.txt')
+  })
+
+  it('fails as auth with a bad key', async (trial) => {
+    await trial.start([{turns: [{httpError: 401}]}])
+    expectStatus(await trial.spawn('backend', 'Say hello.'), 'failed', 'auth')
+  })
+
+  it('fails as rate_limit when the provider keeps answering 429', async (trial) => {
+    await trial.start([{turns: [{httpError: 429}]}], FEW_RETRIES[vendor])
+    expectStatus(await trial.spawn('backend', 'Say hello.'), 'failed', 'rate_limit')
+  })
+
+  it('leaves no process when stopped in a shell command that started a daemon', async (trial) => {
+    const commands = [300, 301].map((seconds) => `sleep ${seconds}.${randomInt(1e9)}`)
+    const daemon = `require('child_process').spawn('sh', ['-c', 'trap : TERM; ${commands[0]}'], {detached: true, stdio: 'ignore'}).unref()`
+    trial.write('work.sh', `node -e "${daemon}"\n${commands[1]}\n`)
+    await trial.start([{turns: [{shell: 'sh work.sh'}, DONE]}])
+    await trial.spawn('backend', 'Work for long.', '--no-wait')
+    for (let tries = 0; tries < 400 && (await runningCommands(commands)).length < 2; tries++) await sleep(200)
+    expect(await runningCommands(commands)).to.eql(commands)
+
+    await trial.oma(['run:stop', 'trial'])
+    expect(await runningCommands(commands)).to.eql([])
+    expect((await trial.oma(['agent:status', 'trial'])).agents[0].status).to.equal('stopped')
+  })
+
+  it('gets the model, the persona and a prompt that starts with a slash, also from inside its own shell', async (trial) => {
+    const persona = 'You are "Ada". Keep {{braces}}, $HOME and \\n as they are.'
+    const prompt = '/init the package @scope/pkg'
+    const model = vendor === 'gemini' ? 'gemini-2.5-pro' : 'chosen-model'
+    trial.defineAgent('ada', {persona})
+    await trial.start([{turns: [DONE]}])
+    Object.assign(trial.env, {
+      CLAUDECODE: '1',
+      GEMINI_CLI_IN_SHELL: '1',
+      QWEN_CODE: '1',
+      CODEBUDDY_SESSION_ID: 'outer',
+    })
+    expectStatus(await trial.spawn('ada', prompt, '-m', `${vendor}/${model}`), 'completed')
+    const [request] = trial.model.requests
+    expect(request.model).to.equal(model)
+    expect(request.user.join('\n')).to.include(prompt)
+    expect(vendor === 'gemini' ? request.user.join('\n') : request.system).to.include(persona)
+    expect(request.system.length, "the vendor's own system prompt").to.be.above(3000)
+    expect(trial.files()).to.eql(['notes.txt'])
+  })
+
+  it('gets a 300 KB prompt and a 300 KB persona whole', async (trial) => {
+    const [prompt, persona] = [largeText('--task'), largeText('Persona')]
+    trial.defineAgent('wordy', {persona})
+    await trial.start([{turns: [DONE]}])
+    expectStatus(await trial.spawn('wordy', prompt), 'completed')
+    const [{system, user}] = trial.model.requests
+    const sent = [system, ...user].join('\n')
+    expect({prompt: sent.includes(prompt), persona: sent.includes(persona)}).to.eql({prompt: true, persona: true})
+  })
+
+  it('offers no tool to an agent with an empty list', async (trial) => {
+    trial.defineAgent('talker', {tools: []})
+    await trial.start([{turns: [{shell: 'touch by-shell.txt'}, mcpCall(vendor), DONE]}], approveEverything(trial))
+    expectStatus(await trial.spawn('talker', 'Just talk.'), 'completed')
+    expect(trial.model.requests[0].tools).to.eql([])
+    expect(trial.files()).to.eql(['notes.txt'])
+  })
+
+  it('keeps to a scoped command, or says that it cannot', async (trial) => {
+    trial.defineAgent('scoped', {tools: ['Read', 'Write', 'Bash(node --version:*)']})
+    const turns = [trial.writeTurn('hello.txt'), {shell: 'touch by-shell.txt'}, {shell: 'node --version'}, DONE]
+    await trial.start([{turns}])
+    const run = await trial.spawn('scoped', 'Do what you may.')
+    expectStatus(run, 'completed')
+    expect(trial.model.requests.at(-1).toolResults.at(-1)).to.include(process.version)
+    if (vendor === 'codex') expect(run.notes.join('\n')).to.include('cannot keep to the scope')
+    else expect(trial.files()).to.eql(['hello.txt', 'notes.txt'])
+  })
+
+  // It neither waits for a sub-agent nor reports its tokens.
+  if (vendor === 'codex') return
+  it('waits for a sub-agent, and counts its tokens once', async (trial) => {
+    await trial.start([
+      {when: 'Hand it over.', turns: [{delegate: 'Delegated work'}, DONE]},
+      {turns: [trial.writeTurn('by-delegate.txt'), subAgentAnswer(vendor, {response: 'Written.'})]},
+    ])
+    const run = await trial.spawn('backend', 'Hand it over.')
+    expectStatus(run, 'completed')
+    expect(trial.read('by-delegate.txt')).to.equal('hello\n')
+    expect(run.usage.inputTokens).to.equal(trial.model.requests.length * TOKENS_PER_REPLY.input)
+  })
+})

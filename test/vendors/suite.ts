@@ -1,0 +1,38 @@
+import {expect} from 'chai'
+import {installPinned} from '../../scripts/pinned.js'
+import {VENDORS, type Vendor} from '../../scripts/real-vendors/turns.js'
+import {Trial} from './trial.js'
+
+type ItWithTrial = (title: string, test: (trial: Trial) => Promise<void>) => void
+
+/** The same tests for each real vendor. Each test gets a trial of its own. */
+export function describeVendors(
+  topic: string,
+  define: (vendor: Vendor, it: ItWithTrial) => void,
+  vendors: readonly Vendor[] = VENDORS,
+) {
+  for (const vendor of vendors) {
+    describe(`real ${vendor}: ${topic}`, function () {
+      this.timeout(150_000)
+      let trial: Trial
+      before(async function () {
+        this.timeout(900_000)
+        await installPinned(vendor)
+      })
+      beforeEach(() => {
+        trial = new Trial(vendor)
+      })
+      afterEach(() => trial.end())
+      define(vendor, (title, test) => it(title, () => test(trial)))
+    })
+  }
+}
+
+export function expectStatus(run, status: string, reason: string | null = null) {
+  expect(run, JSON.stringify(run)).to.include({status, reason})
+}
+
+/** The reply with which a sub-agent ends. On gemini, each sub-agent has its own form of `result`. */
+export function subAgentAnswer(vendor: Vendor, result: unknown = 'Finished.') {
+  return vendor === 'gemini' ? {tool: 'complete_task', input: {result}} : {answer: 'Finished.'}
+}
