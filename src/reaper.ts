@@ -1,6 +1,9 @@
-// The watcher runs this when a supervisor has died without ending its runs.
-import {reapSupervisor} from './lib/runs/crash.js'
+// The watcher runs this when oma has died without ending what it started.
+import {ProcessTree} from './lib/process/tree.js'
+import {closeRunsOf} from './lib/runs/crash.js'
 import {RunStore} from './lib/runs/store.js'
 
-const [root, session, supervisorId] = process.argv.slice(2) as [string, string, string]
-void reapSupervisor(new RunStore(root), session, supervisorId)
+const [marker, root, session] = process.argv.slice(2) as [string, string?, string?]
+const closing = root && session ? closeRunsOf(new RunStore(root), session, marker) : Promise.resolve()
+// The processes must end even when there is no record of them.
+void closing.finally(() => new ProcessTree({marker, root: null, since: 0}).end())

@@ -1,4 +1,4 @@
-export const EXIT = {done: 0, failed: 1, badInput: 2, stillRunning: 3, interrupted: 130} as const
+export const EXIT = {done: 0, failed: 1, badInput: 2, stillRunning: 3, interrupted: 130, terminated: 143} as const
 
 /** Scripts match on these codes, so they are part of the public contract. */
 const EXIT_BY_CODE = {
@@ -14,6 +14,9 @@ const EXIT_BY_CODE = {
   plugin: EXIT.failed,
   internal: EXIT.failed,
   cancelled: EXIT.interrupted,
+  terminated: EXIT.terminated,
+  conflict: EXIT.failed,
+  check: EXIT.failed,
 } as const
 
 export type ErrorCode = keyof typeof EXIT_BY_CODE

@@ -1,5 +1,6 @@
 import {inPackage} from '../base/package-root.js'
 import {identify, type ProcessId, processTable} from '../process/table.js'
+import {newMarker, STOP_SIGNALS} from '../process/tree.js'
 import {runIfKilled} from '../process/watcher.js'
 import {Control, type ControlListener, controlDir} from '../runs/control.js'
 import type {Run, RunRecord, SupervisorId} from '../runs/record.js'
@@ -8,8 +9,6 @@ import {enrol} from './enrol.js'
 import {LiveRun} from './live-run.js'
 import type {Plan, PlannedTask} from './plan.js'
 import {schedule} from './scheduler.js'
-
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
 
 export interface Supervision {
   /** Kept up to date in place. */
@@ -49,7 +48,7 @@ export function supervise(plan: Plan, onStatus: (run: Run) => void): Supervision
   }
   const control = store.writing(() => new Control(controlDir(store.sessionDir(session), self.id), listener))
   for (const signal of STOP_SIGNALS) process.on(signal, onSignal)
-  const releaseWatcher = runIfKilled([process.execPath, inPackage('dist', 'reaper.cjs'), plan.root, session, self.id])
+  const releaseWatcher = runIfKilled([process.execPath, inPackage('dist', 'reaper.cjs'), self.id, plan.root, session])
   const leave = (): void => {
     for (const signal of STOP_SIGNALS) process.off(signal, onSignal)
     control.close()
@@ -76,6 +75,5 @@ export function supervise(plan: Plan, onStatus: (run: Run) => void): Supervision
 }
 
 function identifySelf(): SupervisorId {
-  const id = `${process.pid}-${Math.random().toString(36).slice(2).padEnd(11, '0')}`
-  return {id, ...(identify(process.pid) as ProcessId), scope: processTable.scope()}
+  return {id: newMarker(), ...(identify(process.pid) as ProcessId), scope: processTable.scope()}
 }

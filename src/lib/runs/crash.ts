@@ -17,15 +17,10 @@ export async function clearAfterCrash(store: RunStore, runs: RunRecord[]): Promi
   return runs.map((run) => (isAbandoned(run) ? close(store, run) : run))
 }
 
-export async function reapSupervisor(store: RunStore, session: string, supervisorId: string): Promise<void> {
-  try {
-    const runs = store.runsOf(session).filter(({owner}) => owner?.supervisor.id === supervisorId)
-    // A dying process closes its pipes a moment before it stops counting as alive.
-    await clearAfterCrash(store, await waitForRuns(store, runs, {timeoutMs: 2000}))
-  } finally {
-    // The agents must end even when their records are gone.
-    await new ProcessTree({marker: supervisorId, root: null, since: 0}).end()
-  }
+export async function closeRunsOf(store: RunStore, session: string, supervisorId: string): Promise<void> {
+  const runs = store.runsOf(session).filter(({owner}) => owner?.supervisor.id === supervisorId)
+  // A dying process closes its pipes a moment before it stops counting as alive.
+  await clearAfterCrash(store, await waitForRuns(store, runs, {timeoutMs: 2000}))
 }
 
 function isAbandoned(run: RunRecord): run is OwnedRecord {

@@ -1,0 +1,67 @@
+import {Alarm} from '../base/alarm.js'
+import {formatDuration} from '../base/duration.js'
+import {MEGABYTE} from '../base/files.js'
+import {launch} from './launch.js'
+import {Tail} from './output.js'
+
+const MAX_OUTPUT_BYTES = 4 * MEGABYTE
+
+export interface ShellResult {
+  /** Null when the command could not start or was ended; `output` then ends with the cause. */
+  exitCode: number | null
+  /** The end of stdout and stderr together. */
+  output: string
+  /** Whether there was more output than that. */
+  isCut: boolean
+}
+
+/** Runs a shell command in a folder, and leaves none of its processes. It rejects only when the work is stopped. */
+export type Shell = (command: string, cwd: string, env?: Record<string, string | undefined>) => Promise<ShellResult>
+
+export interface ShellSetting {
+  marker: string
+  signal: AbortSignal
+  /** 0 for none. */
+  idleTimeoutMs: number
+  onOutput?(chunk: Buffer): void
+}
+
+export function createShell({marker, signal, idleTimeoutMs, onOutput}: ShellSetting): Shell {
+  let commands = 0
+  return async (command, cwd, env) => {
+    signal.throwIfAborted()
+    const tail = new Tail(MAX_OUTPUT_BYTES)
+    let giveUp!: (cause: string) => void
+    const givenUp = new Promise<string>((resolve) => {
+      giveUp = resolve
+    })
+    const idle = new Alarm(idleTimeoutMs, () =>
+      giveUp(`It was ended after ${formatDuration(idleTimeoutMs)} without output.`),
+    ).start()
+    const onAbort = (): void => giveUp('It was stopped.')
+    signal.addEventListener('abort', onAbort)
+    const launched = launch({
+      program: '/bin/sh',
+      args: ['-c', command],
+      cwd,
+      // Test runners would otherwise watch for changes for ever.
+      env: {CI: 'true', NO_COLOR: '1', FORCE_COLOR: undefined, ...env},
+      stdin: '',
+      // Its own, so that commands can run side by side. It starts with the run's, by which a crash is cleared up.
+      marker: `${marker}shell-${++commands}.`,
+      onOutput(_stream, chunk) {
+        idle.restart()
+        tail.push(chunk)
+        onOutput?.(chunk)
+      },
+    })
+    const ending = await Promise.race([launched.exit, givenUp])
+    await launched.end()
+    idle.cancel()
+    signal.removeEventListener('abort', onAbort)
+    signal.throwIfAborted()
+    const cause = typeof ending === 'string' ? ending : ending.started ? '' : `It could not start: ${ending.cause}`
+    const exitCode = typeof ending !== 'string' && ending.started ? ending.code : null
+    return {exitCode, output: [tail.text(), cause].filter(Boolean).join('\n'), isCut: tail.isCut}
+  }
+}
