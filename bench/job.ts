@@ -14,7 +14,9 @@ export interface Job {
   /** The arguments for each tool that has this job. `round` makes names unique. */
   commands: Partial<Record<Tool, (round: number) => string[]>>
   /** Runs once for each tool. What it leaves is committed. */
-  prepare?(arena: Arena, run: (args: string[]) => void, tool: Tool): void
+  prepare?(arena: Arena, run: (args: string[]) => Finished, tool: Tool): void
+  /** oma on the same job, prepared without the thing whose cost the job is to show. */
+  baseline?: {name: string; prepare?: Job['prepare']}
   /** Runs before each round, untimed. */
   reset?(arena: Arena): void
   /** A time counts only if the tool did the job. */

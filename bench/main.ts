@@ -1,25 +1,25 @@
 // `npm run bench` runs every job; `npm run bench -- spawn` those whose name holds the word.
 import {cpus} from 'node:os'
-import {PINNED} from '../scripts/pinned.js'
-import type {Tool} from './job.js'
 import {AGENT_JOBS} from './jobs/agents.js'
+import {PLUGIN_JOBS} from './jobs/plugins.js'
 import {RUN_JOBS} from './jobs/runs.js'
 import {type Measurement, measure} from './measure.js'
 
 const words = process.argv.slice(2)
-const jobs = [...RUN_JOBS, ...AGENT_JOBS].filter(
+const jobs = [...RUN_JOBS, ...AGENT_JOBS, ...PLUGIN_JOBS].filter(
   ({name}) => words.length === 0 || words.some((word) => name.includes(word)),
 )
 const figures = ({medianMs, peakMegabytes}: Measurement): string =>
   `${Math.round(medianMs)} ms, ${Math.round(peakMegabytes)} MB`
 
 console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0]?.model}. Median time, peak memory.`)
-console.log("The ratio is the peer's time over oma's: above 1, oma is faster.\n")
-console.log('| Job | oma | Peers |\n|---|---|---|')
+console.log("The ratio is the other's time over oma's: above 1, oma is faster.\n")
+console.log('| Job | oma | Peers and baselines |\n|---|---|---|')
 for (const job of jobs) {
   const results = await measure(job)
-  const own = results.get('oma') as Measurement
-  const peerCell = ([tool, peer]: [Tool, Measurement]): string[] =>
-    tool === 'oma' ? [] : [`${PINNED[tool]}: ${figures(peer)} (${(peer.medianMs / own.medianMs).toFixed(2)}x)`]
-  console.log(`| ${job.name} | ${figures(own)} | ${[...results].flatMap(peerCell).join('; ')} |`)
+  const own = results.find(({name}) => name === 'oma') as Measurement
+  const others = results
+    .filter((result) => result !== own)
+    .map((other) => `${other.name}: ${figures(other)} (${(other.medianMs / own.medianMs).toFixed(2)}x)`)
+  console.log(`| ${job.name} | ${figures(own)} | ${others.join('; ')} |`)
 }

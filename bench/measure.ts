@@ -1,33 +1,37 @@
 import {spawnSync} from 'node:child_process'
 import {readFileSync, writeFileSync} from 'node:fs'
 import {join} from 'node:path'
-import {installPinned} from '../scripts/pinned.js'
+import {installPinned, PINNED} from '../scripts/pinned.js'
 import {Arena} from './arena.js'
 import type {Finished, Job, Tool} from './job.js'
 
 export interface Measurement {
+  name: string
   medianMs: number
   peakMegabytes: number
 }
 
+const OMA = join(import.meta.dirname, '../bin/run.js')
 const TIME_LIMIT_MS = 300_000
 
 /** Times the tools in turns, so that a busy moment hits all of them. */
-export async function measure(job: Job): Promise<Map<Tool, Measurement>> {
+export async function measure(job: Job): Promise<Measurement[]> {
   const contenders: Contender[] = []
   try {
     for (const tool of Object.keys(job.commands) as Tool[]) {
-      const script = tool === 'oma' ? join(import.meta.dirname, '../bin/run.js') : join(await installPinned(tool), tool)
-      contenders.push(new Contender(job, tool, script))
+      if (tool === 'oma') contenders.push(new Contender(tool, job, tool, OMA))
+      else contenders.push(new Contender(PINNED[tool], job, tool, join(await installPinned(tool), tool)))
+    }
+    if (job.baseline) {
+      contenders.push(new Contender(`oma, ${job.baseline.name}`, {...job, prepare: job.baseline.prepare}, 'oma', OMA))
     }
     const peaks = contenders.map((contender) => contender.warmUp())
     for (let round = 1; round <= job.rounds; round++) for (const contender of contenders) contender.time(round)
-    return new Map(
-      contenders.map(({tool, times}, index) => [
-        tool,
-        {medianMs: median(times), peakMegabytes: peaks[index] as number},
-      ]),
-    )
+    return contenders.map(({name, times}, index) => ({
+      name,
+      medianMs: median(times),
+      peakMegabytes: peaks[index] as number,
+    }))
   } finally {
     for (const {arena} of contenders) arena.remove()
   }
@@ -36,11 +40,13 @@ export async function measure(job: Job): Promise<Map<Tool, Measurement>> {
 class Contender {
   readonly arena = new Arena()
   readonly times: number[] = []
-  readonly tool: Tool
+  readonly name: string
+  private readonly tool: Tool
   private readonly job: Job
   private readonly script: string
 
-  constructor(job: Job, tool: Tool, script: string) {
+  constructor(name: string, job: Job, tool: Tool, script: string) {
+    this.name = name
     this.job = job
     this.tool = tool
     this.script = script

@@ -23,6 +23,7 @@ export const AGENT_JOBS: Job[] = [
     rounds: 15,
     commands: {oma: (round) => ['agent:spawn', 'backend', 'Do it', `s${round}`, '-m', 'claude']},
     prepare: (arena) => arena.write(ownAgents(400)),
+    baseline: {name: 'no agent file'},
     didTheJob: ({exitCode}) => exitCode === 0,
   },
   {
