@@ -19,6 +19,7 @@ const settingsSchema = mapping(
     agent_cli_mapping: z.optional(namedMap(vendorChoiceSchema, 'lines of "agent: vendor"')),
     workspaces: z.optional(namedMap(text('a folder'), 'lines of "agent: folder"')),
     sync_vendors: z.optional(listOf(text('a list of vendors, such as [claude, codex]'))),
+    registry: z.optional(text('an npm package, git URL, tarball or folder')),
     language: z.optional(text('a language, such as fr')),
     concurrency: z.optional(concurrencySchema),
     access: z.optional(fileAccessSchema),
