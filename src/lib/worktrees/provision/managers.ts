@@ -1,0 +1,70 @@
+import {existsSync} from 'node:fs'
+import {join} from 'node:path'
+import {isLockNewerThan, npmInstallLags, type Project, pnpmInstallLags, sitePackagesOf} from './freshness.js'
+
+export interface Manager {
+  language: 'node' | 'python' | 'php'
+  lockfiles: string[]
+  /** Installs what the lockfile says, without writing to it. */
+  command(folder: string): string
+  /** Whether what is installed falls behind the lockfile. */
+  lags(project: Project, lockfile: string): boolean | Promise<boolean>
+}
+
+const pythonLags: Manager['lags'] = (project, lockfile) =>
+  isLockNewerThan(project, lockfile, [sitePackagesOf(project.original)])
+
+/** Within a language, the first whose lockfile is there. */
+export const MANAGERS: Record<string, Manager> = {
+  pnpm: {
+    language: 'node',
+    lockfiles: ['pnpm-lock.yaml'],
+    command: () => 'pnpm install --frozen-lockfile --prefer-offline',
+    lags: pnpmInstallLags,
+  },
+  yarn: {
+    language: 'node',
+    lockfiles: ['yarn.lock'],
+    command: (folder) =>
+      existsSync(join(folder, '.yarnrc.yml'))
+        ? 'yarn install --immutable'
+        : 'yarn install --frozen-lockfile --prefer-offline --non-interactive',
+    lags: (project, lockfile) =>
+      isLockNewerThan(project, lockfile, ['node_modules/.yarn-integrity', 'node_modules/.yarn-state.yml']),
+  },
+  bun: {
+    language: 'node',
+    lockfiles: ['bun.lock', 'bun.lockb'],
+    command: () => 'bun install --frozen-lockfile',
+    lags: (project, lockfile) => isLockNewerThan(project, lockfile, ['node_modules']),
+  },
+  npm: {
+    language: 'node',
+    lockfiles: ['npm-shrinkwrap.json', 'package-lock.json'],
+    // `npm ci` would start by deleting the copy, and leave nothing if it then failed.
+    command: () => 'npm install --no-save --prefer-offline --no-audit --no-fund',
+    lags: npmInstallLags,
+  },
+  uv: {language: 'python', lockfiles: ['uv.lock'], command: () => 'uv sync --frozen --inexact', lags: pythonLags},
+  poetry: {
+    language: 'python',
+    lockfiles: ['poetry.lock'],
+    command: () => 'POETRY_VIRTUALENVS_IN_PROJECT=true poetry install --no-interaction',
+    lags: pythonLags,
+  },
+  pip: {
+    language: 'python',
+    lockfiles: ['requirements.txt'],
+    command: (folder) => `${sitePackagesOf(folder)?.split('/')[0]}/bin/python -m pip install -r requirements.txt`,
+    // Without a virtual environment the project uses packages from elsewhere, which work here as well.
+    lags: (project, lockfile) => sitePackagesOf(project.folder) !== undefined && pythonLags(project, lockfile),
+  },
+  composer: {
+    language: 'php',
+    lockfiles: ['composer.lock'],
+    command: () => 'composer install --no-interaction',
+    lags: (project, lockfile) => isLockNewerThan(project, lockfile, ['vendor/composer/installed.json']),
+  },
+}
+
+export const LOCKFILES = new Set(Object.values(MANAGERS).flatMap(({lockfiles}) => lockfiles))

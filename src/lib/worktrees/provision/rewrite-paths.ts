@@ -1,0 +1,33 @@
+import {pathToFileURL} from 'node:url'
+import {shellWord} from '../../base/text.js'
+import type {Move} from './relocate.js'
+
+/** The shortest limit among kernels. */
+const MAX_SHEBANG_LENGTH = 127
+
+/** Replaces absolute paths and `file:` URLs. The first move that fits a path wins. */
+export function rewritePaths(text: string, moves: Move[]): string {
+  const replacements = new Map(
+    moves.flatMap(({from, to}) => [
+      [pathToFileURL(from).href, pathToFileURL(to).href],
+      [from, to],
+    ]),
+  )
+  const names = [...replacements.keys()].map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'))
+  // Whole paths only: with a checkout at /app, neither /app-old nor the end of /app/packages/app is one.
+  const wholePath = new RegExp(`(?<![\\p{L}\\p{N}_.@+})-])(?:${names.join('|')})(?=[/"'\\s:;,]|$)`, 'gu')
+  const rewritten = text.replace(wholePath, (path) => replacements.get(path) as string)
+  return rewritten === text ? text : quoteWhereNeeded(rewritten)
+}
+
+/** A virtual environment's scripts were written for a path that needed no quotes, and the new one may. */
+function quoteWhereNeeded(script: string): string {
+  return script
+    .replace(/^#!(\/.*\/bin\/python[\d.]*)( -\w+)?$/my, (line, python: string, flags = '') =>
+      /\s/.test(python) || line.length > MAX_SHEBANG_LENGTH
+        ? // A shell and Python both read these lines; pip writes the same.
+          `#!/bin/sh\n'''exec' ${shellWord(python)}${flags} "$0" "$@"\n' '''`
+        : line,
+    )
+    .replace(/^(\s*(?:export )?VIRTUAL_ENV=)(\/.*)$/gm, (_, start: string, path: string) => start + shellWord(path))
+}
