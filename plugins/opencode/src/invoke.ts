@@ -7,7 +7,7 @@ const PERSONA_FILE = 'persona.md'
 const CONFIG_FILE = 'oma-opencode.json'
 const AGENT_PREFIX = 'oma-run-'
 const PROJECT_CONFIG_NOTE =
-  "A read-only run skips plugins and the project's opencode.json and .opencode: opencode runs code from them and writes to them."
+  "A read-only run skips the project's opencode config and the hooks of opencode's plugins. opencode still imports those plugins."
 
 export function invoke(request: VendorRequest): Invocation {
   const {access, filesDir, persona, prompt, resume, tools, workspace} = request
@@ -25,11 +25,13 @@ export function invoke(request: VendorRequest): Invocation {
       `--agent=${agent}`,
       // Without a title, it asks the model for one.
       resume === undefined ? '--title=oma' : `--session=${resume}`,
+      // A plugin's hook could rewrite the agent's rules.
       ...(readOnly ? ['--pure'] : []),
     ],
     // This answers what opencode would ask. What is denied stays denied.
     approval: readOnly ? [] : ['--auto'],
     prompt,
+    // opencode would write to the project's config files, and start the servers and tools that they name.
     env: {...config.env, ...(readOnly && {OPENCODE_DISABLE_PROJECT_CONFIG: '1'})},
     files: {...config.files, ...(persona && {[PERSONA_FILE]: persona})},
     notes: readOnly ? [...notes, PROJECT_CONFIG_NOTE] : notes,
