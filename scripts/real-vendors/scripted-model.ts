@@ -34,7 +34,11 @@ export interface ScriptedModel {
   stop(): Promise<void>
 }
 
-const ERROR_MESSAGES: Record<number, string> = {401: 'Invalid API key', 429: 'Too many requests'}
+/** Without a type, aimock says `server_error`, which opencode retries for over a minute. */
+const ERRORS: Record<number, {message: string; type?: string}> = {
+  401: {message: 'Invalid API key', type: 'authentication_error'},
+  429: {message: 'Too many requests'},
+}
 
 /** Starts a model server on loopback that answers from a script. */
 export async function startModel(vendor: Vendor, script: Conversation[], replyDelayMs = 0): Promise<ScriptedModel> {
@@ -85,7 +89,7 @@ function nextTurn(script: Conversation[], request: ModelRequest): Turn {
 
 function replyTo(vendor: Vendor, turn: Turn): FixtureResponse {
   if ('httpError' in turn) {
-    return {status: turn.httpError, retryAfter: 1, error: {message: ERROR_MESSAGES[turn.httpError] ?? 'Server error'}}
+    return {status: turn.httpError, retryAfter: 1, error: ERRORS[turn.httpError] ?? {message: 'Server error'}}
   }
   const {input, output} = TOKENS_PER_REPLY
   // Each protocol picks its own keys.

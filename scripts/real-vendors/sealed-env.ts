@@ -3,6 +3,7 @@ import {delimiter, dirname, join} from 'node:path'
 import {stringify as toToml} from 'smol-toml'
 import {isFields} from '../../src/lib/vendors/adapters/json.js'
 import {installPinned} from '../pinned.js'
+import {setUpOpencode} from './opencode.js'
 import {settingsFor} from './settings.js'
 import type {Vendor} from './turns.js'
 
@@ -36,7 +37,7 @@ export async function sealedEnv({
 
   const needed = settingsFor(vendor, modelUrl)
   writeSettings(join(home, needed.file), merge(needed.settings, settings))
-  return {
+  const env = {
     ...needed.env,
     HOME: home,
     TMPDIR: tmp,
@@ -47,6 +48,8 @@ export async function sealedEnv({
     HTTPS_PROXY: modelUrl,
     NO_PROXY: '127.0.0.1,localhost',
   }
+  if (vendor === 'opencode') await setUpOpencode(env)
+  return env
 }
 
 export function writeSettings(path: string, settings: Record<string, unknown>): void {

@@ -60,6 +60,30 @@ export function settingsFor(vendor: Vendor, url: string): VendorSettings {
           model: {name: 'gemini-3.8-flash'},
         },
       }
+    case 'opencode':
+      return {
+        env: {
+          OPENCODE_DISABLE_AUTOUPDATE: '1',
+          OPENCODE_DISABLE_MODELS_FETCH: '1',
+          OPENCODE_DISABLE_LSP_DOWNLOAD: '1',
+          OPENCODE_DISABLE_DEFAULT_PLUGINS: '1',
+          // It looks up a package at each start.
+          npm_config_registry: url,
+        },
+        file: '.config/opencode/opencode.json',
+        settings: {
+          share: 'disabled',
+          enabled_providers: ['scripted'],
+          model: 'scripted/usual-model',
+          provider: {
+            scripted: {
+              npm: '@ai-sdk/openai-compatible',
+              options: {baseURL: `${url}/v1`, apiKey: KEY},
+              models: {'usual-model': {cost: {input: 1, output: 2}}, 'chosen-model': {}},
+            },
+          },
+        },
+      }
     case 'qwen':
       return {
         env: {OPENAI_API_KEY: KEY, OPENAI_BASE_URL: `${url}/v1`, OPENAI_MODEL: 'scripted'},

@@ -1,6 +1,6 @@
 import {randomUUID} from 'node:crypto'
 
-export const VENDORS = ['gemini', 'claude', 'codex', 'qwen', 'codebuddy'] as const
+export const VENDORS = ['gemini', 'claude', 'codex', 'qwen', 'codebuddy', 'opencode'] as const
 export type Vendor = (typeof VENDORS)[number]
 
 /** A reply that calls a tool. Paths are absolute. `tool` is for a call in the vendor's own spelling. */
@@ -33,20 +33,22 @@ const NAMES = {
   codebuddy: CLAUDE_NAMES,
   qwen: QWEN_NAMES,
   gemini: {...QWEN_NAMES, delegate: 'invoke_agent'},
+  opencode: {write: 'write', read: 'read', search: 'grep', shell: 'bash', delegate: 'task'},
 }
 
 export function nativeCall(vendor: Vendor, turn: ToolTurn): NativeCall {
   if ('tool' in turn) return turn
   if (vendor === 'codex') return codexCall(turn)
   const names = NAMES[vendor]
-  if ('write' in turn) return {tool: names.write, input: {file_path: turn.write, content: turn.content}}
-  if ('read' in turn) return {tool: names.read, input: {file_path: turn.read}}
+  const [pathKey, generalist] = vendor === 'opencode' ? ['filePath', 'general'] : ['file_path', 'general-purpose']
+  if ('write' in turn) return {tool: names.write, input: {[pathKey]: turn.write, content: turn.content}}
+  if ('read' in turn) return {tool: names.read, input: {[pathKey]: turn.read}}
   if ('search' in turn) return {tool: names.search, input: {pattern: turn.search}}
   if ('shell' in turn) return {tool: names.shell, input: {command: turn.shell, description: 'Run a command'}}
   const agent =
     vendor === 'gemini'
       ? {agent_name: turn.agent ?? 'generalist'}
-      : {subagent_type: turn.agent ?? 'general-purpose', description: 'Help'}
+      : {subagent_type: turn.agent ?? generalist, description: 'Help'}
   return {tool: names.delegate, input: {...agent, prompt: turn.delegate}}
 }
 

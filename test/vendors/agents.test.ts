@@ -1,7 +1,7 @@
 import {readFileSync} from 'node:fs'
 import {basename, extname} from 'node:path'
 import {expect} from 'chai'
-import {describeVendors, expectStatus, subAgentAnswer} from './suite.js'
+import {describeVendors, expectStatus, modelName, subAgentAnswer} from './suite.js'
 import {acknowledgeGeminiAgents, SUB_AGENTS_ON, trustedByCodex} from './user-settings.js'
 
 const AWKWARD = {
@@ -23,13 +23,14 @@ const SUB_AGENT_MODELS = {
   codebuddy: 'glm-5.3',
   codex: 'gpt-6.3-astra',
   gemini: 'gemini-2.5-pro',
+  opencode: 'chosen-model',
   qwen: 'qwen3-coder-plus',
 }
 
 /** What a vendor gives every sub-agent. codex has no list of tools, and sync says so. */
 const UNAVOIDABLE_TOOLS = ['complete_task', 'SendMessage']
-const isShell = (tool: string) => /^(Bash|run_shell_command|exec_command)$/.test(tool)
-const isEditing = (tool: string) => /^(Write|write_file)$/.test(tool)
+const isShell = (tool: string) => /^(Bash|bash|run_shell_command|exec_command)$/.test(tool)
+const isEditing = (tool: string) => /^(Write|write|write_file)$/.test(tool)
 
 const REVIEWER = {description: '负责审阅改动。提交之前主动使用。', prompt: '你是审阅者，先看差异，再按轻重列出问题。'}
 
@@ -62,7 +63,11 @@ describeVendors('agents', (vendor, it) => {
     trial.write(
       '.agents/agents/cli.md',
       definition(
-        {description: SYNCED.cli.description, permissionMode: 'plan', model: SUB_AGENT_MODELS[vendor]},
+        {
+          description: SYNCED.cli.description,
+          permissionMode: 'plan',
+          model: modelName(vendor, SUB_AGENT_MODELS[vendor]),
+        },
         SYNCED.cli.prompt,
       ),
     )

@@ -2,7 +2,7 @@ import {rmSync} from 'node:fs'
 import {join} from 'node:path'
 import {expect} from 'chai'
 import {TOKENS_PER_REPLY} from '../../scripts/real-vendors/scripted-model.js'
-import {describeVendors, expectStatus} from './suite.js'
+import {describeVendors, expectStatus, modelName} from './suite.js'
 import type {Trial} from './trial.js'
 import {approveEverything} from './user-settings.js'
 
@@ -15,6 +15,7 @@ const CONVERSATIONS = {
   codebuddy: '.codebuddy/projects',
   codex: '.codex/sessions',
   gemini: '.gemini/tmp',
+  opencode: '.local/share/opencode',
   qwen: '.qwen/projects',
 }
 
@@ -45,7 +46,7 @@ function expectUsageOf(replies: number, {usage}) {
 describeVendors('resume', (vendor, it) => {
   it('sends the earlier turn, keeps persona, model and the right to write, and counts usage once', async (trial) => {
     const model = {gemini: 'gemini-2.5-pro', claude: 'claude-haiku-4-5'}[vendor] ?? 'chosen-model'
-    const first = await firstRun(trial, ['-m', `${vendor}/${model}`])
+    const first = await firstRun(trial, ['-m', `${vendor}/${modelName(vendor, model)}`])
     const second = await resume(trial, first)
     const request = trial.model.requests.at(-1)
     expect(second.vendorSession).to.equal(first.vendorSession)

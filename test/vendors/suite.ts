@@ -28,6 +28,11 @@ export function describeVendors(
   }
 }
 
+/** opencode wants a provider ahead of the model. */
+export function modelName(vendor: Vendor, model: string) {
+  return vendor === 'opencode' ? `scripted/${model}` : model
+}
+
 export function expectStatus(run, status: string, reason: string | null = null) {
   expect(run, JSON.stringify(run)).to.include({status, reason})
 }

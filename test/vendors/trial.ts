@@ -26,9 +26,13 @@ export class Trial {
     this.env = await sealedEnv({vendor: this.vendor, modelUrl: this.model.url, folder: this.folder, settings})
   }
 
-  async oma(args: string[], input = '') {
+  run(args: string[], input = '') {
     const options = {cwd: this.project, env: this.env, extendEnv: false, reject: false, input}
-    const {stdout, stderr} = await execa(process.execPath, [OMA, ...args, '--json'], options)
+    return execa(process.execPath, [OMA, ...args], options)
+  }
+
+  async oma(args: string[], input = '') {
+    const {stdout, stderr} = await this.run([...args, '--json'], input)
     if (!stdout) throw new Error(`oma ${args[0]} printed nothing: ${stderr}`)
     return JSON.parse(stdout)
   }

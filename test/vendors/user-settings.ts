@@ -69,12 +69,17 @@ export function approveEverything(trial: Trial) {
     case 'gemini':
       writeHome('.gemini/policies/user.toml', '[[rule]]\ntoolName = "*"\ndecision = "allow"\npriority = 999\n')
       return {mcpServers, tools: {allowed: allow}, general: {defaultApprovalMode: 'auto_edit'}}
+    case 'opencode': {
+      const permission = {'*': 'allow', edit: 'allow', bash: 'allow', task: 'allow', files_touch: 'allow'}
+      const mcp = {files: {type: 'local', command: [server.command, ...server.args]}}
+      return {mcp, permission, agent: {build: {permission}, oma: {permission}}}
+    }
     case 'qwen':
       return {mcpServers, tools: {approvalMode: 'yolo', core: allow}, permissions: {allow}}
   }
 }
 
 export function mcpCall(vendor: string, server = 'files') {
-  const names = {gemini: `mcp_${server}_touch`, codex: `mcp__${server}.touch`}
+  const names = {gemini: `mcp_${server}_touch`, codex: `mcp__${server}.touch`, opencode: `${server}_touch`}
   return {tool: names[vendor] ?? `mcp__${server}__touch`, input: {}}
 }

@@ -5,7 +5,7 @@ import {setTimeout as sleep} from 'node:timers/promises'
 import {expect} from 'chai'
 import {execa} from 'execa'
 import {TOKENS_PER_REPLY} from '../../scripts/real-vendors/scripted-model.js'
-import {describeVendors, expectStatus, subAgentAnswer} from './suite.js'
+import {describeVendors, expectStatus, modelName, subAgentAnswer} from './suite.js'
 import {approveEverything, FEW_RETRIES, mcpCall} from './user-settings.js'
 
 const DONE = {answer: 'Done. A client should retry after HTTP 429.'}
@@ -27,9 +27,9 @@ describeVendors('runs', (vendor, it) => {
     expectStatus(run, 'completed')
     expect([trial.read('hello.txt'), trial.read('sum.txt')]).to.eql(['hello\n', '42\n'])
     expect(run.answer).to.equal(DONE.answer)
-    expect(run.vendorSession).to.match(/^[\da-f-]{36}$/)
+    expect(run.vendorSession).to.match(vendor === 'opencode' ? /^ses_\w+$/ : /^[\da-f-]{36}$/)
     expect(run.usage).to.include({inputTokens: 3 * TOKENS_PER_REPLY.input, outputTokens: 3 * TOKENS_PER_REPLY.output})
-    expect(run.usage.costUsd !== null).to.equal(vendor === 'claude')
+    expect(run.usage.costUsd !== null).to.equal(['claude', 'opencode'].includes(vendor))
     expect(existsSync(join(trial.env.HOME, '.gemini/trustedFolders.json'))).to.equal(false)
   })
 
@@ -91,7 +91,7 @@ describeVendors('runs', (vendor, it) => {
       QWEN_CODE: '1',
       CODEBUDDY_SESSION_ID: 'outer',
     })
-    expectStatus(await trial.spawn('ada', prompt, '-m', `${vendor}/${model}`), 'completed')
+    expectStatus(await trial.spawn('ada', prompt, '-m', `${vendor}/${modelName(vendor, model)}`), 'completed')
     const [request] = trial.model.requests
     expect(request.model).to.equal(model)
     expect(request.user.join('\n')).to.include(prompt)
@@ -139,6 +139,8 @@ describeVendors('runs', (vendor, it) => {
     const run = await trial.spawn('backend', 'Hand it over.')
     expectStatus(run, 'completed')
     expect(trial.read('by-delegate.txt')).to.equal('hello\n')
-    expect(run.usage.inputTokens).to.equal(trial.model.requests.length * TOKENS_PER_REPLY.input)
+    // opencode reports only the main agent's two requests.
+    const counted = vendor === 'opencode' ? 2 : trial.model.requests.length
+    expect(run.usage.inputTokens).to.equal(counted * TOKENS_PER_REPLY.input)
   })
 })

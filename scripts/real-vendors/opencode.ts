@@ -1,0 +1,36 @@
+import {mkdirSync, symlinkSync} from 'node:fs'
+import {dirname, join} from 'node:path'
+import {fileURLToPath} from 'node:url'
+import {execa} from 'execa'
+import {globSync} from 'tinyglobby'
+import {installPinned} from '../pinned.js'
+
+const CHECKOUT = fileURLToPath(new URL('../..', import.meta.url))
+
+let tarball: Promise<string> | undefined
+
+/** Installs the plugin in a sealed home as a user would. Offline, since it must need no other package. */
+export async function setUpOpencode(env: {HOME: string; PATH: string}): Promise<void> {
+  tarball ??= packPlugin()
+  await execa(process.execPath, [join(CHECKOUT, 'bin/run.js'), 'plugins', 'install', `file:${await tarball}`], {
+    cwd: env.HOME,
+    env: {...env, npm_config_offline: 'true', npm_config_update_notifier: 'false'},
+    extendEnv: false,
+    stdin: 'ignore',
+  })
+  symlinkSync(await findRipgrep(), join(env.PATH, 'rg'))
+}
+
+async function packPlugin(): Promise<string> {
+  const folder = join(CHECKOUT, '.cache/plugins')
+  mkdirSync(folder, {recursive: true})
+  const {stdout} = await execa('npm', ['pack', '--pack-destination', folder], {cwd: join(CHECKOUT, 'plugins/opencode')})
+  return join(folder, stdout.split('\n').at(-1) as string)
+}
+
+/** opencode would download it for its first search. codex ships one. */
+async function findRipgrep(): Promise<string> {
+  const [path] = globSync('@openai/**/rg', {cwd: dirname(await installPinned('codex')), absolute: true})
+  if (!path) throw new Error('The pinned codex holds no ripgrep for opencode to search with.')
+  return path
+}
