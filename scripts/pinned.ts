@@ -11,6 +11,7 @@ export const PINNED = {
   gemini: '@google/gemini-cli@0.72.0',
   qwen: '@qwen-code/qwen-code@0.24.4',
   opencode: 'opencode-ai@1.19.5',
+  pnpm: 'pnpm@12.31.0',
   'oh-my-agent': 'oh-my-agent@15.0.0',
   rulesync: 'rulesync@17.0.0',
   'oh-my-ag': 'oh-my-ag@4.14.0',

@@ -21,7 +21,7 @@ export async function copyIntoWorktree(
 ): Promise<Provisioned> {
   const done: Provisioned = {paths: [], notes: []}
   const built: string[] = []
-  for (let next = outermost(wanted); next.length > 0; ) {
+  for (let next = outermost(wanted.map(asFolderIfInstalled)); next.length > 0; ) {
     done.paths = done.paths.concat(next)
     const linked = (await copyPaths(options, next, done.notes)).filter(isNew)
     const output = (await buildOutputOf(linked, options.worktree, ignored)).filter(isNew)
@@ -34,6 +34,11 @@ export async function copyIntoWorktree(
     )
   }
   return done
+
+  /** One that is a link to a shared folder is copied too, or an install would write through it. */
+  function asFolderIfInstalled(path: string): string {
+    return !path.endsWith('/') && isInstallFolder(join(options.checkout, path)) ? `${path}/` : path
+  }
 
   function isNew(path: string): boolean {
     return !done.paths.some((entry) => covers(entry, path))
@@ -50,8 +55,7 @@ async function copyPaths(options: ProvisionOptions, paths: string[], notes: stri
       const to = join(worktree, path.replace(/\/$/, ''))
       if (lstatSync(to, {throwIfNoEntry: false})) continue
       const written = join(checkout, relative(worktree, to))
-      // One that is a link to a shared folder is copied too, or an install would write through it.
-      const isFolder = isInstallFolder(written) || path.endsWith('/')
+      const isFolder = path.endsWith('/')
       const from = isFolder ? await realpath(written) : written
       await mkdir(dirname(to), {recursive: true})
       copies.push(isFolder ? await contentsOf(from, to) : [{source: from, intoFolder: dirname(to)}])

@@ -1,5 +1,5 @@
-import {existsSync} from 'node:fs'
-import {dirname, join, relative} from 'node:path'
+import {existsSync, readdirSync} from 'node:fs'
+import {dirname, join, relative, resolve} from 'node:path'
 import {foldersUpFrom, isInside, namesIn} from '../../base/files.js'
 import {oneLine} from '../../base/text.js'
 import {git} from '../../git/git.js'
@@ -9,6 +9,7 @@ import {lacksNamedPackage} from './freshness.js'
 import {listFiles, listIgnored, outermost} from './ignored.js'
 import {LOCKFILES, MANAGERS} from './managers.js'
 import type {Provisioned, ProvisionOptions} from './provision.js'
+import {mendLinksToOutside} from './relocate.js'
 
 interface Install {
   folder: string
@@ -51,7 +52,13 @@ export async function installMissing(options: ProvisionOptions, dependencies: st
   )
   // What an install script did to tracked files is no part of the agent's work.
   if (changed.length > 0) await git(worktree, ['checkout-index', '-fuz', '--stdin'], {input: changed.join('\0')})
-  return {paths: outermost(added.flat()), notes}
+  const paths = outermost(added.flat())
+  const installed = outermost([...dependencies, ...paths]).filter((path) => path.endsWith('node_modules/'))
+  await mendLinksToOutside(
+    installed.map((path) => resolve(worktree, path)),
+    options,
+  )
+  return {paths, notes}
 }
 
 /** The folders with a lockfile that matter: around the workspace, and wherever the checkout has installed. */
@@ -59,9 +66,15 @@ function findProjects({worktree, workspace}: ProvisionOptions, dependencies: str
   const hasLockfile = (folder: string): boolean => namesIn(folder).some((name) => LOCKFILES.has(name))
   const above = foldersUpFrom(workspace).filter((folder) => isInside(folder, worktree) && hasLockfile(folder))
   // Such as frontend/ and backend/. Deeper ones tend to be examples and fixtures.
-  const below = above.length > 0 ? [] : namesIn(workspace).map((name) => join(workspace, name))
+  const below = above.length > 0 ? [] : foldersIn(workspace)
   const installed = dependencies.map((path) => dirname(join(worktree, path)))
   return [...new Set([...above, ...[...below, ...installed].filter(hasLockfile)])].sort()
+}
+
+/** Not links to folders, which can lead out of the worktree. */
+function foldersIn(parent: string): string[] {
+  const entries = readdirSync(parent, {withFileTypes: true})
+  return entries.filter((entry) => entry.isDirectory()).map(({name}) => join(parent, name))
 }
 
 async function installsFor(folder: string, {checkout, worktree}: ProvisionOptions): Promise<Install[]> {

@@ -1,11 +1,11 @@
-import {existsSync} from 'node:fs'
+import {readFileSync} from 'node:fs'
 import {join} from 'node:path'
 import {isLockNewerThan, npmInstallLags, type Project, pnpmInstallLags, sitePackagesOf} from './freshness.js'
 
 export interface Manager {
   language: 'node' | 'python' | 'php'
   lockfiles: string[]
-  /** Installs what the lockfile says, without writing to it. */
+  /** Installs what the lockfile says, without writing to it, and without hard links to a store that the checkout shares. */
   command(folder: string): string
   /** Whether what is installed falls behind the lockfile. */
   lags(project: Project, lockfile: string): boolean | Promise<boolean>
@@ -19,14 +19,14 @@ export const MANAGERS: Record<string, Manager> = {
   pnpm: {
     language: 'node',
     lockfiles: ['pnpm-lock.yaml'],
-    command: () => 'pnpm install --frozen-lockfile --prefer-offline',
+    command: () => 'pnpm install --frozen-lockfile --prefer-offline --package-import-method=clone-or-copy',
     lags: pnpmInstallLags,
   },
   yarn: {
     language: 'node',
     lockfiles: ['yarn.lock'],
     command: (folder) =>
-      existsSync(join(folder, '.yarnrc.yml'))
+      /^__metadata:/m.test(readFileSync(join(folder, 'yarn.lock'), 'utf8'))
         ? 'yarn install --immutable'
         : 'yarn install --frozen-lockfile --prefer-offline --non-interactive',
     lags: (project, lockfile) =>
@@ -35,7 +35,7 @@ export const MANAGERS: Record<string, Manager> = {
   bun: {
     language: 'node',
     lockfiles: ['bun.lock', 'bun.lockb'],
-    command: () => 'bun install --frozen-lockfile',
+    command: () => 'bun install --frozen-lockfile --backend=copyfile',
     lags: (project, lockfile) => isLockNewerThan(project, lockfile, ['node_modules']),
   },
   npm: {
@@ -45,7 +45,12 @@ export const MANAGERS: Record<string, Manager> = {
     command: () => 'npm install --no-save --prefer-offline --no-audit --no-fund',
     lags: npmInstallLags,
   },
-  uv: {language: 'python', lockfiles: ['uv.lock'], command: () => 'uv sync --frozen --inexact', lags: pythonLags},
+  uv: {
+    language: 'python',
+    lockfiles: ['uv.lock'],
+    command: () => 'uv sync --frozen --inexact --link-mode=copy',
+    lags: pythonLags,
+  },
   poetry: {
     language: 'python',
     lockfiles: ['poetry.lock'],

@@ -1,3 +1,4 @@
+import {OmaError} from '../../base/errors.js'
 import type {Shell} from '../../process/shell.js'
 import {copyIntoWorktree} from './copy-in.js'
 import {isDependency, listIgnored} from './ignored.js'
@@ -27,11 +28,16 @@ export async function provisionWorktree(options: ProvisionOptions): Promise<Prov
   const [ownIgnored, submodules] = await Promise.all([listIgnored(checkout), cloneSubmodules(checkout, worktree)])
   const ignored = [...ownIgnored, ...submodules.ignored]
   const dependencies = ignored.filter((path) => isDependency(path, options))
-  const included = await listIncluded(options, ownIgnored, dependencies)
+  const notes = submodules.notes
+  const included = await listIncluded(options, ownIgnored, dependencies).catch((error: unknown) => {
+    if (!(error instanceof OmaError)) throw error
+    notes.push(`${error.message} ${error.hint}`)
+    return []
+  })
   const copied = await copyIntoWorktree(options, [...dependencies, ...included], ignored)
   const installed = await installMissing(options, dependencies)
   return {
     paths: [...new Set([...copied.paths, ...installed.paths])].sort(),
-    notes: [...submodules.notes, ...copied.notes, ...installed.notes],
+    notes: [...notes, ...copied.notes, ...installed.notes],
   }
 }

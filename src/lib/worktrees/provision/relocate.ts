@@ -1,5 +1,5 @@
 import {isUtf8} from 'node:buffer'
-import {type Dirent, lstatSync, realpathSync} from 'node:fs'
+import {type Dirent, existsSync, lstatSync, realpathSync} from 'node:fs'
 import {chmod, readdir, readFile, readlink, stat, symlink, unlink, writeFile} from 'node:fs/promises'
 import {basename, dirname, isAbsolute, join, relative, resolve} from 'node:path'
 import {messageOf} from '../../base/errors.js'
@@ -18,6 +18,7 @@ export interface Move {
 }
 
 export interface Repair {
+  path: string
   /** Where the original leads, for a link out of the folder that was copied. */
   leadsTo?: string
   apply?(): Promise<void>
@@ -59,9 +60,9 @@ export async function planRepairs(
       const leadsTo = isInside(named, checkout) ? named : join(realFolder(dirname(named)), basename(named))
       const home = [move, top].find(({from}) => isInside(leadsTo, from))
       const target = home ? relative(dirname(copy), join(home.to, relative(home.from, leadsTo))) || '.' : named
-      repairs.push({leadsTo, apply: target === written ? undefined : () => relink(copy, target)})
+      repairs.push({path: copy, leadsTo, apply: target === written ? undefined : () => relink(copy, target)})
     } else if (HOLDS_PATHS.test(copy) || AT_TOP_HOLDS_PATHS.test(inner)) {
-      repairs.push({apply: () => rewriteFile(copy, [move, top])})
+      repairs.push({path: copy, apply: () => rewriteFile(copy, [move, top])})
     }
   }
 
@@ -86,7 +87,17 @@ export async function applyRepairs(repairs: Repair[]): Promise<string | undefine
   return problem
 }
 
-export async function relink(link: string, target: string): Promise<void> {
+/** An install takes `file:../lib` from the worktree, where the user meant it from the checkout. */
+export async function mendLinksToOutside(folders: string[], {checkout, worktree}: Places): Promise<void> {
+  const inPlace = folders.map((folder) => ({from: folder, to: folder}))
+  for (const {path, leadsTo} of await planRepairs(inPlace, {checkout: worktree, worktree}, () => false)) {
+    if (!leadsTo || isInside(leadsTo, worktree) || existsSync(leadsTo)) continue
+    const meant = resolve(checkout, relative(worktree, leadsTo))
+    if (existsSync(meant)) await relink(path, meant)
+  }
+}
+
+async function relink(link: string, target: string): Promise<void> {
   await unlink(link)
   await symlink(target, link)
 }
