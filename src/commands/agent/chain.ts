@@ -1,6 +1,7 @@
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
 import {listArg} from '../../lib/cli/inputs.js'
-import {runFlags, sessionFlag, startWork} from '../../lib/cli/start.js'
+import {runFlags, sessionFlag} from '../../lib/cli/run-flags.js'
+import {startWork} from '../../lib/cli/start.js'
 import {parseChain} from '../../lib/tasks/inline.js'
 
 export default class AgentChain extends OmaCommand {

@@ -1,6 +1,7 @@
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
 import {requiredArg} from '../../lib/cli/inputs.js'
-import {runFlags, sessionFlag, startWork, workspaceFlag} from '../../lib/cli/start.js'
+import {runFlags, sessionFlag, workspaceFlag} from '../../lib/cli/run-flags.js'
+import {startWork} from '../../lib/cli/start.js'
 import {chooseAgent} from '../../lib/engine/delegate.js'
 import {readPrompt} from '../../lib/tasks/prompt.js'
 import {renderRanking} from '../../lib/views/ranking.js'

@@ -1,8 +1,8 @@
 import {Flags} from '@oclif/core'
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
 import {listArg} from '../../lib/cli/inputs.js'
-import {runFlags, sessionFlag, startWork} from '../../lib/cli/start.js'
-import {MAX_CONCURRENCY} from '../../lib/project/config.js'
+import {concurrencyFlag, runFlags, sessionFlag} from '../../lib/cli/run-flags.js'
+import {startWork} from '../../lib/cli/start.js'
 import {parseInlineTask} from '../../lib/tasks/inline.js'
 import {readTasksFiles, type TaskList} from '../../lib/tasks/tasks-file.js'
 
@@ -13,13 +13,7 @@ export default class AgentParallel extends OmaCommand {
   static override args = {tasks: listArg('YAML tasks files, or with -i, agent:task[:workspace].', {required: true})}
   static override flags = {
     inline: Flags.boolean({char: 'i', description: 'Read the arguments as agent:task[:workspace].'}),
-    concurrency: Flags.integer({
-      char: 'j',
-      description: 'How many runs at a time. Default: 8.',
-      helpValue: '<n>',
-      min: 1,
-      max: MAX_CONCURRENCY,
-    }),
+    concurrency: concurrencyFlag,
     session: sessionFlag,
     ...runFlags,
   }

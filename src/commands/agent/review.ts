@@ -1,11 +1,12 @@
 import {Flags} from '@oclif/core'
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
-import {runFlags, sessionFlag, startWork} from '../../lib/cli/start.js'
+import {runFlags, sessionFlag} from '../../lib/cli/run-flags.js'
+import {startWork} from '../../lib/cli/start.js'
 import {existingFolder} from '../../lib/project/choose-workspace.js'
 import {readPrompt} from '../../lib/tasks/prompt.js'
 import {reviewRequest} from '../../lib/tasks/review.js'
 
-const {access: _access, ...reviewFlags} = runFlags
+const {access, check, verify, repairs, isolation, 'no-merge': noMerge, ...reviewFlags} = runFlags
 
 export default class AgentReview extends OmaCommand {
   static override summary = 'Have the code-reviewer agent review your changes.'

@@ -1,6 +1,7 @@
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
 import {optionalArg, requiredArg} from '../../lib/cli/inputs.js'
-import {runFlags, startWork, workspaceFlag} from '../../lib/cli/start.js'
+import {runFlags, workspaceFlag} from '../../lib/cli/run-flags.js'
+import {startWork} from '../../lib/cli/start.js'
 import {readPrompt} from '../../lib/tasks/prompt.js'
 
 export default class AgentSpawn extends OmaCommand {
@@ -16,6 +17,7 @@ export default class AgentSpawn extends OmaCommand {
   static override examples = [
     'oma agent:spawn backend "Add a /health endpoint"',
     'oma agent:spawn frontend ./login-page.md sprint-12 -m claude/sonnet --no-wait',
+    'oma agent:spawn backend "Fix the tax rounding" --check "npm test" --fallback codex',
     'git diff | oma agent:spawn qa - --access read-only',
     'oma agent:spawn debug --dry-run -- "- the list is empty after login"',
   ]

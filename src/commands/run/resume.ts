@@ -1,38 +1,51 @@
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
-import {optionalArg, RUN_ARG, requiredArg} from '../../lib/cli/inputs.js'
-import {runFlags, startWork} from '../../lib/cli/start.js'
-import {resumeRequest} from '../../lib/engine/resume.js'
-import {selectRun} from '../../lib/runs/select.js'
+import {optionalArg, requiredArg} from '../../lib/cli/inputs.js'
+import {concurrencyFlag, runFlags} from '../../lib/cli/run-flags.js'
+import {planReply} from '../../lib/cli/run-replies.js'
+import {startWork} from '../../lib/cli/start.js'
+import {Resumer} from '../../lib/engine/resume.js'
+import {clearAfterCrash} from '../../lib/runs/crash.js'
+import {reportOn, selectRun, selectRuns} from '../../lib/runs/select.js'
 import {RunStore} from '../../lib/runs/store.js'
 import {readPrompt} from '../../lib/tasks/prompt.js'
 
 const {agents: _agents, ...resumeFlags} = runFlags
 
 export default class RunResume extends OmaCommand {
-  static override summary = "Continue a run's conversation, as a new run."
+  static override summary = "Continue a run's conversation, or finish a session's plan."
   static override description =
-    'The persona, tools, model, access and workspace stay as they were, unless a flag says otherwise.'
+    'Given a session with several runs and no prompt, it takes up every task that did not complete. The persona, tools, model, access, workspace and checks stay as they were, unless a flag says otherwise.'
   static override args = {
-    run: requiredArg(RUN_ARG),
+    target: requiredArg('A run id (session/task), a session id, or "latest".'),
     prompt: optionalArg('What to do next: text, a file, or - for stdin. Default: go on.'),
   }
-  static override flags = resumeFlags
+  static override flags = {concurrency: concurrencyFlag, ...resumeFlags}
   static override examples = [
     'oma run:resume latest "Now add tests for it"',
     'oma run:resume sprint-12/plan "Do it" --access write',
+    'oma run:resume sprint-12',
   ]
 
   protected async reply(): Promise<Reply> {
     const {args, flags} = await this.parse(RunResume)
     const store = new RunStore(this.root)
-    const run = selectRun(store, args.run)
-    const request = resumeRequest(store, run, args.prompt && (await readPrompt(args.prompt)), flags.access)
-    return startWork([request], {
+    const selected = selectRuns(store, args.target)
+    const [{session}] = selected
+    // What a dead supervisor left running must not work beside its successor.
+    if (!flags['dry-run']) await clearAfterCrash(store, selected)
+    const resumer = new Resumer(store, session, flags.access)
+    const isPlan = selected.length > 1 && args.prompt === undefined
+    const requests = isPlan
+      ? resumer.forSession()
+      : [resumer.forRun(selectRun(store, args.target), args.prompt && (await readPrompt(args.prompt)))]
+    if (requests.length === 0) return planReply(reportOn(store, selected))
+    return startWork(requests, {
       project: this.project,
       flags,
-      shape: 'run',
-      session: run.session,
+      shape: isPlan ? 'plan' : 'run',
+      session,
       sessionPrefix: 'session',
+      concurrency: flags.concurrency,
     })
   }
 }

@@ -12,7 +12,9 @@ export interface Mark {
 }
 
 export function addMark(content: string, source: string): string {
-  const mark = `# Written by oma agent:sync from ${JSON.stringify(source)}. Edit that file instead. Checksum ${checksum(content)}\n`
+  // Some vendors end the front matter at any three dashes.
+  const quoted = JSON.stringify(source).replaceAll('--', '-\\u002d')
+  const mark = `# Written by oma agent:sync from ${quoted}. Edit that file instead. Checksum ${checksum(content)}\n`
   const at = content.startsWith('---\n') ? 4 : 0
   return content.slice(0, at) + mark + content.slice(at)
 }
@@ -22,7 +24,7 @@ export function readMark(content: string): Mark | undefined {
   const found = MARK.exec(content.slice(0, 5000))
   if (!found || found.index > 4) return undefined
   const rest = content.slice(0, found.index) + content.slice(found.index + found[0].length)
-  return {source: (found[1] as string).slice(1, -1), isEdited: checksum(rest) !== found[2]}
+  return {source: (found[1] as string).slice(1, -1).replaceAll('\\u002d', '-'), isEdited: checksum(rest) !== found[2]}
 }
 
 function checksum(content: string): string {

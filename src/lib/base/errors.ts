@@ -17,6 +17,7 @@ const EXIT_BY_CODE = {
   terminated: EXIT.terminated,
   conflict: EXIT.failed,
   check: EXIT.failed,
+  budget: EXIT.failed,
 } as const
 
 export type ErrorCode = keyof typeof EXIT_BY_CODE

@@ -83,3 +83,15 @@ export function mapping<Shape extends z.core.$ZodLooseShape>(shape: Shape, optio
   })
   return z.pipe(withFoldedKeys, z.object(shape, options.form))
 }
+
+export const amount = z.pipe(
+  z.pipe(text('a number above 0'), z.transform(Number)),
+  z.number('a number above 0').check(z.gt(0, 'a number above 0')),
+)
+
+export const yesOrNo = z.pipe(
+  z.transform((value: unknown) =>
+    /^(true|yes|on)$/i.test(String(value)) ? true : /^(false|no|off)$/i.test(String(value)) ? false : value,
+  ),
+  z.boolean('true or false'),
+)

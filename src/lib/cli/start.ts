@@ -1,9 +1,9 @@
 import {constants} from 'node:os'
-import {Flags, type Interfaces} from '@oclif/core'
 import {EXIT} from '../base/errors.js'
 import {printable} from '../base/text.js'
 import {superviseDetached} from '../engine/detach.js'
-import {makePlan, type Plan, type PlanOptions} from '../engine/plan.js'
+import {makePlan, type PlanOptions} from '../engine/make-plan.js'
+import type {Plan} from '../engine/plan.js'
 import {previewOf} from '../engine/preview.js'
 import {supervise} from '../engine/supervisor.js'
 import {inheritedMarkers} from '../process/tree.js'
@@ -16,44 +16,15 @@ import {renderPreviews} from '../views/preview.js'
 import {showProgress} from '../views/progress.js'
 import {planSummary} from '../views/summary.js'
 import type {Reply} from './base-command.js'
-import {agentsFlag, durationFlag} from './inputs.js'
+import {type RunFlags, settingsOf} from './run-flags.js'
 import {chainReply, planReply, runReply} from './run-replies.js'
 
 const NESTED_NOTE =
   "An agent started this run, so it is stopped when that agent's own run ends. Wait for it with run:wait."
 
-/** The flags of every command that starts work. */
-export const runFlags = {
-  model: Flags.string({
-    char: 'm',
-    description: 'The vendor, and after a slash its model.',
-    helpValue: '<vendor[/model]>',
-  }),
-  access: Flags.option({
-    description: 'What the agent may do. Default: write. "full" turns off the vendor\'s own safeguards.',
-    options: ['read-only', 'write', 'full'] as const,
-  })(),
-  timeout: durationFlag({description: 'End a run that takes longer, such as 30m.'}),
-  'idle-timeout': durationFlag({description: 'End a run that is silent for this long. Default: 15m.'}),
-  agents: agentsFlag,
-  'no-wait': Flags.boolean({description: 'Print the ids and return; the work goes on in the background.'}),
-  'dry-run': Flags.boolean({description: 'Show what would run, where and why. Writes and starts nothing.'}),
-}
-
-export const workspaceFlag = Flags.string({
-  char: 'w',
-  description: 'The folder to work in. Left out or ".", it is detected; "./" is this folder.',
-  helpValue: '<dir>',
-})
-
-export const sessionFlag = Flags.string({
-  description: 'A name that groups runs. Default: OMA_SESSION_ID, else a new one.',
-  helpValue: '<id>',
-})
-
 export interface StartOptions extends Pick<PlanOptions, 'session' | 'sessionPrefix' | 'concurrency'> {
   project: Project
-  flags: Partial<Interfaces.InferredFlags<typeof runFlags>>
+  flags: RunFlags
   /** Whether the command answers with one run, with a session of them, or with a session and its last answer. */
   shape: 'run' | 'plan' | 'chain'
 }
@@ -68,8 +39,7 @@ export async function startWork(
     agents: flags.agents,
     vendor: flags.model,
     access: flags.access,
-    timeoutMs: flags.timeout,
-    idleTimeoutMs: flags['idle-timeout'],
+    settings: settingsOf(flags),
     dryRun: flags['dry-run'],
   })
   if (flags['dry-run']) return previewReply(plan, shape)

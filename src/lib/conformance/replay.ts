@@ -65,7 +65,7 @@ function* sharesNoState({adapter, recordings}: Subject): Iterable<string> {
 
 /** Through the engine's own observer and judge, so that the outcome is the one a run would get. */
 function replay(adapter: VendorAdapter, {stdout, stderr = '', exitCode = 0, earlier}: Recording): Replayed {
-  const seen = new Observer(adapter.createReader(earlier), NO_JOURNAL as Journal)
+  const seen = new Observer(adapter.createReader(earlier), NO_JOURNAL)
   seen.read('stdout', Buffer.from(stdout))
   seen.read('stderr', Buffer.from(stderr))
   seen.finish(exitCode)

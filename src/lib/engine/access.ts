@@ -9,21 +9,17 @@ const NARROWEST_FIRST: Access[] = ['read-only', 'write', 'full']
 export function chooseAccess(
   asked: {flag?: Access; task?: Access; config?: Access},
   agent: Capabilities,
-  vendor: Vendor,
+  vendors: Vendor[],
 ): Access {
-  const {enforcesReadOnly} = vendor.adapter
+  const unable = vendors.find(({adapter}) => !adapter.enforcesReadOnly)
   const narrowest = (...levels: (Access | undefined)[]): Access | undefined =>
     NARROWEST_FIRST.find((level) => levels.includes(level))
   const granted = narrowest(asked.flag, asked.task) ?? asked.config ?? 'write'
-  const access = narrowest(
-    granted,
-    agent.ceiling,
-    agent.onlyReads && enforcesReadOnly ? 'read-only' : undefined,
-  ) as Access
-  if (access !== 'read-only' || enforcesReadOnly) return access
+  const access = narrowest(granted, agent.ceiling, agent.onlyReads && !unable ? 'read-only' : undefined) as Access
+  if (access !== 'read-only' || !unable) return access
   throw new OmaError(
     'unsupported',
-    `Vendor ${vendor.name} cannot promise that a read-only run changes no file.`,
-    'Pick another vendor with -m.',
+    `Vendor ${unable.name} cannot promise that a read-only run changes no file.`,
+    'Use another vendor.',
   )
 }

@@ -7,10 +7,9 @@ import type {ProcessId} from '../process/table.js'
 import type {Journal} from '../runs/journal.js'
 import type {Outcome, Run} from '../runs/record.js'
 import {blameOverride, type CommandLine} from '../vendors/command-line.js'
-import type {Conversation} from './dialogue.js'
 import {judgeExit, judgeVerdict} from './judge.js'
 import {Observer} from './observer.js'
-import {commandLineOf, type PlannedTask} from './plan.js'
+import {type Conversation, commandLineOf, type PlannedTask} from './plan.js'
 
 /** How long a vendor may stay after its result. */
 const LINGER_MS = 3000
@@ -22,6 +21,8 @@ export interface AttemptSetting {
   prompt: string
   /** The vendor's thread to continue. */
   thread: Conversation['thread']
+  /** With another vendor to go to, a rate limit is not waited out. */
+  hasFallback: boolean
   marker: string
   scratchDir: string
   journal: Journal
@@ -59,14 +60,16 @@ export async function runAttempt(setting: AttemptSetting): Promise<Attempt> {
     const final = seen.seemsDone ? judgeVerdict(seen) : outcome
     decide(() => final)
   }
-  const giveUp = (reason: 'timeout' | 'idle', what: string): void => {
-    const retrying = seen.retry ? ` It was retrying: ${seen.retry.message}` : ''
-    interrupt({status: 'failed', reason, message: `${task.vendor.name} ${what}.${retrying}`})
-  }
-  const {timeoutMs, idleTimeoutMs} = task
+  const cutShort = (outcome: Outcome): void =>
+    interrupt(
+      seen.retry
+        ? {...outcome, message: `${outcome.message} ${task.vendor.name} was retrying: ${seen.retry.message}`}
+        : outcome,
+    )
+  const {idleTimeoutMs} = task.settings
+  const idleMessage = `${task.vendor.name} made no progress for ${formatDuration(idleTimeoutMs)}.`
   const alarms = {
-    timeout: new Alarm(timeoutMs, () => giveUp('timeout', `did not finish within ${formatDuration(timeoutMs)}`)),
-    idle: new Alarm(idleTimeoutMs, () => giveUp('idle', `made no progress for ${formatDuration(idleTimeoutMs)}`)),
+    idle: new Alarm(idleTimeoutMs, () => cutShort({status: 'failed', reason: 'idle', message: idleMessage})),
     linger: new Alarm(LINGER_MS, () => interrupt(judgeVerdict(seen))),
   }
 
@@ -86,15 +89,15 @@ export async function runAttempt(setting: AttemptSetting): Promise<Attempt> {
       }
       if (isInOtherThread())
         interrupt({status: 'failed', reason: 'vendor_error', message: 'The vendor began another conversation.'})
-      if (seen.authRetriesInARow >= AUTH_RETRIES)
-        interrupt({status: 'failed', reason: 'auth', message: seen.retry?.message})
+      const isHopeless =
+        seen.authRetriesInARow >= AUTH_RETRIES || (setting.hasFallback && seen.retry?.reason === 'rate_limit')
+      if (isHopeless) interrupt({status: 'failed', reason: seen.retry?.reason, message: seen.retry?.message})
       if (seen.seemsDone) alarms.linger.start()
       else alarms.linger.cancel()
     },
   })
-  alarms.timeout.start()
   alarms.idle.start()
-  const onAbort = (): void => interrupt(signal.reason)
+  const onAbort = (): void => cutShort(signal.reason)
   signal.addEventListener('abort', onAbort)
   void launched.exit.then((exit) =>
     decide(() => {

@@ -5,7 +5,8 @@ import {OmaError} from '../base/errors.js'
 import {slugOf} from '../base/slug.js'
 import {oneLine} from '../base/text.js'
 import type {Project} from '../project/project.js'
-import {makePlan, type PlanOptions} from './plan.js'
+import {WITHOUT_CHECKS} from '../tasks/settings.js'
+import {makePlan, type PlanOptions} from './make-plan.js'
 import {supervise} from './supervisor.js'
 
 const ROUTER = bareAgent({
@@ -49,7 +50,13 @@ async function askModel(project: Project, request: string, contenders: Agent[], 
   const list = contenders.map(({name, description}) => `- ${name}: ${oneLine(description, 1000)}`).join('\n')
   const prompt = `Which of these agents should take the request?\n\n${list}\n\nThe request:\n\n${oneLine(request, 4000)}`
   // The request goes to the vendor that would get it anyway, and to no other.
-  const task = {agent: ROUTER, prompt, workspace: './', access: 'read-only' as const, timeoutMs: ROUTER_TIMEOUT_MS}
+  const task = {
+    agent: ROUTER,
+    prompt,
+    workspace: './',
+    access: 'read-only' as const,
+    settings: {...WITHOUT_CHECKS, timeoutMs: ROUTER_TIMEOUT_MS},
+  }
   try {
     const [leader] = (
       await makePlan(project, [{agent: contenders[0] as Agent, prompt}], {sessionPrefix: 'session', vendor})

@@ -8,6 +8,8 @@ import {VendorRegistry} from '../vendors/registry.js'
 import type {Plan} from './plan.js'
 import {supervise} from './supervisor.js'
 
+const LAUNCH_PATIENCE_MS = 2000
+
 type Reply = {records: RunRecord[]} | {code: ErrorCode; message: string; hint: string}
 
 /** Hands the plan to a copy of oma in a session of its own, and returns once that has started the first runs. */
@@ -48,11 +50,14 @@ export async function superviseForParent(project: Project): Promise<void> {
   try {
     // Adapters are code, and did not travel with the plan.
     const registry = await VendorRegistry.load(project)
-    for (const task of plan.tasks) task.vendor = registry.named(task.vendor.name)
+    for (const choice of plan.tasks.flatMap((task) => [task, ...task.fallback]))
+      choice.vendor = registry.named(choice.vendor.name)
     const {records, done} = supervise(plan, () => {
       const isLaunching = ({status, owner}: RunRecord): boolean => status === 'running' && !owner?.process
       if (!hasReplied && !records.some(isLaunching)) setImmediate(() => records.some(isLaunching) || reply({records}))
     })
+    // Preparing a worktree can take long, and the ids are known already.
+    setTimeout(() => reply({records}), LAUNCH_PATIENCE_MS).unref()
     await done
     reply({records})
   } catch (error) {

@@ -1,5 +1,4 @@
 import {OmaError} from '../base/errors.js'
-import {slugOf} from '../base/slug.js'
 import {NameSequence} from '../runs/names.js'
 import {newRecord, type RunOwner, type RunRecord, type SupervisorId} from '../runs/record.js'
 import type {RunStore} from '../runs/store.js'
@@ -17,7 +16,7 @@ export function enrol(
   try {
     claimIds(store, session, tasks, ids)
     const createdAt = new Date().toISOString()
-    return tasks.map(({agent, vendor, model, access, workspace, needs, notes, resumedFrom}, position) => {
+    return tasks.map(({agent, vendor, model, access, workspace, needs, needsEarlier, notes, resumedFrom}, position) => {
       const task = ids.get(position) as string
       const owner = {supervisor, position, process: null, tempFiles: []}
       const record = newRecord({
@@ -28,7 +27,7 @@ export function enrol(
         model,
         access,
         workspace,
-        needs: needs.map((needed) => ids.get(needed) as string),
+        needs: [...needsEarlier, ...needs.map((needed) => ids.get(needed) as string)],
         notes,
         resumedFrom,
         log: store.pathOf({session, task}, 'log'),
@@ -61,7 +60,7 @@ function claimIds(store: RunStore, session: string, tasks: PlannedTask[], ids: M
     if (task.id === null)
       ids.set(
         position,
-        sequence.next(slugOf(task.agent.name), (id) => claim(id, task)),
+        sequence.next(task.stem, (id) => claim(id, task)),
       )
   }
 }

@@ -1,11 +1,12 @@
-import {messageOf, OmaError} from '../base/errors.js'
+import {messageOf} from '../base/errors.js'
 import type {ProcessId} from '../process/table.js'
 import {enterInLedger} from '../runs/ledger.js'
 import {isFinished, type Outcome, type Run, type RunOwner, type RunRecord} from '../runs/record.js'
 import {writeResultFile} from '../runs/result-file.js'
 import type {RunStore} from '../runs/store.js'
 import {publishTempFiles, removeTempFiles, withdrawTempFiles} from '../runs/temp-files.js'
-import {carryOut} from './carry-out.js'
+import type {Spending} from './budget.js'
+import {carryOut, failureFrom} from './carry-out.js'
 import type {PlannedTask} from './plan.js'
 import type {Job} from './scheduler.js'
 import {toStoredTask} from './stored-task.js'
@@ -15,6 +16,7 @@ const SAVE_EVERY_MS = 100
 
 export interface LiveRunSetting {
   store: RunStore
+  spending: Spending
   task: PlannedTask
   record: RunRecord & {owner: RunOwner}
   needed(): Run[]
@@ -44,16 +46,7 @@ export class LiveRun implements Job {
   start(): void {
     if (isFinished(this.record)) return
     Object.assign(this.record, {status: 'running', startedAt: new Date().toISOString()})
-    const {store, task, needed} = this.setting
-    carryOut({
-      store,
-      task,
-      record: this.record,
-      needed: needed(),
-      signal: this.stopper.signal,
-      onLaunch: (process) => this.onLaunch(process),
-      onProgress: (progress) => this.onProgress(progress),
-    })
+    this.carryOut()
       .catch(failureFrom)
       .then((outcome) => this.finish(outcome))
   }
@@ -71,6 +64,27 @@ export class LiveRun implements Job {
     const {store, task} = this.setting
     store.save(this.record)
     store.claim(this.record.session, this.record.task, toStoredTask(task))
+  }
+
+  private async carryOut(): Promise<Outcome> {
+    const {store, spending, task, needed} = this.setting
+    const {record} = this
+    return carryOut({
+      store,
+      spending,
+      task,
+      record,
+      needed: needed(),
+      signal: this.stopper.signal,
+      onLaunch: (process) => this.onLaunch(process),
+      onProgress: (progress) => this.onProgress(progress),
+      onOwner(facts) {
+        Object.assign(record.owner, facts)
+        if (facts.work)
+          Object.assign(record, {branch: facts.work.branch, worktree: facts.work.path, merged: record.merged ?? false})
+        store.save(record)
+      },
+    })
   }
 
   private end(outcome: Outcome): void {
@@ -124,9 +138,4 @@ export class LiveRun implements Job {
     this.setting.onStatus(record)
     this.settle(record.status === 'completed')
   }
-}
-
-function failureFrom(error: unknown): Outcome {
-  const message = error instanceof OmaError ? `${error.message} ${error.hint}` : messageOf(error)
-  return {status: 'failed', reason: null, message}
 }

@@ -10,6 +10,7 @@ export const MAX_LINE_BYTES = 4 * MEGABYTE
 const STDERR_TAIL_BYTES = 16 * 1024
 const MAX_REFUSALS = 100
 
+type Recorder = Pick<Journal, 'isFull' | 'writeLog' | 'writeEvents'>
 type Stream = 'stdout' | 'stderr'
 type EventOf<Type> = Extract<VendorEvent, {type: Type}>
 
@@ -41,9 +42,9 @@ export class Observer {
   private readonly refusals: Refusal[] = []
   private readonly lines = {stdout: new LineSplitter(MAX_LINE_BYTES), stderr: new LineSplitter(STDERR_TAIL_BYTES)}
   private readonly reader: OutputReader
-  private readonly journal: Journal
+  private readonly journal: Recorder
 
-  constructor(reader: OutputReader, journal: Journal) {
+  constructor(reader: OutputReader, journal: Recorder) {
     this.reader = reader
     this.journal = journal
   }

@@ -13,6 +13,9 @@ export interface Preview {
   workspaceReason: string
   command: string
   args: string[]
+  isolation: 'worktree' | 'none'
+  fallback: string[]
+  checks: string[]
   notes: string[]
 }
 
@@ -20,5 +23,18 @@ export function previewOf(task: PlannedTask): Preview {
   const {model, access, workspace, workspaceReason, notes} = task
   const {args} = commandLineOf(task, join(tmpdir(), 'oma-RUN'))
   const {name: vendor, command} = task.vendor
-  return {agent: task.agent.name, vendor, model, access, workspace, workspaceReason, command, args, notes}
+  return {
+    agent: task.agent.name,
+    vendor,
+    model,
+    access,
+    workspace,
+    workspaceReason,
+    command,
+    args,
+    isolation: task.isolated ? 'worktree' : 'none',
+    fallback: task.fallback.map((choice) => choice.vendor.name),
+    checks: [...task.settings.checks, ...(task.settings.verify ? ['oma verify'] : [])],
+    notes,
+  }
 }

@@ -5,19 +5,25 @@ import type {RunStore} from '../runs/store.js'
 import type {PlannedTask} from './plan.js'
 
 /** What a run was asked to do, as its task file keeps it for a resume. */
-export interface StoredTask extends Omit<PlannedTask, 'vendor' | 'conversation'> {
+export interface StoredTask extends Omit<PlannedTask, 'vendor' | 'fallback' | 'conversation'> {
   vendor: {name: string}
 }
 
 /** The vendor's overrides stay out, since `isolation_env` can hold a key. */
-export function toStoredTask({conversation: _conversation, vendor, ...task}: PlannedTask): StoredTask {
+export function toStoredTask({
+  conversation: _conversation,
+  fallback: _fallback,
+  vendor,
+  ...task
+}: PlannedTask): StoredTask {
   return {...task, vendor: {name: vendor.name}}
 }
 
 export function readStoredTask(store: RunStore, run: Run): StoredTask {
   try {
     const task = store.readClaim(run) as StoredTask
-    if (typeof task.prompt === 'string' && typeof task.persona === 'string' && task.agent.name) return task
+    if (typeof task.prompt === 'string' && typeof task.persona === 'string' && task.agent.name && task.settings)
+      return task
   } catch {
     // The same error serves a file that is missing, cut short or of another shape.
   }

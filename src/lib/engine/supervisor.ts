@@ -5,6 +5,7 @@ import {runIfKilled} from '../process/watcher.js'
 import {Control, type ControlListener, controlDir} from '../runs/control.js'
 import type {Run, RunRecord, SupervisorId} from '../runs/record.js'
 import {RunStore} from '../runs/store.js'
+import {Spending} from './budget.js'
 import {enrol} from './enrol.js'
 import {LiveRun} from './live-run.js'
 import type {Plan, PlannedTask} from './plan.js'
@@ -23,6 +24,7 @@ export function supervise(plan: Plan, onStatus: (run: Run) => void): Supervision
   const self = identifySelf()
   const session = store.openSession(plan.session)
   const runs: LiveRun[] = []
+  const spending = new Spending(store, session)
 
   let received: NodeJS.Signals | undefined
   const onSignal = (signal: NodeJS.Signals): void => {
@@ -58,8 +60,12 @@ export function supervise(plan: Plan, onStatus: (run: Run) => void): Supervision
   try {
     for (const [position, record] of enrol(store, session, plan.tasks, self).entries()) {
       const task = plan.tasks[position] as PlannedTask
-      const needed = (): Run[] => task.needs.map((other) => (runs[other] as LiveRun).record)
-      runs.push(new LiveRun({store, task, record, needed, onStatus, onUnsaved: (run) => unsaved.add(run)}))
+      const needed = (): Run[] => [
+        ...task.needsEarlier.flatMap((earlier) => store.read(session, earlier) ?? []),
+        ...task.needs.map((other) => (runs[other] as LiveRun).record),
+      ]
+      spending.include(record)
+      runs.push(new LiveRun({store, spending, task, record, needed, onStatus, onUnsaved: (run) => unsaved.add(run)}))
     }
   } catch (error) {
     leave()

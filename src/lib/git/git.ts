@@ -17,8 +17,8 @@ export class GitError extends Error {
   }
 }
 
-/** A split index would put files of ours in the repository, and quoting would garble names that are not ASCII. */
-const SETTINGS = ['-c', 'core.splitIndex=false', '-c', 'core.quotePath=false']
+/** A split index would put files of ours in the repository, quoting garbles names, and hooks are for the user's own work. */
+const SETTINGS = ['-c', 'core.splitIndex=false', '-c', 'core.quotePath=false', '-c', 'core.hooksPath=/dev/null']
 
 /** Runs git and returns its output without the last newline. Throws when it fails. */
 export async function git(cwd: string, args: string[], options?: GitOptions): Promise<string> {
@@ -54,4 +54,9 @@ export function gitBytes(cwd: string, args: string[], {env, input, signal}: GitO
 }
 
 /** Pathspecs that leave out oma's own files, which are never a part of anyone's work. */
-export const WITHOUT_OWN_FILES = [':(exclude,glob)**/.serena/**', ':(exclude,glob)**/.agents/results/**']
+export const WITHOUT_OWN_FILES = [
+  '.serena/memories/result-*',
+  '.serena/metrics.json*',
+  '.serena/retrospectives/**',
+  '.agents/results/**',
+].map((pattern) => `:(exclude,glob)**/${pattern}`)

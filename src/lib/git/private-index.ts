@@ -1,41 +1,68 @@
-import {copyFileSync, lstatSync, mkdirSync, utimesSync} from 'node:fs'
+import {copyFileSync, lstatSync, mkdirSync, mkdtempSync, utimesSync} from 'node:fs'
 import {join, resolve} from 'node:path'
 import {OmaError} from '../base/errors.js'
 import {MEGABYTE, statIfPresent} from '../base/files.js'
-import {git, WITHOUT_OWN_FILES} from './git.js'
+import {git, gitBytes, WITHOUT_OWN_FILES} from './git.js'
 
 /** Past these, hashing the uncommitted files would take longer than anyone expects. */
-const MAX_DIRTY_FILES = 5000
-const MAX_DIRTY_BYTES = 64 * MEGABYTE
+const LIMITS = {toLook: {files: 5000, megabytes: 64}, toKeep: {files: 100_000, megabytes: 1024}}
 
 const LIST_DIRTY = ['ls-files', '-z', '--modified', '--others', '--exclude-standard', '--', '.', ...WITHOUT_OWN_FILES]
 
-/** A copy of git's index that holds a folder as it is on disk, with objects of its own. The repository is only read. */
+/** A copy of git's index that holds a folder as it is on disk. The real index is only read. */
 export class PrivateIndex {
-  private readonly folder: string
+  readonly folder: string
+  readonly file: string
   /** Ends the git commands that are started from now on. */
   signal: AbortSignal | undefined
+  /** Repositories inside the folder, whose files git cannot record. */
+  nestedRepositories: string[] = []
   private readonly env: Record<string, string>
+  private readonly limits: (typeof LIMITS)['toLook']
 
-  private constructor(folder: string, env: Record<string, string>) {
+  private constructor(folder: string, source: string, scratch: string, objects?: string) {
+    mkdirSync(scratch, {recursive: true, mode: 0o700})
+    const own = mkdtempSync(join(scratch, 'index-'))
     this.folder = folder
-    this.env = env
+    this.file = join(own, 'index')
+    this.limits = objects ? LIMITS.toLook : LIMITS.toKeep
+    // Quoted, because a colon would split the path in two.
+    const ownObjects = objects && {GIT_OBJECT_DIRECTORY: own, GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(objects)}
+    this.env = {GIT_INDEX_FILE: this.file, ...ownObjects}
+    copyIndex(source, this.file)
   }
 
+  /** With objects of its own in `scratch`, so that nothing at all is added to the repository. */
   static async of(folder: string, scratch: string, signal?: AbortSignal): Promise<PrivateIndex> {
     const [paths, dirty] = await Promise.all([
       git(folder, ['rev-parse', '--git-path', 'index', '--git-path', 'objects']),
       git(folder, LIST_DIRTY, {signal}),
     ])
-    const [index, objects] = paths.split('\n').map((path) => resolve(folder, path)) as [string, string]
-    const copy = new PrivateIndex(folder, privateStore(index, objects, scratch))
-    copy.signal = signal
-    await copy.record(dirty)
-    return copy
+    const [source, objects] = paths.split('\n').map((path) => resolve(folder, path)) as [string, string]
+    const index = new PrivateIndex(folder, source, scratch, objects)
+    index.signal = signal
+    await index.record(dirty)
+    return index
+  }
+
+  /** With its objects in the repository, where they can be committed. `isLeftOut` files are not recorded. */
+  static async kept(
+    folder: string,
+    source: string,
+    scratch: string,
+    isLeftOut?: (file: string) => boolean,
+  ): Promise<PrivateIndex> {
+    const index = new PrivateIndex(folder, source, scratch)
+    await index.record(await index.dirty(), isLeftOut)
+    return index
   }
 
   git(args: string[], input?: string): Promise<string> {
     return git(this.folder, args, {env: this.env, input, signal: this.signal})
+  }
+
+  gitBytes(args: string[]): Promise<Buffer> {
+    return gitBytes(this.folder, args, {env: this.env, signal: this.signal})
   }
 
   /** The files that differ from this index, for `record`. Empty when there is none. */
@@ -43,36 +70,36 @@ export class PrivateIndex {
     return this.git(LIST_DIRTY)
   }
 
-  async record(dirty: string): Promise<void> {
-    // Nested repositories end in a slash.
-    const files = [...new Set(dirty.split('\0'))].filter((file) => file !== '' && !file.endsWith('/'))
+  async record(dirty: string, isLeftOut?: (file: string) => boolean): Promise<void> {
+    const paths = [...new Set(dirty.split('\0'))].filter((path) => path !== '' && !isLeftOut?.(path))
+    this.nestedRepositories = paths.filter((path) => path.endsWith('/'))
+    const files = paths.filter((path) => !path.endsWith('/'))
     if (files.length === 0) return
-    const sizeOf = (file: string): number => lstatSync(join(this.folder, file), {throwIfNoEntry: false})?.size ?? 0
-    if (files.length > MAX_DIRTY_FILES || files.reduce((sum, file) => sum + sizeOf(file), 0) > MAX_DIRTY_BYTES) {
-      const limit = `${MAX_DIRTY_FILES} files or ${MAX_DIRTY_BYTES / MEGABYTE} MB`
-      throw new OmaError(
-        'limit',
-        `There is more uncommitted content than the limit of ${limit}.`,
-        'Commit it, or add it to .gitignore.',
-      )
+    const {limits} = this
+    if (
+      files.length > limits.files ||
+      files.reduce((sum, file) => sum + sizeOf(join(this.folder, file)), 0) > limits.megabytes * MEGABYTE
+    ) {
+      const message = `There is more uncommitted content than the limit of ${limits.files} files or ${limits.megabytes} MB.`
+      throw new OmaError('limit', message, 'Commit it, or add it to .gitignore.')
     }
     await this.git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], files.join('\0'))
   }
 }
 
-function privateStore(index: string, objects: string, scratch: string): Record<string, string> {
-  const env = {
-    GIT_INDEX_FILE: join(scratch, 'index'),
-    GIT_OBJECT_DIRECTORY: join(scratch, 'objects'),
-    // Quoted, because a colon would split the path in two.
-    GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(objects),
+export function copyIndex(source: string, target: string): void {
+  const original = statIfPresent(source)
+  if (!original) return
+  copyFileSync(source, target)
+  // git compares files' times with the index's own to know which entries it can trust.
+  utimesSync(target, original.atime, original.mtime)
+}
+
+/** 0 for a file that is gone, also when a file now stands where its folder was. */
+function sizeOf(path: string): number {
+  try {
+    return lstatSync(path).size
+  } catch {
+    return 0
   }
-  mkdirSync(env.GIT_OBJECT_DIRECTORY, {recursive: true, mode: 0o700})
-  const original = statIfPresent(index)
-  if (original) {
-    copyFileSync(index, env.GIT_INDEX_FILE)
-    // git compares files' times with the index's own to know which entries it can trust.
-    utimesSync(env.GIT_INDEX_FILE, original.atime, original.mtime)
-  }
-  return env
 }

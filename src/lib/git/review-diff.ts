@@ -1,8 +1,6 @@
-import {mkdtempSync, rmSync} from 'node:fs'
-import {tmpdir} from 'node:os'
-import {join} from 'node:path'
 import {OmaError} from '../base/errors.js'
 import {displayPath} from '../base/files.js'
+import {withTempFolder} from '../base/temp-folder.js'
 import {git, tryGit, WITHOUT_OWN_FILES} from './git.js'
 import {PrivateIndex} from './private-index.js'
 
@@ -36,12 +34,9 @@ export async function diffOf(folder: string, {base, uncommitted}: DiffRange): Pr
   if (!uncommitted)
     return git(folder, ['diff-tree', '-r', ...PATCH, from, (await commit('HEAD')) ?? emptyTree, ...paths])
 
-  const scratch = mkdtempSync(join(tmpdir(), 'oma-review-'))
-  try {
-    return await (await PrivateIndex.of(folder, scratch)).git(['diff-index', '--cached', ...PATCH, from, ...paths])
-  } finally {
-    rmSync(scratch, {recursive: true, force: true})
-  }
+  return withTempFolder(async (scratch) =>
+    (await PrivateIndex.of(folder, scratch)).git(['diff-index', '--cached', ...PATCH, from, ...paths]),
+  )
 }
 
 export async function forkPoint(folder: string, base: string): Promise<string> {

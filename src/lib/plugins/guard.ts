@@ -18,10 +18,8 @@ const lineShape = z.optional(eventsShape)
  * never reaches a record as a figure or a status.
  */
 export function guardAdapter(adapter: VendorAdapter, plugin: string): VendorAdapter {
-  const {name, command, install, modelFlag, enforcesReadOnly, resumes, mcpConfigs, nativeAgents} = conforming(
-    adapterShape,
-    adapter,
-  )
+  const {name, command, install, modelFlag, enforcesReadOnly, resumes, reportsCost, mcpConfigs, nativeAgents} =
+    conforming(adapterShape, adapter)
   const blame = (part: string, error: unknown): OmaError =>
     new OmaError(
       'plugin',
@@ -48,6 +46,7 @@ export function guardAdapter(adapter: VendorAdapter, plugin: string): VendorAdap
     modelFlag,
     enforcesReadOnly,
     resumes,
+    reportsCost,
     mcpConfigs,
     servesModel(model) {
       // Every vendor is asked this, so a throw here would fail other vendors' runs.

@@ -22,6 +22,7 @@ export const adapterShape = object({
   modelFlag: text,
   enforcesReadOnly: flag,
   resumes: z.optional(flag),
+  reportsCost: z.optional(flag),
   servesModel: z.optional(method),
   invoke: method,
   createReader: method,

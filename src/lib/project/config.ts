@@ -1,11 +1,12 @@
 import {existsSync} from 'node:fs'
 import {join} from 'node:path'
 import * as z from 'zod/mini'
-import {choice, duration, listOf, mapping, namedMap, text, wholeNumber} from '../base/schema.js'
+import {choice, duration, listOf, mapping, namedMap, text, wholeNumber, yesOrNo} from '../base/schema.js'
 import {YamlFile} from '../base/yaml-file.js'
+import {budgetShape, settingsShape} from '../tasks/settings.js'
 import {CONFIG_FILE} from './root.js'
 
-const VERSION_4_CONFIG_FILE = '.agents/config/user-preferences.yaml'
+export const VERSION_4_CONFIG_FILE = '.agents/config/user-preferences.yaml'
 export const VENDOR_CONFIG_FILE = '.agents/skills/oma-orchestrator/config/cli-config.yaml'
 export const MAX_CONCURRENCY = 256
 
@@ -23,8 +24,9 @@ const settingsSchema = mapping(
     language: z.optional(text('a language, such as fr')),
     concurrency: z.optional(concurrencySchema),
     access: z.optional(fileAccessSchema),
-    timeout: z.optional(duration),
-    idle_timeout: z.optional(duration),
+    ...settingsShape,
+    ...budgetShape,
+    always_verify: z.optional(yesOrNo),
   },
   {form: 'lines of "key: value", such as "default_cli: claude"', allowOtherKeys: true},
 )

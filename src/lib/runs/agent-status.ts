@@ -3,7 +3,7 @@ import {join} from 'node:path'
 import {OmaError} from '../base/errors.js'
 import {namesIn} from '../base/files.js'
 import {slugOf} from '../base/slug.js'
-import {type Run, STATUSES, toRun} from './record.js'
+import {type Run, STATUSES, toRun, withoutResumed} from './record.js'
 import {memoriesDir, readResultFile} from './result-file.js'
 import {resolveSession} from './select.js'
 import type {RunStore} from './store.js'
@@ -33,7 +33,7 @@ export function agentStatuses(store: RunStore, target: string, asked: string[]):
     const ofAgent = records.filter((run) => slugOf(run.agent) === slugOf(agent))
     const runs = ofAgent.length > 0 ? ofAgent : records.filter(({task}) => task === agent)
     const status =
-      STATUSES.find((candidate) => runs.some((run) => run.status === candidate)) ??
+      STATUSES.find((candidate) => withoutResumed(runs).some((run) => run.status === candidate)) ??
       statusFromOtherTools(store.root, session, agent)
     isKnown ||= status !== undefined
     return {agent, status: status ?? 'crashed', runs: runs.map(toRun)}

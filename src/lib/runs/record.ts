@@ -1,6 +1,7 @@
 import type {Changes} from '../git/changes.js'
 import type {ProcessId} from '../process/table.js'
 import type {Access, FailureReason, Usage, VendorEvent} from '../vendors/contract.js'
+import type {Check} from '../verify/report.js'
 
 /** Raise it, with a migration in the store, for any change that an older reader would misread. */
 export const RECORD_VERSION = 1
@@ -9,11 +10,18 @@ export const RECORD_VERSION = 1
 export const STATUSES = ['running', 'queued', 'crashed', 'failed', 'stopped', 'skipped', 'completed'] as const
 
 export type Status = (typeof STATUSES)[number]
-export type Reason = FailureReason | 'denied' | 'timeout' | 'idle' | 'dependency'
+export type Reason = FailureReason | 'denied' | 'timeout' | 'idle' | 'check' | 'conflict' | 'budget' | 'dependency'
 
 export interface Refusal {
   tool: string
   detail: string
+}
+
+/** One check after one attempt. */
+export interface CheckRecord extends Check {
+  attempt: number
+  /** The git tree that was checked; null outside git. */
+  tree: string | null
 }
 
 /** A run as users and scripts see it. */
@@ -44,10 +52,15 @@ export interface Run {
   attempts: number
   vendorSession: string | null
   log: string
+  /** Where the work is kept while it is not in the checkout. */
   branch: string | null
+  /** The run's worktree, while it exists. */
+  worktree: string | null
+  /** Whether a worktree's changes are in the checkout. Null for a run in place. */
+  merged: boolean | null
   usage: Usage
   changes: Changes | null
-  checks: unknown[]
+  checks: CheckRecord[]
   refusals: Refusal[]
   notes: string[]
 }
@@ -66,6 +79,24 @@ export interface RunOwner {
   process: ProcessId | null
   /** The PID and log files to remove when the run ends. */
   tempFiles: string[]
+  /** All that the vendor's thread had used when the run ended. */
+  threadUsage?: Usage
+  work?: WorkState
+}
+
+/** Where a run's work is, when it is done apart from the checkout. */
+export interface WorkState {
+  /** The checkout's top folder. */
+  top: string
+  /** The worktree's. A resume uses it again, because vendors tie a conversation to its folder. */
+  path: string
+  /** The commit against which the work is a change. */
+  base: string
+  /** The commit last saved on `branch`. */
+  result: string | null
+  branch: string | null
+  /** Files that were given to the agent with conflict markers. */
+  conflicts: string[]
 }
 
 export interface RunRecord extends Run {
@@ -77,7 +108,8 @@ export interface RunRecord extends Run {
 export type Outcome = Pick<Run, 'status'> & Partial<Pick<Run, 'reason' | 'message' | 'answer' | 'exitCode'>>
 
 /** A line of a run's events file. `output` is what the program printed outside its vendor's format. */
-export type RunEvent = VendorEvent | {type: 'output'; stream: 'stdout' | 'stderr'; text: string}
+export type RunEvent =
+  VendorEvent | {type: 'output'; stream: 'stdout' | 'stderr'; text: string} | ({type: 'check'} & CheckRecord)
 export type StoredEvent = RunEvent & {at: string}
 
 type RunFacts = Pick<RunRecord, 'session' | 'task' | 'agent' | 'vendor' | 'workspace' | 'log' | 'createdAt' | 'owner'>
@@ -107,6 +139,8 @@ export function newRecord(facts: RunFacts & Partial<Run>): RunRecord {
     attempts: 0,
     vendorSession: null,
     branch: null,
+    worktree: null,
+    merged: null,
     usage: {inputTokens: null, cachedTokens: null, outputTokens: null, costUsd: null},
     changes: null,
     checks: [],
@@ -122,6 +156,12 @@ export function toRun({version: _version, owner: _owner, ...run}: RunRecord): Ru
 
 export function isFinished(run: Pick<Run, 'status'>): boolean {
   return run.status !== 'queued' && run.status !== 'running'
+}
+
+/** A run that was resumed no longer speaks for its task; the resume does. */
+export function withoutResumed<R extends Run>(runs: R[]): R[] {
+  const resumed = new Set(runs.map(({resumedFrom}) => resumedFrom))
+  return runs.filter(({id}) => !resumed.has(id))
 }
 
 /** Goes into the environment of the run's processes. The dot at the end keeps 1 from matching 10. */

@@ -2,7 +2,7 @@ import {OmaError} from '../base/errors.js'
 import {didYouMean} from '../base/suggest.js'
 import {shellWord} from '../base/text.js'
 import {checkSessionId, checkTaskId, LATEST} from './names.js'
-import {type Run, type RunRecord, toRun} from './record.js'
+import {type Run, type RunRecord, toRun, withoutResumed} from './record.js'
 import type {RunStore} from './store.js'
 
 export interface SessionReport {
@@ -12,6 +12,9 @@ export interface SessionReport {
   runs: Run[]
 }
 
+/** Read on top of the runs that are wanted, since file times are too coarse to tell the order of neighbours. */
+const SPARE_RUNS = 300
+
 /** The runs that a session id or a run id stands for; `latest` is all that the last command started. Never empty. */
 export function selectRuns(store: RunStore, target: string): [RunRecord, ...RunRecord[]] {
   const slash = target.indexOf('/')
@@ -20,9 +23,8 @@ export function selectRuns(store: RunStore, target: string): [RunRecord, ...RunR
   const named = task ? store.read(session, checkTaskId(task)) : undefined
   if (named) return [named]
 
-  const runs = store.runsOf(session)
-  const last = runs.at(-1)
-  if (!last) {
+  const runs = target === LATEST ? lastPlanOf(store, session) : store.runsOf(session)
+  if (runs.length === 0) {
     const hint = `${didYouMean(session, store.sessions())}See what there is with: oma run:list`
     throw new OmaError('not_found', `There is no session "${session}" in this project.`, hint)
   }
@@ -37,13 +39,23 @@ export function selectRuns(store: RunStore, target: string): [RunRecord, ...RunR
       `${suggestion}See: oma run:list ${shellWord(session)}`,
     )
   }
-  const isOfLastPlan = (run: RunRecord): boolean => run.owner?.supervisor.id === last.owner?.supervisor.id
-  return (target === LATEST ? runs.filter(isOfLastPlan) : runs) as [RunRecord]
+  return runs as [RunRecord]
+}
+
+function lastPlanOf(store: RunStore, session: string): RunRecord[] {
+  const lastPlanIn = (runs: RunRecord[]): RunRecord[] =>
+    runs.filter(({owner}) => owner?.supervisor.id === runs.at(-1)?.owner?.supervisor.id)
+  const newest = store.runsOf(session, SPARE_RUNS)
+  const plan = lastPlanIn(newest)
+  const isWhole = plan.length < SPARE_RUNS && plan.at(-1)?.owner?.position === plan.length - 1
+  return isWhole || newest.length < SPARE_RUNS ? plan : lastPlanIn(store.runsOf(session))
 }
 
 export function selectRun(store: RunStore, target: string): RunRecord {
+  const newest = target === LATEST && store.runsOf(resolveSession(store, target), SPARE_RUNS).at(-1)
+  if (newest) return newest
   const runs = selectRuns(store, target)
-  if (runs.length === 1 || target === LATEST) return runs.at(-1) as RunRecord
+  if (runs.length === 1) return runs[0]
   const ids = runs.slice(0, 5).map((run) => shellWord(run.id))
   throw new OmaError('usage', `Session "${target}" has ${runs.length} runs.`, `Name one, such as ${ids.join(', ')}.`)
 }
@@ -61,7 +73,7 @@ export function recentRuns(store: RunStore, limit: number): {runs: RunRecord[]; 
   let count = 0
   for (const session of store.sessions()) {
     if (count > limit) break
-    const runs = store.runsOf(session)
+    const runs = store.runsOf(session, limit - count + SPARE_RUNS)
     bySession.push(runs)
     count += runs.length
   }
@@ -70,6 +82,6 @@ export function recentRuns(store: RunStore, limit: number): {runs: RunRecord[]; 
 
 export function reportOn(store: RunStore, records: RunRecord[]): SessionReport {
   const {session} = records[0] as RunRecord
-  const ok = records.every(({status}) => status === 'completed')
+  const ok = withoutResumed(records).every(({status}) => status === 'completed')
   return {session, dir: store.sessionDir(session), ok, runs: records.map(toRun)}
 }

@@ -7,7 +7,14 @@ import {NameSequence, timestamp} from './names.js'
 import {isFinished, newRecord, RECORD_VERSION, type RunRecord, STATUSES} from './record.js'
 
 /** No suffix ends another, so two tasks never share a file. */
-const SUFFIX = {record: '.run.json', task: '.task.json', events: '.events.jsonl', log: '.log', earlier: '.earlier.md'}
+const SUFFIX = {
+  record: '.run.json',
+  task: '.task.json',
+  events: '.events.jsonl',
+  log: '.log',
+  diff: '.diff',
+  earlier: '.earlier.md',
+}
 /** Touched whenever tasks are added; sessions are ordered by it. */
 const STAMP = '.stamp'
 const OWNER_ONLY = {folder: 0o700, file: 0o600}
@@ -34,23 +41,28 @@ export class RunStore {
 
   /** Newest first. */
   sessions(): string[] {
-    return namesIn(this.dir)
-      .map((session) => ({session, time: statIfPresent(join(this.dir, session, STAMP))?.mtimeMs ?? 0}))
-      .filter(({time}) => time > 0)
-      .sort((a, b) => b.time - a.time)
-      .map(({session}) => session)
+    return newestFirst(namesIn(this.dir), (session) => `${this.dir}/${session}/${STAMP}`)
   }
 
   hasRuns(session: string): boolean {
     return namesIn(this.sessionDir(session)).some((name) => name.endsWith(SUFFIX.record))
   }
 
-  /** Oldest first. */
-  runsOf(session: string): RunRecord[] {
-    const position = (run: RunRecord): number => run.owner?.position ?? 0
+  tasksOf(session: string): string[] {
     return namesIn(this.sessionDir(session))
       .filter((name) => name.endsWith(SUFFIX.record))
-      .flatMap((name) => this.read(session, name.slice(0, -SUFFIX.record.length)) ?? [])
+      .map((name) => name.slice(0, -SUFFIX.record.length))
+  }
+
+  /** Oldest first. With `newest`, a larger session is cut to that many without reading the rest. */
+  runsOf(session: string, newest = Number.POSITIVE_INFINITY): RunRecord[] {
+    const dir = this.sessionDir(session)
+    const position = (run: RunRecord): number => run.owner?.position ?? 0
+    const tasks = this.tasksOf(session)
+    // A task's file is written once, when its run is created.
+    const dated = tasks.length > newest ? newestFirst(tasks, (task) => `${dir}/${task}${SUFFIX.task}`) : []
+    return (dated.length >= newest ? dated.slice(0, newest) : tasks)
+      .flatMap((task) => this.read(session, task) ?? [])
       .sort((a, b) => Date.parse(a.createdAt) - Date.parse(b.createdAt) || position(a) - position(b))
   }
 
@@ -173,6 +185,15 @@ export class RunStore {
       return {agent: task, vendor: 'unknown', workspace: this.root}
     }
   }
+}
+
+/** Leaves out names without a file. `fileOf` should not use `join`, which takes half as long as the look itself. */
+function newestFirst(names: string[], fileOf: (name: string) => string): string[] {
+  return names
+    .map((name) => ({name, time: statIfPresent(fileOf(name))?.mtimeMs ?? 0}))
+    .filter(({time}) => time > 0)
+    .sort((a, b) => b.time - a.time)
+    .map(({name}) => name)
 }
 
 function isNew(create: () => void): boolean {

@@ -1,6 +1,7 @@
 import type {Agent} from '../agents/definition.js'
-import type {Conversation} from '../engine/dialogue.js'
+import type {Conversation, PlannedTask} from '../engine/plan.js'
 import type {Access} from '../vendors/contract.js'
+import type {RunSettings} from './settings.js'
 
 export const MAX_TASKS = 10_000
 
@@ -15,12 +16,14 @@ export interface TaskRequest {
   workspace?: string
   vendor?: string
   access?: Access
-  timeoutMs?: number
-  idleTimeoutMs?: number
+  settings?: Partial<RunSettings>
   /** For the user, on the run. */
   notes?: string[]
   /** The run that this one continues, and the vendor that holds its thread. */
-  resumes?: {run: string; vendor: string; conversation: Conversation}
+  resumes?: {run: string; vendor: string; conversation: Conversation} & Pick<
+    PlannedTask,
+    'stem' | 'needsEarlier' | 'work'
+  >
   /** Where the task, or one of its keys, was written. It goes in front of errors. */
   placeOf?(key?: string): string
 }

@@ -1,6 +1,7 @@
 import {OmaError} from '../base/errors.js'
 import {type DiffRange, diffOf} from '../git/review-diff.js'
 import type {TaskRequest} from './request.js'
+import {WITHOUT_CHECKS} from './settings.js'
 
 /** About 100,000 tokens, which leaves every vendor's model room to work. */
 const MAX_DIFF_CHARACTERS = 400_000
@@ -30,7 +31,14 @@ export async function reviewRequest(workspace: string, range: DiffRange, focus?:
   ]
   const notes =
     leftOut.length > 0 ? [`The diff is too large to send whole; ${leftOut.length} of its files were only named.`] : []
-  return {agent: 'code-reviewer', prompt: parts.filter(Boolean).join('\n\n'), workspace, access: 'read-only', notes}
+  return {
+    agent: 'code-reviewer',
+    prompt: parts.filter(Boolean).join('\n\n'),
+    workspace,
+    access: 'read-only',
+    settings: WITHOUT_CHECKS,
+    notes,
+  }
 }
 
 /** Whole files only, smallest first, so that a lock file does not push the code out. */

@@ -2,11 +2,12 @@ import {resolve} from 'node:path'
 import * as z from 'zod/mini'
 import {OmaError} from '../base/errors.js'
 import {statIfPresent} from '../base/files.js'
-import {duration, listOf, mapping, text} from '../base/schema.js'
+import {listOf, mapping, text, yesOrNo} from '../base/schema.js'
 import {shellWord} from '../base/text.js'
 import {YamlFile} from '../base/yaml-file.js'
 import {concurrencySchema, fileAccessSchema, vendorChoiceSchema} from '../project/config.js'
 import type {TaskRequest} from './request.js'
+import {settingsFrom, settingsShape} from './settings.js'
 
 const taskSchema = mapping(
   {
@@ -17,8 +18,9 @@ const taskSchema = mapping(
     needs: z.optional(listOf(text('a list of task ids, such as [plan, api]'))),
     vendor: z.optional(vendorChoiceSchema),
     access: z.optional(fileAccessSchema),
-    timeout: z.optional(duration),
-    idle_timeout: z.optional(duration),
+    ...settingsShape,
+    verify: z.optional(yesOrNo),
+    scope: z.optional(listOf(text('a list of globs, such as [src/**]'))),
   },
   {form: 'a list of entries that each have "agent" and "task"'},
 )
@@ -57,9 +59,9 @@ function readTasksFile(path: string): TaskList {
   const requests = tasks.flatMap((entry, index): TaskRequest[] => {
     if (!entry) return []
     refuseCutText(file, ['tasks', index, 'task'])
-    const {task, timeout, idle_timeout, ...rest} = entry
+    const {agent, task, workspace, id, needs, vendor, access} = entry
     const placeOf = (key?: string): string => `${file.placeOf(['tasks', index, key ?? ''])}: task ${index + 1}`
-    return [{...rest, prompt: task, timeoutMs: timeout, idleTimeoutMs: idle_timeout, placeOf}]
+    return [{agent, prompt: task, workspace, id, needs, vendor, access, settings: settingsFrom(entry), placeOf}]
   })
   return {requests, concurrency}
 }

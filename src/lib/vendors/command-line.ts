@@ -24,7 +24,10 @@ export interface CommandLine {
 export function buildCommandLine(vendor: Vendor, model: string | null, request: VendorRequest): CommandLine {
   const {overrides} = vendor
   const adapter = vendor.adapter
-  const invocation = adapter.invoke(request)
+  const [, variable, written = ''] = /^(\w+)=(.*)$/s.exec(overrides.isolation_env ?? '') ?? []
+  const value = written.split('$$').join(String(process.pid))
+  const env = variable ? {[variable]: value} : {}
+  const invocation = adapter.invoke({...request, env})
   const overridden: CommandLine['overridden'] = new Map()
   const override = (key: keyof VendorOverrides): string[] | undefined => {
     const written = overrides[key]
@@ -49,12 +52,10 @@ export function buildCommandLine(vendor: Vendor, model: string | null, request: 
     ...(promptFlag ? promptArguments(vendor, promptFlag, invocation.prompt) : (invocation.stdinArgs ?? [])),
   ]
 
-  const [, variable, written = ''] = /^(\w+)=(.*)$/s.exec(overrides.isolation_env ?? '') ?? []
-  const value = written.split('$$').join(String(process.pid))
   return {
     args,
     stdin: promptFlag ? '' : invocation.prompt,
-    env: {...invocation.env, ...(variable && {[variable]: value})},
+    env: {...invocation.env, ...env},
     files: invocation.files ?? {},
     folders: isAbsolute(value) ? [value] : [],
     notes: invocation.notes ?? [],

@@ -26,6 +26,8 @@ export interface VendorAdapter {
   enforcesReadOnly: boolean
   /** Whether `invoke` honours `resume`. If not, a conversation goes on from a recap of its prompts and answers. */
   resumes?: boolean
+  /** Whether its usage events always carry a cost. Without that, a run with a dollar budget is refused. */
+  reportsCost?: boolean
   /** Whether the vendor serves this model. An agent's model that only other vendors serve is dropped. */
   servesModel?(model: string): boolean
   invoke(request: VendorRequest): Invocation
@@ -105,12 +107,18 @@ export interface VendorRequest {
   /** The agent's system prompt; may be empty, and may be too large for an argument. */
   persona: string
   access: Access
-  /** Tool names in oma's spelling. Null allows all tools; an empty list allows none. */
+  /**
+   * Null allows all tools, and an empty list none. The names are Read, Glob, Grep, Edit, Write, NotebookEdit, Bash,
+   * WebFetch, WebSearch, TodoWrite, Skill and Task, each perhaps with a scope as in `Bash(git diff:*)`, and
+   * `mcp__server` or `mcp__server__tool`. Leave out any other, with a note.
+   */
   tools: string[] | null
   /** Absolute. The process starts there. */
   workspace: string
   /** A private folder, where oma writes `Invocation.files` before the launch. */
   filesDir: string
+  /** What the user's config adds to the program's environment. */
+  env?: Record<string, string>
   /** The id of the conversation to continue. Persona, access and tools must hold as in a new one. */
   resume?: string
 }

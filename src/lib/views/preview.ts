@@ -10,10 +10,12 @@ export function renderPreviews(previews: Preview[], paint: Paint): string {
     return [
       paint('bold', printable(preview.agent)),
       field('vendor', vendorOf(preview)),
+      ...(preview.fallback.length > 0 ? [field('fallback', preview.fallback.join(', '))] : []),
       field('access', preview.access),
-      field('workspace', displayPath(preview.workspace)),
+      field('workspace', displayPath(preview.workspace) + (preview.isolation === 'worktree' ? ', in a worktree' : '')),
       field('because', preview.workspaceReason),
       field('command', [preview.command, ...preview.args].map((word) => shellWord(oneLine(word, 100))).join(' ')),
+      ...preview.checks.map((check) => field('check', check)),
       ...preview.notes.map((note) => field('note', note)),
     ].join('\n')
   })

@@ -1,7 +1,7 @@
 import {formatDuration} from '../base/duration.js'
 import {displayPath} from '../base/files.js'
 import {printable, shellWord} from '../base/text.js'
-import {isFinished, type Run, STATUSES} from '../runs/record.js'
+import {isFinished, type Run, STATUSES, withoutResumed} from '../runs/record.js'
 import {detailOf, stateOf, timeOf, totalsOf, vendorOf} from './run-facts.js'
 import {type Paint, STATUS_LOOK} from './style.js'
 
@@ -32,7 +32,7 @@ export function runState(run: Run, paint: Paint): string {
 /** What follows the table of a plan. */
 export function planSummary(runs: Run[], paint: Paint): string {
   const explained = runs
-    .filter((run) => run.status !== 'skipped' && run.status !== 'stopped' && remarks(run).length > 0)
+    .filter((run) => (run.branch || (run.status !== 'skipped' && run.status !== 'stopped')) && remarks(run).length > 0)
     .slice(0, MAX_RUNS_EXPLAINED)
     .map((run) => [`${paint('bold', printable(run.task))}:`, ...remarks(run).map(indent), ''].join('\n'))
   const counts = STATUSES.toReversed().flatMap((status) => {
@@ -51,6 +51,7 @@ function remarks(run: Run): string[] {
   return [
     run.message,
     run.reason && adviceFor(run),
+    run.branch && `The work is on the branch ${run.branch}. See it with run:diff, and take it with run:merge.`,
     ...run.refusals.slice(0, 5).map(({tool, detail}) => `Refused: ${tool}${detail && ` (${detail})`}`),
     run.refusals.length > 5 && `Refused: ${run.refusals.length - 5} more calls`,
     ...run.notes.map((note) => `Note: ${note}`),
@@ -62,6 +63,7 @@ function adviceFor({reason, vendor}: Run): string | undefined {
     auth: `Log in to ${vendor} or correct its API key, then try again.`,
     rate_limit: 'Try again later, or on another vendor with -m.',
     denied: `Check the agent's tools, and the permission settings of ${vendor}.`,
+    check: 'Have it try again with run:resume, or allow more --repairs.',
     timeout: 'Allow more time with --timeout.',
     idle: 'If the task has long silent steps, raise --idle-timeout.',
   }
@@ -70,10 +72,14 @@ function adviceFor({reason, vendor}: Run): string | undefined {
 
 function nextStep(runs: Run[], paint: Paint): string {
   const first = runs[0] as Run
-  const broken = runs.find(({status, startedAt}) => status !== 'completed' && startedAt)
+  const unmerged = runs.findLast(({branch}) => branch)
+  const broken = withoutResumed(runs).find(({status, startedAt}) => status !== 'completed' && startedAt)
   if (!runs.every(isFinished))
     return nextLine(`oma run:wait ${shellWord(runs.length > 1 ? first.session : first.id)}`, paint)
+  if (runs.length > 1 && withoutResumed(runs).some(({status}) => ['stopped', 'crashed'].includes(status)))
+    return nextLine(`oma run:resume ${shellWord(first.session)}`, paint)
   if (broken) return nextLine(`oma run:logs ${shellWord(broken.id)}`, paint)
+  if (unmerged) return nextLine(`oma run:diff ${shellWord(unmerged.id)}`, paint)
   if (runs.length > 1) return nextLine(`oma run:output ${shellWord((runs.at(-1) as Run).id)}`, paint)
   return nextLine(first.changes?.files ? 'git status' : `oma run:logs ${shellWord(first.id)}`, paint)
 }

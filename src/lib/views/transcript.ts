@@ -36,6 +36,13 @@ function describe(event: StoredEvent, paint: Paint): string | undefined {
       const what = `${event.tool} ${event.outcome === 'refused' ? 'was refused' : 'failed'}`
       return paint('yellow', printable(`! ${what}${event.detail ? `: ${oneLine(event.detail, 500)}` : ''}`))
     }
+    case 'check':
+      if (event.status !== 'fail')
+        return paint(
+          event.status === 'pass' ? 'green' : 'dim',
+          printable(`${event.status === 'pass' ? '✓' : '-'} ${event.name}: ${event.message}`),
+        )
+      return `${paint('red', printable(`✗ ${event.name}: ${event.message}`))}${event.output ? `\n${printable(event.output)}` : ''}`
     case 'retry':
       return paint('yellow', printable(`! Retrying: ${event.message}`))
     case 'notice':

@@ -2,6 +2,7 @@ import {join} from 'node:path'
 import type {Invocation, NativeAgentFile, PortableAgent, VendorAdapter, VendorRequest} from '../contract.js'
 import {markdownAgent, NAME_IN_ANY_SCRIPT, nativeName, nativeTools} from './agent-file.js'
 import {permissionsOf} from './claude-permissions.js'
+import {claudeSetup} from './claude-setup.js'
 import {withoutMarkers} from './environment.js'
 import {MessageReader} from './message-reader.js'
 import {serving} from './models.js'
@@ -48,9 +49,11 @@ export const claude: VendorAdapter = {
   install: 'npm install -g @anthropic-ai/claude-code',
   modelFlag: '--model',
   enforcesReadOnly: true,
+  reportsCost: true,
   resumes: true,
   servesModel: serving('anthropic', 'claudeAliases'),
   nativeAgents: {folders: {project: '.claude/agents', user: '.claude/agents'}, extension: '.md', render},
+  ...claudeSetup,
   invoke,
   createReader: (earlier) =>
     new MessageReader(

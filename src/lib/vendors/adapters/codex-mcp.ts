@@ -3,6 +3,7 @@ import {join, resolve} from 'node:path'
 import {parse as parseToml} from 'smol-toml'
 import {messageOf, OmaError} from '../../base/errors.js'
 import {displayPath, foldersUpFrom, namesIn, readText, statIfPresent} from '../../base/files.js'
+import type {VendorRequest} from '../contract.js'
 import {type Fields, fieldsOf} from './json.js'
 import {quoted} from './quoting.js'
 
@@ -12,9 +13,9 @@ const SYSTEM_FILES = ['/etc/codex/config.toml', '/etc/codex/managed_config.toml'
  * The setting that turns off every MCP server but the `allowed` ones. Their tools run outside the sandbox, and codex
  * has no switch for all of them, so each is named.
  */
-export function withoutMcpServers(workspace: string, allowed: string[]): string[] {
+export function withoutMcpServers(request: VendorRequest, allowed: string[]): string[] {
   const transports = new Map<string, string>()
-  for (const [name, server] of configFiles(workspace).flatMap((path) => Object.entries(serversIn(path)))) {
+  for (const [name, server] of configFiles(request).flatMap((path) => Object.entries(serversIn(path)))) {
     if (!allowed.includes(name) && !transports.has(name))
       transports.set(name, 'url' in fieldsOf(server) ? 'url' : 'command')
   }
@@ -24,8 +25,8 @@ export function withoutMcpServers(workspace: string, allowed: string[]): string[
 }
 
 /** Those that codex always loads come first. Profiles and a project's files depend on flags and on trust. */
-function configFiles(workspace: string): string[] {
-  const home = resolve(workspace, process.env.CODEX_HOME || join(homedir(), '.codex'))
+function configFiles({workspace, env}: VendorRequest): string[] {
+  const home = resolve(workspace, (env?.CODEX_HOME ?? process.env.CODEX_HOME) || join(homedir(), '.codex'))
   const profiles = namesIn(home).filter((name) => name.endsWith('.config.toml'))
   return [
     ...SYSTEM_FILES,

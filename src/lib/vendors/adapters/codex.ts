@@ -3,6 +3,7 @@ import {codexAgents} from './codex-agents.js'
 import {canWrite, hasTool, notesOf, switchesOf} from './codex-limits.js'
 import {withoutMcpServers} from './codex-mcp.js'
 import {CodexReader} from './codex-reader.js'
+import {codexSetup} from './codex-setup.js'
 import {withoutMarkers} from './environment.js'
 import {serving} from './models.js'
 import {placePersona} from './prompt.js'
@@ -30,6 +31,7 @@ export const codex: VendorAdapter = {
   resumes: true,
   servesModel: serving('openai'),
   nativeAgents: codexAgents,
+  ...codexSetup,
   invoke,
   createReader: (earlier) => new CodexReader(earlier),
 }
@@ -47,7 +49,7 @@ function invoke(request: VendorRequest): Invocation {
     ...(access === 'read-only' || mcp?.length === 0 ? NO_CONNECTORS : []),
     ...(mcp
       ? withoutMcpServers(
-          request.workspace,
+          request,
           mcp.map(({server}) => server),
         )
       : []),

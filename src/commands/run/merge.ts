@@ -1,0 +1,37 @@
+import {Flags} from '@oclif/core'
+import {EXIT} from '../../lib/base/errors.js'
+import {printable} from '../../lib/base/text.js'
+import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
+import {RUN_ARG, requiredArg} from '../../lib/cli/inputs.js'
+import {mergeRun} from '../../lib/engine/merge-run.js'
+import {toRun} from '../../lib/runs/record.js'
+import {selectRun} from '../../lib/runs/select.js'
+import {RunStore} from '../../lib/runs/store.js'
+import {nextLine} from '../../lib/views/summary.js'
+
+export default class RunMerge extends OmaCommand {
+  static override summary = "Bring a run's work into the checkout, as uncommitted changes."
+  static override description =
+    'All of it or nothing, with the unmerged work of the tasks that it needs. A run that passed its checks must pass them on the merged result too.'
+  static override args = {run: requiredArg(RUN_ARG)}
+  static override flags = {
+    markers: Flags.boolean({
+      description: 'On a conflict, merge anyway and leave conflict markers in the files.',
+      default: false,
+    }),
+  }
+  static override examples = ['oma run:merge latest', 'oma run:merge sprint-12/backend --markers']
+
+  protected async reply(): Promise<Reply> {
+    const {args, flags} = await this.parse(RunMerge)
+    const store = new RunStore(this.root)
+    const {run, conflicts} = await mergeRun(store, selectRun(store, args.run), flags.markers)
+    const rest = conflicts.length > 0 ? ` Resolve the conflict markers in ${conflicts.join(', ')}.` : ''
+    return {
+      data: {...toRun(run), conflicts},
+      text: (paint) =>
+        `${printable(`The work of ${run.id} is in the checkout.${rest}`)}\n${nextLine('git status', paint)}`,
+      exitCode: conflicts.length > 0 ? EXIT.failed : EXIT.done,
+    }
+  }
+}

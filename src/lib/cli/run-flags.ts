@@ -1,0 +1,112 @@
+import {Flags, type Interfaces} from '@oclif/core'
+import {OmaError} from '../base/errors.js'
+import {MAX_CONCURRENCY} from '../project/config.js'
+import {ISOLATIONS, MAX_REPAIRS, type RunSettings} from '../tasks/settings.js'
+import {agentsFlag, durationFlag} from './inputs.js'
+
+const amountFlag = Flags.custom<number>({
+  helpValue: '<n>',
+  helpGroup: 'LIMIT',
+  async parse(text) {
+    if (Number(text) > 0 && Number.isFinite(Number(text))) return Number(text)
+    throw new OmaError('usage', `"${text}" is not an amount.`, 'Give a number above 0, such as 2.50 or 500000.')
+  },
+})
+
+/** The flags of every command that starts work. */
+export const runFlags = {
+  model: Flags.string({
+    char: 'm',
+    description: 'The vendor, and after a slash its model.',
+    helpValue: '<vendor[/model]>',
+  }),
+  fallback: Flags.string({
+    description: 'Vendors to move on to after a rate limit, a bad key or a missing program.',
+    helpValue: '<a,b>',
+  }),
+  access: Flags.option({
+    description: 'What the agent may do. Default: write. "full" turns off the vendor\'s own safeguards.',
+    options: ['read-only', 'write', 'full'] as const,
+  })(),
+  agents: agentsFlag,
+  'no-wait': Flags.boolean({description: 'Print the ids and return; the work goes on in the background.'}),
+  'dry-run': Flags.boolean({description: 'Show what would run, where and why. Writes and starts nothing.'}),
+  check: Flags.string({
+    description: 'A command that must exit 0 in the workspace. Can be repeated.',
+    helpValue: '<command>',
+    helpGroup: 'CHECK',
+    multiple: true,
+    multipleNonGreedy: true,
+  }),
+  verify: Flags.boolean({
+    description: 'Also run "oma verify", counting only failures that the task brought in.',
+    helpGroup: 'CHECK',
+    allowNo: true,
+  }),
+  repairs: Flags.integer({
+    description: 'How often a failing check goes back to the agent. Default: 2.',
+    helpValue: '<n>',
+    helpGroup: 'CHECK',
+    min: 0,
+    max: MAX_REPAIRS,
+  }),
+  isolation: Flags.option({
+    description: 'Who gets a git worktree. Default: auto, writers that could collide.',
+    helpGroup: 'WORKTREE',
+    options: ISOLATIONS,
+  })(),
+  'no-merge': Flags.boolean({
+    description: 'Leave the checkout untouched and the work on a branch.',
+    helpGroup: 'WORKTREE',
+  }),
+  timeout: durationFlag({description: 'End a run that takes longer, such as 30m.', helpGroup: 'LIMIT'}),
+  'idle-timeout': durationFlag({
+    description: 'End a run that is silent for this long. Default: 15m.',
+    helpGroup: 'LIMIT',
+  }),
+  'budget-usd': amountFlag({description: 'Start no attempt once the session has cost this much.'}),
+  'budget-tokens': amountFlag({description: 'Start no attempt once the session has used this many tokens.'}),
+}
+
+export type RunFlags = Partial<Interfaces.InferredFlags<typeof runFlags>>
+
+export function settingsOf(flags: RunFlags): Partial<RunSettings> {
+  if (flags.check?.some((command) => command.trim() === '')) {
+    throw new OmaError(
+      'usage',
+      'A --check is empty, and would always pass.',
+      'Give a command, such as --check "npm test".',
+    )
+  }
+  return {
+    timeoutMs: flags.timeout,
+    idleTimeoutMs: flags['idle-timeout'],
+    fallback: flags.fallback?.split(',').filter((name) => name.trim()),
+    checks: flags.check,
+    verify: flags.verify,
+    repairs: flags.repairs,
+    isolation: flags.isolation,
+    merge: flags['no-merge'] ? false : undefined,
+    budgetUsd: flags['budget-usd'],
+    budgetTokens: flags['budget-tokens'],
+  }
+}
+
+export const workspaceFlag = Flags.string({
+  char: 'w',
+  description: 'The folder to work in. Left out or ".", it is detected; "./" is this folder.',
+  helpValue: '<dir>',
+})
+
+export const sessionFlag = Flags.string({
+  description: 'A name that groups runs. Default: OMA_SESSION_ID, else a new one.',
+  helpValue: '<id>',
+})
+
+export const concurrencyFlag = Flags.integer({
+  char: 'j',
+  description: 'How many runs at a time. Default: 8.',
+  helpValue: '<n>',
+  min: 1,
+  max: MAX_CONCURRENCY,
+})

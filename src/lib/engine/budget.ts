@@ -1,0 +1,69 @@
+import {OmaError} from '../base/errors.js'
+import {isFinished, type Run} from '../runs/record.js'
+import type {RunStore} from '../runs/store.js'
+import type {RunSettings} from '../tasks/settings.js'
+import type {VendorChoice} from '../vendors/choose-vendor.js'
+
+type Caps = Pick<RunSettings, 'budgetUsd' | 'budgetTokens'>
+
+/** A cap that nothing counts towards would be a false promise. */
+export function refuseBlindBudget({budgetUsd, budgetTokens}: Caps, choices: VendorChoice[]): void {
+  for (const {vendor} of choices) {
+    if (budgetUsd !== null && !vendor.adapter.reportsCost) {
+      throw new OmaError(
+        'unsupported',
+        `Vendor ${vendor.name} reports no cost, so a dollar budget cannot hold.`,
+        'Use --budget-tokens, or another vendor.',
+      )
+    }
+    if (budgetTokens !== null && vendor.source === 'config') {
+      throw new OmaError(
+        'unsupported',
+        `Vendor ${vendor.name} reports no tokens, so a token budget cannot hold.`,
+        'Use another vendor, or no budget.',
+      )
+    }
+  }
+}
+
+/** What a session has used, by its own plan's runs and by those of other processes. */
+export class Spending {
+  /** Runs that need no reading: this plan's, which are kept up to date in place, and finished ones. */
+  private readonly known = new Map<string, Run>()
+  private readonly store: RunStore
+  private readonly session: string
+
+  constructor(store: RunStore, session: string) {
+    this.store = store
+    this.session = session
+  }
+
+  include(run: Run): void {
+    this.known.set(run.task, run)
+  }
+
+  /** Throws when no attempt may start. */
+  refuseIfSpent({budgetUsd, budgetTokens}: Caps): void {
+    if (budgetUsd === null && budgetTokens === null) return
+    const others = this.store
+      .tasksOf(this.session)
+      .flatMap((task) => (this.known.has(task) ? [] : (this.store.read(this.session, task) ?? [])))
+    const usages = [...this.known.values(), ...others].map(({usage}) => usage)
+    for (const run of others.filter(isFinished)) this.include(run)
+    const usd = usages.reduce((sum, {costUsd}) => sum + (costUsd ?? 0), 0)
+    const tokens = usages.reduce(
+      (sum, {inputTokens, outputTokens}) => sum + (inputTokens ?? 0) + (outputTokens ?? 0),
+      0,
+    )
+    const refuse = (used: string, flag: string): never => {
+      throw new OmaError(
+        'budget',
+        `The session has used ${used}, so no attempt may start.`,
+        `Go on with a higher ${flag} in run:resume.`,
+      )
+    }
+    if (budgetUsd !== null && usd >= budgetUsd) refuse(`$${usd.toFixed(4)} of its $${budgetUsd}`, '--budget-usd')
+    if (budgetTokens !== null && tokens >= budgetTokens)
+      refuse(`${tokens} of its ${budgetTokens} tokens`, '--budget-tokens')
+  }
+}

@@ -1,0 +1,118 @@
+import type {Shell} from '../process/shell.js'
+import {loadConfig, type ProjectConfig} from '../project/config.js'
+import type {CheckRecord, Run} from '../runs/record.js'
+import type {RunSettings} from '../tasks/settings.js'
+import type {Check} from '../verify/report.js'
+import {trimOutput} from '../verify/trim.js'
+import type {Checks} from '../worktrees/merge-back.js'
+import type {Site} from './site.js'
+
+const MAX_FINDINGS_TOLD = 40
+
+export interface GateSetting {
+  root: string
+  settings: Pick<RunSettings, 'checks' | 'verify' | 'scope'>
+  /** The run, for its attempt, its answer and the results so far. */
+  record: Run
+  site: Site
+  shell: Shell
+  onStart(name: string): void
+  onResults(results: CheckRecord[]): void
+}
+
+export function hasChecks({checks, verify, scope}: GateSetting['settings']): boolean {
+  return checks.length > 0 || verify || scope !== null
+}
+
+/** The checks that a run's work must pass. */
+export class Gate implements Checks {
+  /** Of the last time. */
+  private failures: Check[] = []
+  private readonly setting: GateSetting
+  /** Read before the agent starts, so that it cannot change its own checks. */
+  private readonly config: ProjectConfig
+
+  constructor(setting: GateSetting) {
+    this.setting = setting
+    this.config = loadConfig(setting.root)
+  }
+
+  passedTree(): string | null {
+    const {checks} = this.setting.record
+    const tree = checks.at(-1)?.tree ?? null
+    const lastRound = checks.slice(checks.findLastIndex(({name}) => name === checks[0]?.name))
+    return lastRound.some(({status}) => status === 'fail') ? null : tree
+  }
+
+  /** Runs every check, so that one repair can mend all that is wrong. */
+  async pass(): Promise<boolean> {
+    const {settings, site, record, onResults} = this.setting
+    const results: Check[] = []
+    for (const command of settings.checks) results.push(await this.runCommand(command))
+    if (settings.verify || settings.scope) results.push(...(await this.verify()))
+    // Taken afterwards, because a check such as a formatter can change files, and those are what passed.
+    const tree = await site.tree()
+    onResults(results.map((result) => ({attempt: record.attempts, tree, ...result})))
+    this.failures = results.filter(({status}) => status === 'fail')
+    return this.failures.length === 0
+  }
+
+  get summary(): string {
+    const [first] = this.failures
+    const evidence = first ? evidenceOf(first).split('\n').slice(-15).join('\n') : ''
+    return [
+      `${this.failures.length === 1 ? 'A check' : 'Checks'} failed: ${this.failures.map(({name}) => name).join(', ')}.`,
+      evidence,
+    ]
+      .filter(Boolean)
+      .join('\n')
+  }
+
+  get repairPrompt(): string {
+    const failures = this.failures.map((check) => `## ${check.name}\n\n${check.message}\n\n${evidenceOf(check)}`.trim())
+    return [
+      'Your work does not pass these checks. They ran on the files as they are now, which may include changes that others made meanwhile.',
+      ...failures,
+      'Fix the cause. Do not weaken, skip or remove a check or a test. Then give your whole report again, since it replaces the last one.',
+    ].join('\n\n')
+  }
+
+  private async runCommand(command: string): Promise<Check> {
+    const {shell, site, onStart} = this.setting
+    onStart(command)
+    const {exitCode, output} = await shell(command, site.workspace)
+    if (exitCode === 0) return {name: command, status: 'pass', message: 'It exited with 0.', findings: []}
+    const message = exitCode === null ? 'It did not finish.' : `It exited with ${exitCode}.`
+    return {name: command, status: 'fail', message, findings: [], output: trimOutput(output)}
+  }
+
+  private async verify(): Promise<Check[]> {
+    const {record, settings, site, shell, onStart} = this.setting
+    const {agent} = record
+    const answer = record.answer ?? undefined
+    onStart('verify')
+    const {verifyWorkspace} = await import('../verify/verify.js')
+    const {workspace, root} = site
+    const scope = settings.scope ?? undefined
+    return (
+      await verifyWorkspace({
+        agent,
+        workspace,
+        root,
+        config: this.config,
+        shell,
+        scope,
+        answer,
+        onlyScope: !settings.verify,
+        ...(await site.history()),
+      })
+    ).checks
+  }
+}
+
+function evidenceOf({findings, output}: Check): string {
+  const lines = findings
+    .slice(0, MAX_FINDINGS_TOLD)
+    .map(({file, line, message}) => `${file ? `${file}${line ? `:${line}` : ''}: ` : ''}${message}`)
+  return output || lines.join('\n')
+}

@@ -1,0 +1,111 @@
+import {readFileSync} from 'node:fs'
+import {OmaError} from '../base/errors.js'
+import {statIfPresent} from '../base/files.js'
+import {withTempFolder} from '../base/temp-folder.js'
+import {shellWord} from '../base/text.js'
+import {type Difference, NO_DIFFERENCE} from '../git/changes.js'
+import {clearAfterCrash} from '../runs/crash.js'
+import {isFinished, type Run, type RunRecord} from '../runs/record.js'
+import type {RunStore} from '../runs/store.js'
+import {lastInWorktree, markMerged} from '../worktrees/lineage.js'
+import {Work} from '../worktrees/work.js'
+import {Gate, hasChecks} from './gate.js'
+import {WorktreeSite} from './in-worktree.js'
+import {withOwnShell} from './own-shell.js'
+import {readStoredTask} from './stored-task.js'
+
+export interface MergeReport {
+  run: RunRecord
+  /** Files that now hold conflict markers. */
+  conflicts: string[]
+}
+
+/** What a run changed: from its worktree or branch while it is not merged, else as it was recorded. */
+export async function diffOfRun(store: RunStore, run: RunRecord): Promise<Difference> {
+  const state = run.merged === false ? lastInWorktree(store, run).owner?.work : undefined
+  if (state) {
+    return withTempFolder(async (scratch) => {
+      const work = await Work.of(state, {scratch, onState() {}})
+      const {before, after} = await work.change()
+      return work.repository.difference(before, after)
+    })
+  }
+  if (!run.changes) {
+    const why = isFinished(run)
+      ? 'worked outside git, or in a folder that it shared'
+      : 'is still at work in the checkout'
+    throw new OmaError(
+      'not_found',
+      `${run.id} ${why}, so it has no diff of its own.`,
+      'See all uncommitted changes with: git diff',
+    )
+  }
+  const path = store.pathOf(run, 'diff')
+  return statIfPresent(path) ? {changes: run.changes, patch: readFileSync(path)} : NO_DIFFERENCE
+}
+
+/** Merges a finished run's work. One that had passed its checks must pass them again if the checkout has moved. */
+export async function mergeRun(store: RunStore, asked: RunRecord, withMarkers: boolean): Promise<MergeReport> {
+  const [record] = (await clearAfterCrash(store, [lastInWorktree(store, asked)])) as [RunRecord]
+  const {owner} = record
+  if (!isFinished(record))
+    throw new OmaError('usage', `${record.id} is still at work.`, `Wait for it: oma run:wait ${shellWord(record.id)}`)
+  if (!owner?.work)
+    throw new OmaError(
+      'usage',
+      `${record.id} had no worktree, so there is nothing to merge.`,
+      'What it changed is in the checkout already.',
+    )
+  if (record.merged) return {run: record, conflicts: []}
+
+  const task = readStoredTask(store, record)
+  const update = (progress: Partial<Run>): void => store.save(Object.assign(record, progress, {activity: null}))
+  return withTempFolder((scratch) =>
+    withOwnShell(async (shell, signal) => {
+      const site = await WorktreeSite.of({
+        store,
+        root: store.root,
+        task: {workspace: task.workspace, work: owner.work ?? null, settings: {merge: true}},
+        record,
+        scratch,
+        shell,
+        signal,
+        withMarkers,
+        onProgress: update,
+        onNote: (note) => update({notes: [...new Set([...record.notes, note])]}),
+        onWork(work) {
+          owner.work = work
+          update({})
+        },
+      })
+      // Merging a run that failed its checks is the user's own decision.
+      const isChecked = hasChecks(task.settings) && (record.status === 'completed' || record.reason === 'conflict')
+      const onResults = (results: Run['checks']): void => update({checks: [...record.checks, ...results]})
+      const gate = isChecked
+        ? new Gate({
+            root: store.root,
+            record,
+            settings: task.settings,
+            site,
+            shell,
+            onStart() {},
+            onResults,
+          })
+        : undefined
+      try {
+        await site.prepare()
+        if (!(await site.deliver(gate))) {
+          throw new OmaError(
+            'check',
+            `Nothing was merged. ${gate?.summary}`,
+            `Have the agent repair it: oma run:resume ${shellWord(record.id)}`,
+          )
+        }
+      } finally {
+        await site.close()
+      }
+      markMerged(store, record.session, owner.work as NonNullable<typeof owner.work>)
+      return {run: record, conflicts: site.conflicts}
+    }),
+  )
+}

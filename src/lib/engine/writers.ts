@@ -1,0 +1,38 @@
+import {isInside, statIfPresent} from '../base/files.js'
+
+/** A run of this process that changes the checkout, directly or by a merge. */
+export interface Writer {
+  workspace: string
+  /** Another writer has been at work at the same time. */
+  hadCompany: boolean
+  /** ... and in the same folder, so nobody can say whose a change there is. */
+  sharesFolder: boolean
+  leave(): void
+}
+
+const writers = new Set<Writer>()
+
+export function enterAsWriter(workspace: string): Writer {
+  const writer: Writer = {
+    workspace,
+    hadCompany: writers.size > 0,
+    sharesFolder: false,
+    leave: () => writers.delete(writer),
+  }
+  for (const other of writers) {
+    other.hadCompany = true
+    if (!isInside(workspace, other.workspace) && !isInside(other.workspace, workspace)) continue
+    other.sharesFolder = true
+    writer.sharesFolder = true
+  }
+  writers.add(writer)
+  return writer
+}
+
+/** For where git cannot tell. It walks the whole folder, so it is only for rare questions. */
+export async function hasFileChangedSince(workspace: string, since: string): Promise<boolean> {
+  const {glob} = await import('tinyglobby')
+  const ignore = ['**/.git', '**/node_modules', '**/.serena', '**/.agents/results']
+  const files = await glob('**', {cwd: workspace, dot: true, absolute: true, followSymbolicLinks: false, ignore})
+  return files.some((file) => (statIfPresent(file)?.ctimeMs ?? 0) >= Date.parse(since))
+}

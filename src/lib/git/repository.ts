@@ -1,0 +1,115 @@
+import {join, resolve} from 'node:path'
+import {memoize} from '../base/memoize.js'
+import {withLock} from '../process/lock.js'
+import {COUNTS_AND_PATCH, type Difference, differenceFrom, NO_DIFFERENCE} from './changes.js'
+import {GitError, git, gitBytes, tryGit} from './git.js'
+import {PrivateIndex} from './private-index.js'
+
+/** oma's commits are bookkeeping, and must work where the user has set no identity. */
+const IDENTITY = {
+  GIT_AUTHOR_NAME: 'oma',
+  GIT_AUTHOR_EMAIL: 'oma@localhost',
+  GIT_COMMITTER_NAME: 'oma',
+  GIT_COMMITTER_EMAIL: 'oma@localhost',
+}
+
+/** A folder's files as a git tree, with the index that holds them. */
+export interface Snapshot {
+  tree: string
+  index: PrivateIndex
+}
+
+export interface Merge {
+  /** With conflict markers where there are conflicts. */
+  tree: string
+  conflicts: string[]
+}
+
+/** The user's checkout and the repository behind it. Nothing here touches the user's index, HEAD or stash. */
+export class Repository {
+  readonly top: string
+  private readonly commonDir: string
+  private readonly indexFile: string
+
+  static readonly at = memoize(async (top: string): Promise<Repository> => {
+    const paths = await git(top, ['rev-parse', '--git-common-dir', '--git-path', 'index'])
+    return new Repository(top, ...(paths.split('\n').map((path) => resolve(top, path)) as [string, string]))
+  })
+
+  private constructor(top: string, commonDir: string, indexFile: string) {
+    this.top = top
+    this.commonDir = commonDir
+    this.indexFile = indexFile
+  }
+
+  /** `checkout` is held briefly, to read or write the checkout or the list of worktrees. `merge` is the merge queue. */
+  locked<T>(name: 'checkout' | 'merge', work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+    return withLock(join(this.commonDir, 'oma-locks', name), work, signal)
+  }
+
+  git(args: string[]): Promise<string> {
+    return git(this.top, args, {env: IDENTITY})
+  }
+
+  async snapshot(scratch: string): Promise<Snapshot> {
+    return snapshotOf(await PrivateIndex.kept(this.top, this.indexFile, scratch))
+  }
+
+  /** HEAD itself when it has this tree, else a commit on top of it. */
+  async commitOnHead(tree: string, message: string, folder = this.top): Promise<string> {
+    const [head, headTree] = (await tryGit(folder, ['rev-parse', 'HEAD', 'HEAD^{tree}']))?.split('\n') ?? []
+    return head && headTree === tree ? head : this.commit(tree, head, message)
+  }
+
+  commit(tree: string, parent: string | undefined, message: string): Promise<string> {
+    return this.git(['commit-tree', '--no-gpg-sign', ...(parent ? ['-p', parent] : []), '-m', message, tree])
+  }
+
+  readonly treeOf = memoize(
+    (commit: string): Promise<string> => this.git(['rev-parse', '--verify', `${commit}^{tree}`]),
+  )
+
+  worktreeGitDir(name: string): string {
+    return join(this.commonDir, 'worktrees', name)
+  }
+
+  /** Undefined when there is no such thing. */
+  resolve(name: string): Promise<string | undefined> {
+    return tryGit(this.top, ['rev-parse', '--verify', '--quiet', '--end-of-options', name])
+  }
+
+  /** A three-way merge of trees, done in the object store alone. */
+  async merge(base: string, ours: string, theirs: string): Promise<Merge> {
+    if (base === ours || ours === theirs) return {tree: theirs, conflicts: []}
+    if (base === theirs) return {tree: ours, conflicts: []}
+    // Before 2.40, git finds the base only through history.
+    const root = await this.commit(base, undefined, 'base')
+    const sides = await Promise.all([this.commit(ours, root, 'checkout'), this.commit(theirs, root, 'agent')])
+    let isClean = true
+    const output = await this.git(['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', ...sides]).catch(
+      (error) => {
+        if (!(error instanceof GitError) || error.exitCode !== 1 || !error.stdout) throw error
+        isClean = false
+        return error.stdout
+      },
+    )
+    const [tree, ...files] = output.split('\0').filter(Boolean) as [string, ...string[]]
+    return {tree, conflicts: isClean || files.length > 0 ? [...new Set(files)] : ['a renamed folder']}
+  }
+
+  async difference(from: string, to: string): Promise<Difference> {
+    return from === to
+      ? NO_DIFFERENCE
+      : differenceFrom(await gitBytes(this.top, ['diff-tree', '-r', ...COUNTS_AND_PATCH, from, to]))
+  }
+
+  /** Paths from the top. `kinds` is git's diff filter, such as `A` for added. */
+  async changedPaths(from: string, to: string, kinds = 'ADMT'): Promise<string[]> {
+    const output = await this.git(['diff-tree', '-r', '-z', '--name-only', `--diff-filter=${kinds}`, from, to])
+    return output.split('\0').filter(Boolean)
+  }
+}
+
+export async function snapshotOf(index: PrivateIndex): Promise<Snapshot> {
+  return {tree: await index.git(['write-tree']), index}
+}

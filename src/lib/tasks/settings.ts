@@ -1,0 +1,87 @@
+import * as z from 'zod/mini'
+import {amount, choice, duration, listOf, text, wholeNumber} from '../base/schema.js'
+
+export const ISOLATIONS = ['auto', 'worktree', 'none'] as const
+export const MAX_REPAIRS = 20
+
+/** How a task is run. The flags, a task and the config can each say. */
+export interface RunSettings {
+  /** 0 for none. */
+  timeoutMs: number
+  idleTimeoutMs: number
+  /** Each `vendor` or `vendor/model`. */
+  fallback: string[]
+  checks: string[]
+  verify: boolean
+  repairs: number
+  /** Globs from the workspace that the task may change. */
+  scope: string[] | null
+  isolation: (typeof ISOLATIONS)[number]
+  merge: boolean
+  /** For the whole session. */
+  budgetUsd: number | null
+  budgetTokens: number | null
+}
+
+const DEFAULTS: RunSettings = {
+  timeoutMs: 0,
+  idleTimeoutMs: 15 * 60_000,
+  fallback: [],
+  checks: [],
+  verify: false,
+  repairs: 2,
+  scope: null,
+  isolation: 'auto',
+  merge: true,
+  budgetUsd: null,
+  budgetTokens: null,
+}
+
+/** The keys that a task and the config share. */
+export const settingsShape = {
+  timeout: z.optional(duration),
+  idle_timeout: z.optional(duration),
+  fallback: z.optional(listOf(text('a list of vendors, such as [claude, codex]'))),
+  check: z.optional(listOf(text('a command, or a list of commands; quote "true" and "false"'))),
+  repairs: z.optional(wholeNumber(0, MAX_REPAIRS)),
+  isolation: z.optional(choice(ISOLATIONS)),
+}
+
+export const budgetShape = {budget_usd: z.optional(amount), budget_tokens: z.optional(amount)}
+
+type Written = Partial<z.output<z.ZodMiniObject<typeof settingsShape & typeof budgetShape>>> & {
+  scope?: string[]
+  verify?: boolean
+}
+
+export function settingsFrom(written: Written): Partial<RunSettings> {
+  const {timeout, idle_timeout, check, fallback, budget_usd, budget_tokens, verify, repairs, isolation, scope} = written
+  return {
+    timeoutMs: timeout,
+    idleTimeoutMs: idle_timeout,
+    fallback: fallback?.flatMap((names) => names.split(',')),
+    checks: check,
+    verify,
+    repairs,
+    isolation,
+    scope,
+    budgetUsd: budget_usd,
+    budgetTokens: budget_tokens,
+  }
+}
+
+/** The flags win over the task, and the task over the config. Only checks add up, so that a flag never drops one. */
+export function resolveSettings(
+  flags: Partial<RunSettings>,
+  task: Partial<RunSettings>,
+  config: Partial<RunSettings>,
+): RunSettings {
+  const given = [config, task, flags].flatMap((layer) =>
+    Object.entries(layer).filter(([, value]) => value !== undefined),
+  )
+  const checks = [...new Set([...(task.checks ?? config.checks ?? []), ...(flags.checks ?? [])])]
+  return {...DEFAULTS, ...Object.fromEntries(given), checks}
+}
+
+/** For a run that only gives an opinion, whatever the config's defaults. */
+export const WITHOUT_CHECKS: Partial<RunSettings> = {checks: [], verify: false, isolation: 'none'}

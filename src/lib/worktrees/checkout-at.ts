@@ -1,0 +1,29 @@
+import {realpathSync} from 'node:fs'
+import {join, relative} from 'node:path'
+import {Repository} from '../git/repository.js'
+import type {Shell} from '../process/shell.js'
+import {newMarker} from '../process/tree.js'
+import {findGitTop} from '../project/root.js'
+import {newWorktreePath, Worktree} from './worktree.js'
+
+/** Nothing in a worktree whose name starts with this is anyone's work. */
+export const THROWAWAY_PREFIX = 'baseline.'
+
+/** Calls `look` with `folder` as it is in a commit, with its dependencies, in a worktree that is removed afterwards. */
+export async function withCheckoutAt<T>(
+  folder: string,
+  commit: string,
+  shell: Shell,
+  look: (workspace: string) => Promise<T>,
+): Promise<T> {
+  const real = realpathSync(folder)
+  const top = findGitTop(real) as string
+  const worktree = new Worktree(await Repository.at(top), newWorktreePath(top, THROWAWAY_PREFIX + newMarker()))
+  const workspace = join(worktree.path, relative(top, real))
+  try {
+    await worktree.create(commit, workspace, shell)
+    return await look(workspace)
+  } finally {
+    await worktree.remove()
+  }
+}

@@ -1,0 +1,51 @@
+import {appendFileSync, mkdirSync, readFileSync, rmSync} from 'node:fs'
+import {basename, join} from 'node:path'
+import {isInside, namesIn, statIfPresent} from '../base/files.js'
+import {slugOf} from '../base/slug.js'
+import type {Snapshot} from '../git/repository.js'
+import type {Run} from '../runs/record.js'
+import {memoriesDir} from '../runs/result-file.js'
+import type {Work} from './work.js'
+
+const MAX_FILES_NAMED = 5
+
+/** Saves work that is not in the checkout on its branch, and removes a worktree that holds nothing else. Returns notes. */
+export async function putAway(work: Work, run: Pick<Run, 'id' | 'session' | 'task'>, root: string): Promise<string[]> {
+  const {worktree, state} = work
+  if (!worktree.isReady) {
+    if (!state.result) await worktree.remove()
+    return []
+  }
+  const now = await work.snapshot()
+  if (isInside(root, state.top)) await carryResultFiles(now, work.mirror(root), root)
+  if (now.tree !== (await work.baseTree())) {
+    const names = [`oma/${slugOf(run.session)}/${slugOf(run.task)}`, `oma-${slugOf(basename(state.path))}`]
+    await work.save(now.tree, names, `Work of ${run.id}`)
+    return []
+  }
+  const leftovers = [...(await worktree.strandedWork(now, state.base)), ...(await worktree.newIgnoredFiles(now))]
+  if (leftovers.length === 0) {
+    await worktree.remove()
+    return []
+  }
+  const named = leftovers.slice(0, MAX_FILES_NAMED).join(', ') + (leftovers.length > MAX_FILES_NAMED ? ' and more' : '')
+  return [`The worktree ${state.path} is kept, because git does not carry these files of it: ${named}.`]
+}
+
+/** What an agent writes in its result file is no change to merge, but it belongs in the project's copy. */
+async function carryResultFiles({index}: Snapshot, from: string, to: string): Promise<void> {
+  if (namesIn(memoriesDir(from)).length === 0) return
+  const written = await index.git([
+    'ls-files',
+    '-z',
+    '--others',
+    '--modified',
+    '--',
+    join(memoriesDir(from), 'result-*.md'),
+  ])
+  for (const file of written.split('\0').filter((path) => path && statIfPresent(join(index.folder, path)))) {
+    mkdirSync(memoriesDir(to), {recursive: true})
+    appendFileSync(join(memoriesDir(to), basename(file)), `\n${readFileSync(join(index.folder, file), 'utf8')}`)
+    rmSync(join(index.folder, file))
+  }
+}

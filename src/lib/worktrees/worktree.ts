@@ -1,0 +1,149 @@
+import {createHash} from 'node:crypto'
+import {existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, writeFileSync} from 'node:fs'
+import {rm} from 'node:fs/promises'
+import {homedir} from 'node:os'
+import {basename, join, resolve} from 'node:path'
+import {OmaError} from '../base/errors.js'
+import {isInside} from '../base/files.js'
+import {slugOf} from '../base/slug.js'
+import {git} from '../git/git.js'
+import {copyIndex, PrivateIndex} from '../git/private-index.js'
+import {type Repository, type Snapshot, snapshotOf} from '../git/repository.js'
+import {switchFiles} from '../git/switch-files.js'
+import type {Shell} from '../process/shell.js'
+import {provisionWorktree} from './provision/provision.js'
+
+// In the worktree's git folder. The index is oma's own, so that what the agent stages or force-adds changes nothing.
+const OWN_INDEX = 'oma-index'
+const PROVIDED = 'oma-provided.json'
+
+/** Ignored folders and files that a build, an install or a test run makes again. */
+const REGENERABLE =
+  /(^|\/)(node_modules|dist|build|out|target|coverage|\.venv|__pycache__|\.(next|nuxt|svelte-kit|turbo|cache|gradle|dart_tool|nyc_output|\w+_cache)|[^/]+\.egg-info)\/|\.(tsbuildinfo|pyc|eslintcache)$/
+
+/** Outside the repository, where no tool finds the checkout's code or `node_modules` by looking upwards. */
+export function worktreesFolder(top: string): string {
+  const state =
+    process.env.OMA_WORKTREES ||
+    join(process.env.XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'oma', 'worktrees')
+  const folder = join(
+    resolve(state),
+    `${slugOf(basename(top))}-${createHash('sha256').update(top).digest('hex').slice(0, 8)}`,
+  )
+  if (isInside(folder, top)) {
+    throw new OmaError(
+      'unsupported',
+      `Worktrees would lie inside the repository, in ${folder}.`,
+      'Set OMA_WORKTREES to a folder outside it.',
+    )
+  }
+  return folder
+}
+
+export function newWorktreePath(top: string, name: string): string {
+  const folder = worktreesFolder(top)
+  mkdirSync(folder, {recursive: true, mode: 0o700})
+  return join(realpathSync(folder), name)
+}
+
+/** One of oma's worktrees on disk. Its HEAD is detached, so the run's branch stays free to be checked out. */
+export class Worktree {
+  readonly path: string
+  private readonly repository: Repository
+
+  constructor(repository: Repository, path: string) {
+    this.repository = repository
+    this.path = path
+  }
+
+  /** False too for one whose making was cut short. */
+  get isReady(): boolean {
+    return existsSync(join(this.path, '.git')) && existsSync(join(this.gitDir, PROVIDED))
+  }
+
+  /** Returns notes for the user. */
+  async create(commit: string, workspace: string, shell: Shell): Promise<string[]> {
+    const {repository, path} = this
+    // git trips over a worktree that another process is adding. The slow part, writing the files, needs no lock.
+    await repository.locked('checkout', async () => {
+      await rm(this.gitDir, {recursive: true, force: true})
+      await repository.git(['worktree', 'add', '--detach', '--no-checkout', path, commit])
+    })
+    await git(path, ['read-tree', '--reset', '-u', '--no-recurse-submodules', 'HEAD'])
+    copyIndex(join(this.gitDir, 'index'), join(this.gitDir, OWN_INDEX))
+    mkdirSync(workspace, {recursive: true})
+    const {paths, notes} = await provisionWorktree({checkout: repository.top, worktree: path, workspace, shell})
+    writeFileSync(
+      join(this.gitDir, PROVIDED),
+      JSON.stringify(Object.fromEntries(paths.map((entry) => [entry, this.stampOf(entry)]))),
+    )
+    return notes
+  }
+
+  async snapshot(scratch: string): Promise<Snapshot> {
+    const provided = Object.keys(this.provided())
+    const isProvided = (file: string): boolean => provided.some((entry) => covers(entry, file))
+    return snapshotOf(await PrivateIndex.kept(this.path, join(this.gitDir, OWN_INDEX), scratch, isProvided))
+  }
+
+  /** Gives the worktree the files of `tree`, as uncommitted changes on top of `head`. Returns why it could not. */
+  async moveTo(now: Snapshot, tree: string, head: string): Promise<string | undefined> {
+    const obstacle = await switchFiles(this.repository, now, tree)
+    if (obstacle) return obstacle
+    copyIndex(now.index.file, join(this.gitDir, OWN_INDEX))
+    await git(this.path, ['reset', '--quiet', '--mixed', head])
+    return undefined
+  }
+
+  /** Work that no commit of this repository can hold: in submodules and in nested repositories. */
+  async strandedWork({index}: Snapshot, base: string): Promise<string[]> {
+    if (!existsSync(join(this.path, '.gitmodules'))) return index.nestedRepositories
+    const raw = await index.git(['diff-index', '--raw', '--ignore-submodules=none', base])
+    return [
+      ...index.nestedRepositories,
+      ...[...raw.matchAll(/^:\d+ 160000 .*\t(.*)$/gm)].map(([, path]) => path as string),
+    ]
+  }
+
+  /** Ignored files that were made or changed here, and that exist nowhere else. */
+  async newIgnoredFiles({index}: Snapshot, {withRegenerable = false} = {}): Promise<string[]> {
+    const provided = Object.entries(this.provided())
+    const isAsProvided = (file: string): boolean =>
+      provided.some(([entry, stamp]) => covers(entry, file) && stamp === this.stampOf(entry))
+    const list = async (...more: string[]): Promise<string[]> =>
+      (await index.git(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', ...more]))
+        .split('\0')
+        .filter((file) => file !== '' && !isAsProvided(file) && (withRegenerable || !REGENERABLE.test(file)))
+    const entries = await list('--directory', '--no-empty-directory')
+    // A folder is listed as a whole even when it holds only what was provided, or what can be made again.
+    const innermost = entries.filter((entry) => !entries.some((other) => other !== entry && covers(entry, other)))
+    return innermost.some((entry) => entry.endsWith('/'))
+      ? list('--', ...innermost.map((entry) => `:(literal)${entry}`))
+      : innermost
+  }
+
+  async remove(): Promise<void> {
+    await rm(this.path, {recursive: true, force: true})
+    // Not `git worktree prune`, which would also forget the user's worktrees on a disk that is not mounted.
+    await this.repository.locked('checkout', () => rm(this.gitDir, {recursive: true, force: true}))
+  }
+
+  private get gitDir(): string {
+    // git names it after the worktree. The `.git` file says so too, but the agent can rewrite that.
+    return this.repository.worktreeGitDir(basename(this.path))
+  }
+
+  private provided(): Record<string, string> {
+    return JSON.parse(readFileSync(join(this.gitDir, PROVIDED), 'utf8'))
+  }
+
+  /** Dependency folders are expected to change, so only files get a stamp. */
+  private stampOf(entry: string): string {
+    const file = entry.endsWith('/') ? undefined : lstatSync(join(this.path, entry), {throwIfNoEntry: false})
+    return file ? `${file.size} ${file.mtimeMs}` : ''
+  }
+}
+
+function covers(entry: string, file: string): boolean {
+  return entry.endsWith('/') ? file.startsWith(entry) : file === entry
+}

@@ -1,0 +1,173 @@
+import {expect} from 'chai'
+import {box, eventually, useSandbox, VENDOR_CONFIG} from '../support/sandbox.js'
+import {onRepair, planJs, spawnJs, useScriptedVendor} from '../support/scripted.js'
+
+const IS_GOOD = 'test "$(cat a.txt)" = good || { echo "a.txt is not good"; exit 1; }'
+
+describe('checks', () => {
+  useSandbox()
+  useScriptedVendor()
+  beforeEach(() => box.commitAll())
+
+  it('send a failure back into the same conversation, and record each attempt with its tree', async () => {
+    onRepair(`put('a.txt', 'good'); return 'mended'`)
+    const run = await spawnJs(`put('a.txt', 'bad')`, '--check', IS_GOOD, '--check', 'true')
+    expect(run).to.include({status: 'completed', attempts: 2, answer: 'mended'})
+    expect(run.checks.map(({attempt, status}) => `${attempt} ${status}`)).to.eql([
+      '1 fail',
+      '1 pass',
+      '2 pass',
+      '2 pass',
+    ])
+    expect([run.checks[0], run.checks[2]].map(({tree}) => box.git('show', `${tree}:a.txt`))).to.eql(['bad', 'good'])
+    const repair = box.calls()[1]
+    expect(repair.stdin).to.include('a.txt is not good')
+    expect(repair.args.join(' ')).to.include(run.vendorSession)
+    expect((await box.oma(['run:logs', 's'])).stdout).to.match(/✗ test.*repair 1 of 2.*✓ test/s)
+  })
+
+  it('fail the run when the repairs are used up, whatever the agent says', async () => {
+    onRepair(`return 'All tests pass'`)
+    expect(await spawnJs('', '--check', 'no-such-runner')).to.include({
+      status: 'failed',
+      reason: 'check',
+      attempts: 3,
+      exit: 1,
+    })
+    expect(await spawnJs('', '--check', 'false', '--repairs', '0')).to.include({reason: 'check', attempts: 1})
+    expect((await spawnJs('', '--check', ' ')).exit).to.equal(2)
+  })
+
+  it('trim a long output for the repair', async () => {
+    box.write({
+      'noisy.js': `for (let i = 0; i < 50000; i++) console.log(i === 20000 ? 'Error: the real cause' : 'ok ' + i); process.exitCode = 1`,
+    })
+    await spawnJs('', '--check', 'node noisy.js', '--repairs', '1')
+    expect(box.calls()[1].stdin).to.include('the real cause').and.have.length.below(10_000)
+  })
+
+  it('are ended by a timeout or a stop, with nothing left', async () => {
+    const hanging = `echo $$ >> ${box.notes}/children; exec sleep 60`
+    expect(await spawnJs('', '--check', hanging, '--timeout', '3s')).to.include({reason: 'timeout', answer: 'done'})
+    await spawnJs('', '--check', hanging, '--no-wait')
+    await eventually(() => box.noted('children').length === 2)
+    expect((await box.json(['run:stop', 'latest'])).runs[0].status).to.equal('stopped')
+    expect(box.survivors()).to.eql([])
+  })
+
+  it("hold a task to its scope, not counting the user's own changes", async () => {
+    box.write({'mine.txt': 'uncommitted'})
+    const {runs} = await planJs(
+      [
+        {js: `put('src/api/a.js', '')`, scope: ['src/api/**']},
+        {js: `put('src/api-old/a.js', '')`, scope: 'src/api', repairs: 0},
+      ],
+      '-j',
+      '1',
+    )
+    expect(runs.map(({status}) => status)).to.eql(['completed', 'failed'])
+    expect(runs[1].message).to.include('src/api-old/a.js')
+  })
+
+  for (const isolation of ['none', 'worktree']) {
+    it(`with --verify and isolation ${isolation}, spend no repair on 200 old errors, and fail on one new one`, async () => {
+      const lint = `for (const f of require('fs').readdirSync('src')) { console.log('src/' + f + '(1,1): error TS2304: Cannot find name.'); process.exitCode = 1 }`
+      box.write({
+        ...Object.fromEntries(Array.from({length: 200}, (_, index) => [`src/old${index}.ts`, 'x\n'])),
+        'lint.js': lint,
+        'package.json': '{"scripts": {"lint": "node lint.js"}}',
+        '../bin/npm': '#!/bin/sh\nexec node lint.js\n',
+      })
+      await box.shell(`node -e "fs.chmodSync('../bin/npm', 0o755)"`)
+      box.commitAll()
+      const spawn = (js) =>
+        box.json(['agent:spawn', 'general-purpose', `js ${js}`, '--verify', '--repairs', '0', '--isolation', isolation])
+      expect(await spawn(`put('notes.txt', 'x')`)).to.include({status: 'completed', attempts: 1})
+      const run = await spawn(`put('src/new.ts', 'x')`)
+      expect(run.reason).to.equal('check')
+      expect(run.message).to.include('src/new.ts').and.not.include('old1')
+    })
+  }
+})
+
+describe('fallback', () => {
+  useSandbox()
+  beforeEach(() => box.vendor('codex', `await replay('codex-success')`))
+
+  it('moves on at the first rate limit, spends no repair, and keeps new tasks off that vendor', async () => {
+    box.vendor('claude', `await print(...lines('claude-429').slice(0, 2)); await hang()`)
+    const flags = ['-m', 'claude', '--fallback', 'gemini,codex', '--check', 'true', '--repairs', '0']
+    const run = await box.spawn(...flags)
+    expect(run).to.include({status: 'completed', vendor: 'codex', attempts: 2})
+    expect(run.notes.join(' ')).to.include('gemini is not installed').and.include('claude hit a rate limit')
+    expect(box.calls()[1].stdin).to.equal('Do it')
+    expect(await box.spawn(...flags)).to.include({vendor: 'codex', attempts: 1})
+    expect(box.calls().map(({name}) => name)).to.eql(['claude', 'codex', 'codex'])
+    expect(box.survivors()).to.eql([])
+  })
+
+  it('moves on after a bad key or a missing program, and after nothing else', async () => {
+    expect(await box.spawn('-m', 'claude', '--fallback', 'codex')).to.include({vendor: 'codex', attempts: 1})
+    box.vendor('codebuddy', `await replay('codebuddy-500')`)
+    expect(await box.spawn('-m', 'codebuddy', '--fallback', 'codex')).to.include({
+      vendor: 'codebuddy',
+      reason: 'vendor_error',
+    })
+    box.vendor('codebuddy', `await replay('codebuddy-401')`)
+    await box.spawn('-m', 'codebuddy', '--fallback', 'codex', '--no-wait')
+    expect(await box.json(['run:output', 'latest', '--wait'])).to.include({vendor: 'codex', status: 'completed'})
+  })
+})
+
+describe('budgets', () => {
+  useSandbox()
+  useScriptedVendor()
+
+  it("start no attempt past the session's cap, and a higher cap goes on", async () => {
+    await spawnJs('')
+    const {runs} = await planJs([{js: ''}, {js: ''}, {js: ''}], '-j', '1', '--budget-tokens', '700')
+    expect(runs.map(({reason, attempts}) => [reason, attempts])).to.eql([
+      [null, 1],
+      ['budget', 0],
+      ['budget', 0],
+    ])
+    expect((await box.json(['run:resume', 's', '--budget-tokens', '9000'])).ok).to.equal(true)
+    expect(box.calls()).to.have.length(4)
+  })
+
+  it('count repairs', async () => {
+    expect(await spawnJs('', '--check', 'false', '--budget-usd', '0.002')).to.include({reason: 'budget', attempts: 1})
+  })
+
+  it('are refused up front for a vendor that does not report the figure', async () => {
+    box.vendor('codex', '')
+    box.write({[VENDOR_CONFIG]: 'vendors: {mine: {command: cat}}'})
+    expect((await spawnJs('', '--budget-usd', '1', '--fallback', 'codex')).error).to.include('codex reports no cost')
+    expect((await spawnJs('', '--budget-tokens', '1', '-m', 'mine')).exit).to.equal(2)
+    expect(box.calls()).to.eql([])
+  })
+})
+
+describe('resuming a session', () => {
+  useSandbox()
+  useScriptedVendor()
+
+  it('finishes the plan without redoing what completed', async () => {
+    await planJs([
+      {id: 'plan', js: `return 'the plan'`},
+      {id: 'build', js: `await print(lines('claude-success')[0]); process.exit(1)`, needs: ['plan']},
+      {id: 'test', js: `return 'tested'`, needs: ['plan', 'build']},
+    ])
+    const {ok, runs} = await box.json(['run:resume', 's'])
+    expect([ok, ...runs.map(({task, resumedFrom}) => `${task} ${resumedFrom}`)]).to.eql([
+      true,
+      'build-2 s/build',
+      'test-2 s/test',
+    ])
+    expect(box.calls()).to.have.length(4)
+    expect(box.calls()[3].stdin).to.match(/^js return 'tested'.*the plan.*build-2/s)
+    expect((await box.oma(['agent:status', 's'])).stdout).to.equal('qa:completed\n')
+    expect(await box.json(['run:resume', 's'])).to.include({ok: true, exit: 0})
+    expect(box.calls()).to.have.length(4)
+  })
+})
