@@ -1,0 +1,70 @@
+import {existsSync} from 'node:fs'
+import {resolve} from 'node:path'
+import {plural} from '../base/text.js'
+import type {Outcome, Problem, Repeatable} from './outcome.js'
+
+/** The workspace on both sides. Both must still exist. */
+export interface Versions {
+  before: string
+  now: string
+}
+
+/** Judges a failed check by what it did not find `before`. In doubt it still fails. */
+export function compare(check: Repeatable, before: Outcome, versions: Versions): Outcome {
+  const {outcome} = check
+  if (before.status === 'pass' || before.status === 'skip') return outcome
+  const fresh = newProblems(outcome.problems, before.problems, versions)
+  const knownErrors = new Set(before.strayErrors?.map(withoutFigures))
+  const hasNewError = outcome.strayErrors?.some((line) => !knownErrors.has(withoutFigures(line)))
+  const doubt = outcome.doubt ?? (hasNewError ? 'it printed a new error of another kind' : undefined)
+  if (!doubt || fresh.length > 0) return judgeByNew(check, fresh)
+  return {...outcome, message: `${outcome.message} It failed before too, but may hide a new failure: ${doubt}.`}
+}
+
+export function judgeByNew({outcome, noun, tolerance}: Repeatable, fresh: Problem[]): Outcome {
+  const old = outcome.problems.length - fresh.length
+  if (old === 0) return outcome
+  if (fresh.length === 0) {
+    return {...outcome, status: 'warn', message: `${plural(old, `old ${noun}`)}, none new.`, output: undefined}
+  }
+  return {
+    ...outcome,
+    status: fresh.length > tolerance ? 'fail' : 'warn',
+    message: `${plural(fresh.length, `new ${noun}`)}, besides ${old} old.`,
+    problems: fresh,
+    output: outcome.output && fresh.map(({detail, message}) => detail ?? message).join('\n'),
+  }
+}
+
+/** Each old problem excuses one that is the same: in its own file, or in a new file if its own is gone. */
+export function newProblems(now: Problem[], before: Problem[], versions: Versions): Problem[] {
+  const inFile = (problem: Problem): string => `${problem.file}\0${identityOf(problem)}`
+  const isMissingIn = (workspace: string, {file}: Problem): boolean =>
+    file !== null && !existsSync(resolve(workspace, file))
+  const moved = without(before, now, inFile).filter((problem) => isMissingIn(versions.now, problem))
+  return without(without(now, before, inFile), moved, identityOf, (problem) => isMissingIn(versions.before, problem))
+}
+
+function without(
+  problems: Problem[],
+  excuses: Problem[],
+  keyOf: (problem: Problem) => string,
+  mayBeExcused: (problem: Problem) => boolean = () => true,
+): Problem[] {
+  const left = new Map<string, number>()
+  for (const key of excuses.map(keyOf)) left.set(key, (left.get(key) ?? 0) + 1)
+  return problems.filter((problem) => {
+    const count = left.get(keyOf(problem))
+    if (!count || !mayBeExcused(problem)) return true
+    left.set(keyOf(problem), count - 1)
+    return false
+  })
+}
+
+function identityOf({identity, message}: Problem): string {
+  return identity ?? message
+}
+
+function withoutFigures(line: string): string {
+  return line.replace(/\d+/g, '#')
+}

@@ -1,0 +1,21 @@
+import {oneLine} from '../base/text.js'
+import {maskSecrets} from './mask.js'
+import type {Outcome} from './outcome.js'
+import type {Check} from './report.js'
+import {trimOutput} from './trim.js'
+
+const MAX_FINDINGS = 50
+const MAX_MESSAGE = 400
+
+/** The one way from an outcome to what is shown or stored: masked, and of bounded size. */
+export function present({name, status, message, problems, output}: Outcome, secrets: Set<string>): Check {
+  const shown = (text: string, maxLength?: number): string => oneLine(maskSecrets(text, secrets), maxLength)
+  const cap = problems.length > MAX_FINDINGS ? ` The first ${MAX_FINDINGS} are listed.` : ''
+  return {
+    name,
+    status,
+    message: shown(message, MAX_MESSAGE) + cap,
+    findings: problems.slice(0, MAX_FINDINGS).map(({file, line, message}) => ({file, line, message: shown(message)})),
+    ...(output ? {output: trimOutput(output, secrets)} : {}),
+  }
+}

@@ -1,0 +1,23 @@
+export interface Finding {
+  /** From the workspace. */
+  file: string | null
+  line: number | null
+  message: string
+}
+
+export interface Check {
+  name: string
+  status: 'pass' | 'fail' | 'warn' | 'skip'
+  message: string
+  findings: Finding[]
+  /** Of a failed command, already trimmed. */
+  output?: string
+}
+
+export interface VerifyReport {
+  ok: boolean
+  agent: string
+  workspace: string
+  checks: Check[]
+  summary: {passed: number; failed: number; warned: number}
+}
