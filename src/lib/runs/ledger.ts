@@ -1,12 +1,24 @@
-import {appendFileSync} from 'node:fs'
+import {appendFileSync, createReadStream, existsSync} from 'node:fs'
 import {join} from 'node:path'
+import {messageOf, OmaError, systemCode} from '../base/errors.js'
+import {displayPath, MEGABYTE} from '../base/files.js'
+import {LineSplitter} from '../process/output.js'
 import type {Run} from './record.js'
 import type {RunStore} from './store.js'
 
 export type LedgerEntry = Pick<
   Run,
-  'id' | 'session' | 'agent' | 'vendor' | 'status' | 'startedAt' | 'endedAt' | 'usage' | 'changes'
->
+  'id' | 'session' | 'agent' | 'vendor' | 'status' | 'createdAt' | 'startedAt' | 'usage' | 'changes'
+> & {endedAt: string}
+
+export interface Ledger {
+  /** Each run once, in the order in which they ended. */
+  entries: LedgerEntry[]
+  /** How many of them came before the last reset. */
+  countAtReset: number
+}
+
+const RESET_LINE = '{"reset":true}'
 
 export function ledgerPath(store: RunStore): string {
   return join(store.dir, '.ledger-1.jsonl')
@@ -14,8 +26,52 @@ export function ledgerPath(store: RunStore): string {
 
 /** One appended line for each run that ends, so concurrent runs lose no count and pruning runs loses no total. */
 export function enterInLedger(store: RunStore, run: Run): void {
-  const {id, session, agent, vendor, status, startedAt, endedAt, usage, changes} = run
-  const entry: LedgerEntry = {id, session, agent, vendor, status, startedAt, endedAt, usage, changes}
+  const {id, session, agent, vendor, status, createdAt, startedAt, usage, changes} = run
+  // A crash can be noticed days later, and that wait was no work.
+  const endedAt = (status === 'crashed' ? (run.lastOutputAt ?? startedAt) : run.endedAt) ?? createdAt
+  const entry: LedgerEntry = {id, session, agent, vendor, status, createdAt, startedAt, endedAt, usage, changes}
+  append(store, JSON.stringify(entry))
+}
+
+/** A mark rather than a deletion, so that a run which ends at the same moment falls on one side of it. */
+export function markReset(store: RunStore): void {
+  if (existsSync(ledgerPath(store))) store.writing(() => append(store, RESET_LINE))
+}
+
+export async function readLedger(store: RunStore): Promise<Ledger> {
+  const runs = new Map<string, LedgerEntry>()
+  let countAtReset = 0
+  const take = (line: string): void => {
+    if (line === RESET_LINE) countAtReset = runs.size
+    const entry = parseEntry(line)
+    // Two processes can close one crashed run, and an id can be used again once its run is pruned.
+    if (entry) runs.set(`${entry.id} ${entry.createdAt ?? entry.startedAt}`, entry)
+  }
+  const lines = new LineSplitter(MEGABYTE)
+  try {
+    for await (const chunk of createReadStream(ledgerPath(store), {highWaterMark: MEGABYTE})) {
+      for (const line of lines.push(chunk)) take(line)
+    }
+  } catch (error) {
+    if (systemCode(error) !== 'ENOENT') {
+      const message = `Cannot read ${displayPath(ledgerPath(store))}: ${messageOf(error)}.`
+      throw new OmaError('storage', message, 'Make sure that it is a file that you may read.')
+    }
+  }
+  for (const line of lines.finish()) take(line)
+  return {entries: [...runs.values()], countAtReset}
+}
+
+function append(store: RunStore, line: string): void {
   // The newline comes first, so that a line which a full disk cut short does not spoil the next.
-  appendFileSync(ledgerPath(store), `\n${JSON.stringify(entry)}`, {mode: 0o600})
+  appendFileSync(ledgerPath(store), `\n${line}`, {mode: 0o600})
+}
+
+function parseEntry(line: string): LedgerEntry | undefined {
+  try {
+    const entry: LedgerEntry = JSON.parse(line)
+    return entry.id && entry.endedAt && entry.usage ? entry : undefined
+  } catch {
+    return undefined
+  }
 }

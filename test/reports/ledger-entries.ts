@@ -1,0 +1,20 @@
+import {enterInLedger} from '../../src/lib/runs/ledger.js'
+import {newRecord} from '../../src/lib/runs/record.js'
+import {RunStore} from '../../src/lib/runs/store.js'
+import {box} from '../support/sandbox.js'
+
+export const HOUR = 3_600_000
+export const DAY = 24 * HOUR
+
+/** Enters a run that began at `start` and took `seconds`, as its supervisor would. */
+export function enterRun(id, start, seconds, facts = {}) {
+  const store = new RunStore(box.root)
+  const [session, task] = id.split('/')
+  const [startedAt, endedAt] = [start, start + seconds * 1000].map((time) => new Date(time).toISOString())
+  const times = {createdAt: startedAt, startedAt, endedAt}
+  store.ensureSession(session)
+  enterInLedger(
+    store,
+    newRecord({session, task, agent: task, vendor: 'claude', status: 'completed', ...times, ...facts}),
+  )
+}
