@@ -1,0 +1,35 @@
+import {Flags} from '@oclif/core'
+import {printable, shellWord} from '../lib/base/text.js'
+import {OmaCommand, type Reply} from '../lib/cli/base-command.js'
+import {optionalArg} from '../lib/cli/inputs.js'
+import {renderMermaid} from '../lib/views/graph-mermaid.js'
+import {renderGraphProblems, renderGraphTree} from '../lib/views/graph-tree.js'
+import type {Paint} from '../lib/views/style.js'
+import {projectGraph} from '../lib/visualize/project-graph.js'
+import {tasksGraph} from '../lib/visualize/tasks-graph.js'
+
+export default class Visualize extends OmaCommand {
+  static override aliases = ['viz']
+  static override summary = 'Draw the agents, skills, workflows, vendors and workspaces, or a tasks file.'
+  static override description = 'Broken references are marked with ✗ and explained; the exit code stays 0.'
+  static override args = {file: optionalArg('A tasks file. Without one, the project is drawn.')}
+  static override flags = {mermaid: Flags.boolean({description: 'Print a Mermaid flowchart instead of a tree.'})}
+  static override examples = ['oma visualize', 'oma viz tasks.yaml', 'oma viz tasks.yaml --mermaid > tasks.mmd']
+
+  protected async reply(): Promise<Reply> {
+    const {args, flags} = await this.parse(Visualize)
+    const {file} = args
+    const graph = await (file === undefined ? projectGraph(this.project) : tasksGraph(this.project, file))
+    const problems = graph.problems.length > 0 ? (paint: Paint) => renderGraphProblems(graph, paint) : undefined
+    if (flags.mermaid) {
+      const mermaid = renderMermaid(graph)
+      return {data: {...graph, mermaid}, text: () => mermaid, aside: problems}
+    }
+    const next = file ? `oma agent:parallel ${printable(shellWord(file))}` : 'oma agent:show <name>, or add --mermaid'
+    return {
+      data: graph,
+      text: (paint) =>
+        `${renderGraphTree(graph, paint, process.stdout.columns || undefined)}\n\n${problems?.(paint) ?? `Next: ${next}`}`,
+    }
+  }
+}
