@@ -15,13 +15,20 @@ export function compare(check: Repeatable, before: Outcome, versions: Versions):
   if (before.status === 'pass' || before.status === 'skip') return outcome
   const fresh = newProblems(outcome.problems, before.problems, versions)
   const knownErrors = new Set(before.strayErrors?.map(withoutFigures))
-  const hasNewError = outcome.strayErrors?.some((line) => !knownErrors.has(withoutFigures(line)))
-  const doubt = outcome.doubt ?? (hasNewError ? 'it printed a new error of another kind' : undefined)
-  if (!doubt || fresh.length > 0) return judgeByNew(check, fresh)
-  return {...outcome, message: `${outcome.message} It failed before too, but may hide a new failure: ${doubt}.`}
+  const newErrors = outcome.strayErrors?.filter((line) => !knownErrors.has(withoutFigures(line))) ?? []
+  if (fresh.length > 0) return judgeByNew(check, fresh, newErrors)
+  const doubt = outcome.doubt ?? (newErrors.length > 0 ? 'it printed a new error of another kind' : undefined)
+  if (!doubt) return judgeByNew(check, [])
+  // The old problems are left out, so that a repair starts from the output and not from them.
+  const message = `${outcome.message} It failed before too, but may hide a new failure: ${doubt}.`
+  return {...outcome, message, problems: newErrors.map((line) => ({file: null, line: null, message: line}))}
 }
 
-export function judgeByNew({outcome, noun, tolerance}: Repeatable, fresh: Problem[]): Outcome {
+export function judgeByNew(
+  {outcome, noun, tolerance}: Repeatable,
+  fresh: Problem[],
+  newErrors: string[] = [],
+): Outcome {
   const old = outcome.problems.length - fresh.length
   if (old === 0) return outcome
   if (fresh.length === 0) {
@@ -32,7 +39,7 @@ export function judgeByNew({outcome, noun, tolerance}: Repeatable, fresh: Proble
     status: fresh.length > tolerance ? 'fail' : 'warn',
     message: `${plural(fresh.length, `new ${noun}`)}, besides ${old} old.`,
     problems: fresh,
-    output: outcome.output && fresh.map(({detail, message}) => detail ?? message).join('\n'),
+    output: outcome.output && [...fresh.map(({detail, message}) => detail ?? message), ...newErrors].join('\n'),
   }
 }
 
@@ -65,6 +72,7 @@ function identityOf({identity, message}: Problem): string {
   return identity ?? message
 }
 
+/** "1 error" and "2 errors" are the same line. */
 function withoutFigures(line: string): string {
-  return line.replace(/\d+/g, '#')
+  return line.replace(/\d+|s\b/g, '')
 }

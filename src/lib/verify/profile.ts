@@ -1,5 +1,6 @@
 import {slugOf} from '../base/slug.js'
 import type {ProjectConfig} from '../project/config.js'
+import {type Outcome, verdict} from './outcome.js'
 import {anyTypeScanner, inlineStyleScanner} from './scanners/frontend.js'
 import {conflictScanner, todoScanner} from './scanners/leftovers.js'
 import type {Scanner} from './scanners/scanner.js'
@@ -57,6 +58,10 @@ export function profileOf(agent: string, config: ProjectConfig): Profile {
     names: {typecheck: 'Typecheck', lint: 'Lint', test: 'Tests', ...names},
     configured: new Map([...shared, ...(agents?.get(type) ?? [])].map(([name, command]) => [slugOf(name), command])),
   }
+}
+
+export function turnedOff(name: string): Outcome {
+  return verdict(name, 'skip', 'Turned off in the config.')
 }
 
 export function isKind(name: string): name is Kind {

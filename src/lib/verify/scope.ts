@@ -7,7 +7,7 @@ import {type Outcome, verdict} from './outcome.js'
 import {findUpwards, PLAN_FILE} from './place.js'
 import {inCheckout, type VerifyRequest} from './request.js'
 
-export const SCOPE_CHECK = 'Scope Check'
+const SCOPE_CHECK = 'Scope Check'
 
 export async function checkScope(request: VerifyRequest): Promise<Outcome> {
   const {agent, workspace, root, config, scope} = request
