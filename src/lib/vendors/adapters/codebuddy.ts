@@ -1,6 +1,7 @@
 import type {Invocation, NativeAgentFile, PortableAgent, VendorAdapter, VendorRequest} from '../contract.js'
 import {markdownAgent, NAME_IN_ANY_SCRIPT, nativeName, nativeTools, withoutPlaceholders} from './agent-file.js'
 import {permissionsOf} from './claude-permissions.js'
+import {codebuddySetup} from './codebuddy-setup.js'
 import {withoutMarkers} from './environment.js'
 import {MessageReader} from './message-reader.js'
 import {serving} from './models.js'
@@ -51,6 +52,7 @@ export const codebuddy: VendorAdapter = {
   resumes: true,
   servesModel: serving('codebuddy', 'anthropic', 'openai', 'google'),
   nativeAgents: {folders: {project: '.codebuddy/agents', user: '.codebuddy/agents'}, extension: '.md', render},
+  ...codebuddySetup,
   invoke,
   createReader: () =>
     new MessageReader({

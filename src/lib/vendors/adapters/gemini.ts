@@ -5,6 +5,7 @@ import {withoutMarkers} from './environment.js'
 import {geminiAgents} from './gemini-agents.js'
 import {GEMINI_TOOLS, policyOf} from './gemini-policy.js'
 import {GeminiReader} from './gemini-reader.js'
+import {geminiSetup} from './gemini-setup.js'
 import {serving} from './models.js'
 import {escapeMentions, withPersona} from './prompt.js'
 import {resumeFlag} from './resume.js'
@@ -25,6 +26,7 @@ export const gemini: VendorAdapter = {
   resumes: true,
   servesModel: serving('google', 'geminiAliases'),
   nativeAgents: geminiAgents,
+  ...geminiSetup,
   invoke,
   createReader: () => new GeminiReader(GEMINI_TOOLS),
 }

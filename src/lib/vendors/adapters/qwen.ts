@@ -5,6 +5,7 @@ import {withoutMarkers} from './environment.js'
 import {MessageReader} from './message-reader.js'
 import {serving} from './models.js'
 import {escapeMentions, placePersona} from './prompt.js'
+import {qwenSetup} from './qwen-setup.js'
 import {resumeFlag} from './resume.js'
 import {
   NO_MCP_SERVERS,
@@ -71,6 +72,7 @@ export const qwen: VendorAdapter = {
   resumes: true,
   servesModel: serving('qwen'),
   nativeAgents: {folders: {project: '.qwen/agents', user: '.qwen/agents'}, extension: '.md', render},
+  ...qwenSetup,
   invoke,
   createReader: (earlier) =>
     new MessageReader(

@@ -1,0 +1,44 @@
+import type {AuthState, Machine} from '../contract.js'
+import {fieldsOf, parseLine, textOf} from './json.js'
+import {LOGGED_OUT, loggedInBy, readSettings, type Setup, UNKNOWN} from './login.js'
+
+const CLOUD_SWITCHES = ['CLAUDE_CODE_USE_BEDROCK', 'CLAUDE_CODE_USE_VERTEX', 'CLAUDE_CODE_USE_FOUNDRY']
+const METHODS = new Map([
+  ['claude.ai', 'oauth'],
+  ['oauth_token', 'token'],
+  ['api_key', 'api-key'],
+  ['api_key_helper', 'key-helper'],
+  ['third_party', 'cloud'],
+])
+
+export const claudeSetup: Setup = {
+  auth,
+  mcpConfigs: ['.mcp.json', `${process.env.CLAUDE_CONFIG_DIR || '~'}/.claude.json`].map((path) => ({
+    path,
+    key: 'mcpServers',
+  })),
+}
+
+/** Files first: the program takes longer than all the rest of `doctor`, and is not shown the project's settings. */
+async function auth(machine: Machine): Promise<AuthState> {
+  const folder = machine.env.CLAUDE_CONFIG_DIR || `${machine.home}/.claude`
+  const settings = await readSettings(
+    machine,
+    `${folder}/settings.json`,
+    '.claude/settings.json',
+    '.claude/settings.local.json',
+  )
+  const env = {...machine.env, ...fieldsOf(settings.env)}
+  // Whether the cloud's own credentials are there, only a request would show.
+  if (CLOUD_SWITCHES.some((name) => /^(1|true|yes|on)$/i.test(String(env[name])))) return {...UNKNOWN, method: 'cloud'}
+  if (env.ANTHROPIC_AUTH_TOKEN) return loggedInBy('token')
+  if (env.ANTHROPIC_API_KEY) return loggedInBy('api-key')
+  if (settings.apiKeyHelper) return loggedInBy('key-helper')
+  if (env.CLAUDE_CODE_OAUTH_TOKEN) return loggedInBy('token')
+  const login = fieldsOf((await readSettings(machine, `${folder}/.credentials.json`)).claudeAiOauth)
+  if (login.accessToken && login.refreshToken) return loggedInBy('oauth')
+
+  const answer = parseLine((await machine.run(['auth', 'status']))?.stdout ?? '')
+  if (answer?.loggedIn === true) return loggedInBy(METHODS.get(textOf(answer.authMethod)) ?? 'other')
+  return answer?.loggedIn === false ? LOGGED_OUT : UNKNOWN
+}
