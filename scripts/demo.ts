@@ -10,12 +10,13 @@ import {VENDORS, type Vendor} from './real-vendors/turns.js'
 
 const OMA = fileURLToPath(new URL('../bin/run.js', import.meta.url))
 const EXAMPLE = fileURLToPath(new URL('../examples/bookshelf', import.meta.url))
+const SESSION = 'search'
 /** Slow enough to follow in the live table. */
 const REPLY_DELAY_MS = 600
 const TERMINAL_VARIABLES = ['TERM', 'COLORTERM', 'NO_COLOR', 'FORCE_COLOR', 'CI']
 
 async function demo(vendor: Vendor): Promise<number> {
-  console.log(`oma will run four agents on the real ${vendor} CLI, in a copy of examples/bookshelf.`)
+  console.log(`oma will run five agents on the real ${vendor} CLI, in a copy of examples/bookshelf.`)
   console.log('The model is scripted: a server on this machine plays back fixed replies and token counts.')
   console.log('No account is needed, and none of your own settings or keys is read.\n')
 
@@ -33,10 +34,16 @@ async function demo(vendor: Vendor): Promise<number> {
     await run`git add .`
     await run`git -c user.name=Demo -c user.email=demo@example.com commit --quiet --message ${'Start the bookshelf'}`
 
-    console.log('$ oma agent:parallel tasks.yaml')
-    const {exitCode = 1} = await run({reject: false})`${process.execPath} ${OMA} agent:parallel tasks.yaml`
+    console.log(`$ oma agent:parallel tasks.yaml --session ${SESSION}`)
+    const {exitCode = 1} = await run({
+      reject: false,
+    })`${process.execPath} ${OMA} agent:parallel tasks.yaml --session ${SESSION}`
 
-    console.log('\nWhat the agents changed:')
+    console.log('\nThe api agent said that all tests pass. Its check disagreed, and sent it back for a repair:')
+    console.log(`$ oma run:logs ${SESSION}/api`)
+    await run`${process.execPath} ${OMA} run:logs ${SESSION}/api`
+
+    console.log('\nThe merged result. Two agents changed routes.js, each in a worktree of its own:')
     await run`git add --intent-to-add apps`
     await run`git --no-pager diff --stat --patch --unified=1`
     console.log(`\nThe project and its runs are in ${project}. To look at them:`)

@@ -5,11 +5,19 @@ tasks:
     task: Plan a search by title or author, for the API and the page.
     access: read-only
 
-  # These two start together once the plan is done, and each is given it.
+  # These three start together once the plan is done, and each is given it.
+  # The first two change the same file, so each gets a git worktree, and oma merges them.
   - id: api
     agent: backend
     task: Build the API side of the search.
     needs: [plan]
+    check: node --test
+
+  - id: health
+    agent: backend
+    task: Add a health route.
+    needs: [plan]
+    check: node --test
 
   - id: web
     agent: frontend
@@ -18,5 +26,6 @@ tasks:
 
   - id: tests
     agent: qa
-    task: Cover the search with tests, and run them.
-    needs: [api, web]
+    task: Cover the search with tests.
+    needs: [api, health, web]
+    check: node --test

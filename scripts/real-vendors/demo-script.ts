@@ -1,14 +1,21 @@
 import {readFileSync} from 'node:fs'
 import {join} from 'node:path'
+import {shellWord} from '../../src/lib/base/text.js'
 import type {Conversation} from './scripted-model.js'
 import type {Turn} from './turns.js'
 
 const PLAN = `GET /books takes an optional q, and keeps the books whose title or author contains it, in any case.
 The page gets a labelled search box that asks again as the user types.`
 
-const FILTER = `  const query = (url.searchParams.get('q') ?? '').trim().toLowerCase()
+/** It forgets that a request may have no query, which the example's own test finds. */
+const FILTER = `  const query = url.searchParams.get('q').trim().toLowerCase()
   const matches = ({title, author}) => [title, author].some((text) => text.toLowerCase().includes(query))
   return {status: 200, body: books.filter(matches)}`
+
+const HEALTH = `export function route(url) {
+  if (url.pathname === '/health') return {status: 200, body: {ok: true}}`
+
+const REPAIRED: Turn = {answer: 'GET /books?q= filters by title and author, and without q lists all.'}
 
 const SEARCH_TEST = `import assert from 'node:assert/strict'
 import {test} from 'node:test'
@@ -33,20 +40,27 @@ export function demoScript(project: string): Conversation[] {
   }
   return [
     {
+      when: 'does not pass these checks',
+      // The first turn stands for the tool call that the conversation already holds.
+      turns: [REPAIRED, editRoutes("url.searchParams.get('q')", "(url.searchParams.get('q') ?? '')"), REPAIRED],
+    },
+    {
       when: 'Cover the search with tests',
       turns: [
         {write: join(project, 'apps/api/test/search.test.js'), content: SEARCH_TEST},
-        {shell: 'node --test'},
-        {answer: 'Added three tests of the search, and ran the suite.'},
+        {answer: 'Added three tests of the search.'},
       ],
     },
     {
       when: 'Build the API side',
       turns: [
-        ...edit('apps/api/src/routes.js', {'  return {status: 200, body: books}': FILTER}),
-        {shell: 'node --test'},
-        {answer: 'GET /books?q= now filters by title and author.'},
+        editRoutes('  return {status: 200, body: books}', FILTER),
+        {answer: 'GET /books?q= now filters by title and author. All tests pass.'},
       ],
+    },
+    {
+      when: 'Add a health route',
+      turns: [editRoutes('export function route(url) {', HEALTH), {answer: 'GET /health answers 200.'}],
     },
     {
       when: 'Build the search box',
@@ -66,4 +80,11 @@ export function demoScript(project: string): Conversation[] {
       turns: [{search: '/books'}, {read: join(project, 'apps/api/src/routes.js')}, {answer: PLAN}],
     },
   ]
+}
+
+/** Through the shell, because the script cannot know the path of the agent's worktree. */
+function editRoutes(from: string, to: string): Turn {
+  const program =
+    'const [f, a, b] = process.argv.slice(1); fs.writeFileSync(f, fs.readFileSync(f, "utf8").replace(a, b))'
+  return {shell: ['node', '-e', program, 'src/routes.js', from, to].map(shellWord).join(' ')}
 }

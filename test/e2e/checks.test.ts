@@ -23,7 +23,7 @@ describe('checks', () => {
     const repair = box.calls()[1]
     expect(repair.stdin).to.include('a.txt is not good')
     expect(repair.args.join(' ')).to.include(run.vendorSession)
-    expect((await box.oma(['run:logs', 's'])).stdout).to.match(/✗ test.*repair 1 of 2.*✓ test/s)
+    expect((await box.oma(['run:logs', 's'])).stdout).to.match(/✗ test.*for a repair.*✓ test/s)
   })
 
   it('fail the run when the repairs are used up, whatever the agent says', async () => {
@@ -84,7 +84,7 @@ describe('checks', () => {
         box.json(['agent:spawn', 'general-purpose', `js ${js}`, '--verify', '--repairs', '0', '--isolation', isolation])
       expect(await spawn(`put('notes.txt', 'x')`)).to.include({status: 'completed', attempts: 1})
       const run = await spawn(`put('src/new.ts', 'x')`)
-      expect(run.reason).to.equal('check')
+      expect(run.reason, JSON.stringify(run.checks)).to.equal('check')
       expect(run.message).to.include('src/new.ts').and.not.include('old1')
     })
   }

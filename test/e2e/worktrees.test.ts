@@ -281,6 +281,24 @@ describe('worktrees', () => {
     ])
   })
 
+  it('are removed by cleanup only when their work is on a branch or merged', async () => {
+    const {runs} = await planJs(
+      ['saved', 'file', 'ignored', 'commit'].map((id) => ({id, js: `put('${id}.txt', 'x')`})),
+      '--no-merge',
+    )
+    const [saved, file, ignored, commit] = runs.map(({worktree}) => worktree)
+    fs.writeFileSync(`${file}/new.txt`, '')
+    fs.writeFileSync(`${ignored}/new.log`, '')
+    box.git('-C', commit, 'commit', '-q', '--allow-empty', '-m', 'Mine')
+    const objects = box.git('count-objects')
+    await box.json(['cleanup', '--dry-run'])
+    expect([worktrees(), box.git('count-objects')]).to.eql([4, objects])
+    await box.json(['cleanup', '--yes'])
+    expect([saved, file, ignored, commit].map((path) => fs.existsSync(path))).to.eql([false, true, true, true])
+    await box.json(['run:merge', 's/saved'])
+    expect(box.read('saved.txt')).to.equal('x')
+  })
+
   it('give a run in place a diff of its own too', async () => {
     box.write({'a.txt': 'mine\n'})
     await spawnJs(`put('lib/b.txt', 'theirs\\n')`)

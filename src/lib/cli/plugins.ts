@@ -19,6 +19,10 @@ export function pluginsOf(config: Interfaces.Config, warn: (message: string) => 
   }
   return {
     roots: installed.map(({root}) => root),
+    async executor(name) {
+      hasRunHooks = true
+      return (await import('../plugins/executors.js')).findExecutor(installed, name)
+    },
     load() {
       loading ??= load()
       return loading

@@ -7,6 +7,8 @@ import {printJson, wantsJson} from './format.js'
 /** Plugins carry their own copy of oclif, so its errors are known by their fields and not by their class. */
 interface OclifError extends Error {
   code?: string
+  /** A plugin's command can give a next step too. */
+  hint?: unknown
   syscall?: string
   oclif?: {exit?: number}
   /** The flags that do not exist. */
@@ -30,6 +32,8 @@ export function reportError(thrown: unknown, argv: string[]): number {
 
 function translate(error: OclifError, argv: string[]): OmaError {
   const message = messageOf(error).replace(/\s*See more help with --help$/, '')
+  if (typeof error?.hint === 'string')
+    return new OmaError(error.oclif?.exit === EXIT.failed ? 'plugin' : 'usage', message, error.hint)
   if (error?.syscall)
     return new OmaError('storage', message, 'Check the path, its permissions and the free disk space.')
   if (error?.oclif?.exit !== EXIT.badInput) {

@@ -29,6 +29,10 @@ export const runFlags = {
     options: ['read-only', 'write', 'full'] as const,
   })(),
   agents: agentsFlag,
+  executor: Flags.string({
+    description: 'Where the agents run: local (the default), or an executor from a plugin, such as queue.',
+    helpValue: '<name>',
+  }),
   'no-wait': Flags.boolean({description: 'Print the ids and return; the work goes on in the background.'}),
   'dry-run': Flags.boolean({description: 'Show what would run, where and why. Writes and starts nothing.'}),
   check: Flags.string({
@@ -87,6 +91,7 @@ export function settingsOf(flags: RunFlags): Partial<RunSettings> {
     repairs: flags.repairs,
     isolation: flags.isolation,
     merge: flags['no-merge'] ? false : undefined,
+    executor: flags.executor === 'local' ? null : flags.executor,
     budgetUsd: flags['budget-usd'],
     budgetTokens: flags['budget-tokens'],
   }

@@ -119,6 +119,7 @@ export async function runAttempt(setting: AttemptSetting): Promise<Attempt> {
     for (const alarm of Object.values(alarms)) alarm.cancel()
     signal.removeEventListener('abort', onAbort)
     if (survivors.length > 0) setting.onNote(`These processes could not be ended: ${survivors.join(', ')}.`)
+    seen.finish()
     setting.onProgress(seen.progress)
   }
 }

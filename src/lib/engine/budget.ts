@@ -43,8 +43,21 @@ export class Spending {
   }
 
   /** Throws when no attempt may start. */
-  refuseIfSpent({budgetUsd, budgetTokens}: Caps): void {
-    if (budgetUsd === null && budgetTokens === null) return
+  refuseIfSpent(caps: Caps): void {
+    const {budgetUsd, budgetTokens} = this.remaining(caps)
+    const refuse = (cap: string, flag: string): never => {
+      throw new OmaError(
+        'budget',
+        `The session has used up its ${cap}, so no attempt may start.`,
+        `Go on with a higher ${flag} in run:resume.`,
+      )
+    }
+    if (budgetUsd !== null && budgetUsd <= 0) refuse(`$${caps.budgetUsd}`, '--budget-usd')
+    if (budgetTokens !== null && budgetTokens <= 0) refuse(`${caps.budgetTokens} tokens`, '--budget-tokens')
+  }
+
+  remaining({budgetUsd, budgetTokens}: Caps): Caps {
+    if (budgetUsd === null && budgetTokens === null) return {budgetUsd, budgetTokens}
     const others = this.store
       .tasksOf(this.session)
       .flatMap((task) => (this.known.has(task) ? [] : (this.store.read(this.session, task) ?? [])))
@@ -55,15 +68,9 @@ export class Spending {
       (sum, {inputTokens, outputTokens}) => sum + (inputTokens ?? 0) + (outputTokens ?? 0),
       0,
     )
-    const refuse = (used: string, flag: string): never => {
-      throw new OmaError(
-        'budget',
-        `The session has used ${used}, so no attempt may start.`,
-        `Go on with a higher ${flag} in run:resume.`,
-      )
+    return {
+      budgetUsd: budgetUsd === null ? null : budgetUsd - usd,
+      budgetTokens: budgetTokens === null ? null : budgetTokens - tokens,
     }
-    if (budgetUsd !== null && usd >= budgetUsd) refuse(`$${usd.toFixed(4)} of its $${budgetUsd}`, '--budget-usd')
-    if (budgetTokens !== null && tokens >= budgetTokens)
-      refuse(`${tokens} of its ${budgetTokens} tokens`, '--budget-tokens')
   }
 }

@@ -3,31 +3,40 @@ import {Alarm} from '../base/alarm.js'
 import {formatDuration} from '../base/duration.js'
 import {messageOf, OmaError} from '../base/errors.js'
 import {createShell, type Shell} from '../process/shell.js'
+import type {ProcessId} from '../process/table.js'
 import {Journal} from '../runs/journal.js'
 import {markerOf, type Outcome, type Run, type RunOwner, type RunRecord} from '../runs/record.js'
 import type {RunStore} from '../runs/store.js'
 import {scratchDirOf} from '../runs/temp-files.js'
-import type {Attempt, AttemptSetting} from './attempt.js'
+import type {AttemptSetting} from './attempt.js'
 import type {Spending} from './budget.js'
-import {Dialogue} from './dialogue.js'
 import {Gate, hasChecks} from './gate.js'
 import {openInPlace} from './in-place.js'
+import type {WorktreeSite} from './in-worktree.js'
+import {LocalLabour} from './local.js'
 import type {PlannedTask} from './plan.js'
 import type {Site, SiteSetting} from './site.js'
-import {hasFileChangedSince} from './writers.js'
 
-export interface Assignment extends Pick<AttemptSetting, 'signal' | 'onLaunch' | 'onProgress'> {
+export interface Assignment extends Pick<AttemptSetting, 'signal' | 'onProgress'> {
   store: RunStore
   spending: Spending
   task: PlannedTask
   record: RunRecord & {owner: RunOwner}
   /** The completed runs that this one needs. */
   needed: Run[]
+  /** With null for a launch on a worker. */
+  onLaunch(process: ProcessId | null): void
   /** Saves the record at once. */
   onOwner(facts: Partial<RunOwner>): void
 }
 
-/** Takes one task from its prompt to its outcome: launch, judge, fall back, check, repair, merge. */
+/** Whoever takes a prompt through attempts and checks: this process, or a worker. */
+export interface Labour {
+  repairsLeft: number
+  workUntilChecked(prompt: string): Promise<Outcome>
+}
+
+/** Takes one task from its prompt to its outcome: a place to work, the work, and its merge. */
 export function carryOut(assignment: Assignment): Promise<Outcome> {
   return new TaskRun(assignment).run()
 }
@@ -54,7 +63,8 @@ class TaskRun {
 
   async run(): Promise<Outcome> {
     const {task, signal, spending} = this.assignment
-    const {timeoutMs} = task.settings
+    // A worker keeps the time itself, so that waiting for one does not count.
+    const timeoutMs = task.executor ? 0 : task.settings.timeoutMs
     const timedOut: Outcome = {
       status: 'failed',
       reason: 'timeout',
@@ -64,7 +74,7 @@ class TaskRun {
     signal.addEventListener('abort', () => this.ender.abort(signal.reason))
     try {
       spending.refuseIfSpent(task.settings)
-      return await this.workUntilChecked(await this.openSite())
+      return await this.workUntilDelivered(await this.openSite())
     } catch (error) {
       return this.ender.signal.aborted ? this.ender.signal.reason : failureFrom(error)
     } finally {
@@ -74,40 +84,32 @@ class TaskRun {
     }
   }
 
-  private async workUntilChecked(site: Site): Promise<Outcome> {
-    const {task, record, needed, onProgress} = this.assignment
-    const dialogue = new Dialogue({
-      ...this.assignment,
-      task: {...task, workspace: site.workspace},
-      marker: markerOf(record.owner),
-      scratchDir: scratchDirOf(record.owner),
-      journal: this.journal,
-      signal: this.ender.signal,
-      onNote: this.note,
-    })
+  private async workUntilDelivered(site: Site): Promise<Outcome> {
+    const {task, needed} = this.assignment
     const gate = hasChecks(task.settings) ? this.gateFor(site) : undefined
-    // An agent that cannot change a file cannot repair one.
-    const repairs = task.access === 'read-only' ? 0 : task.settings.repairs
-    let prompt = [site.briefing, withAnswers(task.prompt, needed)].filter(Boolean).join('\n\n')
-
-    for (let repaired = 0; ; repaired++) {
-      const attempt = await dialogue.say(prompt)
-      const {outcome} = attempt
-      record.owner.threadUsage = dialogue.conversation.thread?.usage
-      if (outcome.status !== 'completed') return {...outcome, answer: outcome.answer ?? record.answer}
-      onProgress({answer: outcome.answer, exitCode: outcome.exitCode ?? null})
-      if (await wasDenied(attempt, record, site)) {
-        return {
-          status: 'failed',
-          reason: 'denied',
-          message: `${record.vendor} refused the agent's edits, and nothing was changed.`,
-        }
-      }
-      if (((await gate?.pass()) ?? true) && (await site.deliver(gate))) return outcome
-      if (!gate || repaired === repairs) return {status: 'failed', reason: 'check', message: gate?.summary}
-      this.journal.writeEvents([{type: 'notice', message: `Asking for repair ${repaired + 1} of ${repairs}.`}])
-      prompt = gate.repairPrompt
+    const labour = await this.labourFor(site, gate)
+    for (let prompt = [site.briefing, withAnswers(task.prompt, needed)].filter(Boolean).join('\n\n'); ; ) {
+      const outcome = await labour.workUntilChecked(prompt)
+      if (outcome.answer) this.assignment.onProgress({answer: outcome.answer})
+      if (outcome.status !== 'completed' || (await site.deliver(gate)) || !gate) return outcome
+      if (labour.repairsLeft-- === 0) return gate.failure
+      prompt = gate.askForRepair()
     }
+  }
+
+  private async labourFor(site: Site, gate: Gate | undefined): Promise<Labour> {
+    const {task, record} = this.assignment
+    const setting = {...this.assignment, journal: this.journal, signal: this.ender.signal, onNote: this.note}
+    if (!task.executor)
+      return new LocalLabour({
+        ...setting,
+        site,
+        gate,
+        marker: markerOf(record.owner),
+        scratchDir: scratchDirOf(record.owner),
+      })
+    const {RemoteLabour} = await import('./remote.js')
+    return new RemoteLabour({...setting, site: site as WorktreeSite, executor: task.executor})
   }
 
   private async openSite(): Promise<Site> {
@@ -128,10 +130,16 @@ class TaskRun {
       return this.site
     }
     const {WorktreeSite} = await import('./in-worktree.js')
-    const site = await WorktreeSite.of({...setting, store, onWork: (work) => onOwner({work})})
+    const site = await WorktreeSite.of({
+      ...setting,
+      store,
+      isBare: task.executor !== null && !hasChecks(task.settings),
+      onWork: (work) => onOwner({work}),
+    })
     this.site = site
-    await site.prepare()
-    if (task.work) await site.catchUp()
+    // A task for a worker needs no files here until it comes back.
+    if (task.work || !task.executor) await site.prepare()
+    if (task.work && !task.isOnWorker) await site.catchUp()
     return site
   }
 
@@ -163,6 +171,7 @@ class TaskRun {
         onProgress({activity: `Check: ${name}`, lastOutputAt: new Date().toISOString()})
         this.journal.writeEvents([{type: 'tool', tool: 'Check', kind: 'shell', detail: name}])
       },
+      onRepair: () => this.journal.writeEvents([{type: 'notice', message: 'Asking the agent for a repair.'}]),
       onResults: (results) => {
         onProgress({checks: [...record.checks, ...results]})
         this.journal.writeEvents(results.map((result) => ({type: 'check', ...result})))
@@ -195,15 +204,4 @@ export function withAnswers(prompt: string, needed: Run[]): string {
   if (needed.length === 0) return prompt
   const answers = needed.map(({task, agent, answer}) => `## ${task} (${agent})\n\n${answer || 'It gave no answer.'}`)
   return [prompt, '# Answers from the tasks before this one', ...answers].join('\n\n')
-}
-
-/** Vendors report success when every edit was refused. */
-async function wasDenied({seen}: Attempt, run: Run, site: Site): Promise<boolean> {
-  if (run.access === 'read-only' || !seen.editRefused || seen.editSucceeded) return false
-  // Without a tool that could have written, a change in the workspace is someone else's.
-  if (!seen.otherToolRan && run.checks.length === 0) return true
-  const difference = await site.difference()
-  return difference
-    ? difference.changes.files === 0
-    : !(await hasFileChangedSince(site.workspace, run.startedAt as string))
 }

@@ -5,6 +5,7 @@ import {inPackage} from '../base/package-root.js'
 import type {Project} from '../project/project.js'
 import type {RunRecord} from '../runs/record.js'
 import {VendorRegistry} from '../vendors/registry.js'
+import {bindExecutors} from './make-plan.js'
 import type {Plan} from './plan.js'
 import {supervise} from './supervisor.js'
 
@@ -48,12 +49,14 @@ export async function superviseForParent(project: Project): Promise<void> {
     hasReplied = true
   }
   try {
-    // Adapters are code, and did not travel with the plan.
+    // Adapters and executors are code, and did not travel with the plan.
     const registry = await VendorRegistry.load(project)
-    for (const choice of plan.tasks.flatMap((task) => [task, ...task.fallback]))
+    for (const choice of plan.tasks.flatMap((task) => (task.settings.executor ? [] : [task, ...task.fallback])))
       choice.vendor = registry.named(choice.vendor.name)
+    await bindExecutors(project, plan.tasks)
     const {records, done} = supervise(plan, () => {
-      const isLaunching = ({status, owner}: RunRecord): boolean => status === 'running' && !owner?.process
+      const isLaunching = ({status, owner, worker}: RunRecord): boolean =>
+        status === 'running' && !owner?.process && !worker
       if (!hasReplied && !records.some(isLaunching)) setImmediate(() => records.some(isLaunching) || reply({records}))
     })
     // Preparing a worktree can take long, and the ids are known already.

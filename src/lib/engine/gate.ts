@@ -1,6 +1,6 @@
 import type {Shell} from '../process/shell.js'
 import {loadConfig, type ProjectConfig} from '../project/config.js'
-import type {CheckRecord, Run} from '../runs/record.js'
+import type {CheckRecord, Outcome, Run} from '../runs/record.js'
 import type {RunSettings} from '../tasks/settings.js'
 import type {Check} from '../verify/report.js'
 import {trimOutput} from '../verify/trim.js'
@@ -17,6 +17,7 @@ export interface GateSetting {
   site: Site
   shell: Shell
   onStart(name: string): void
+  onRepair?(): void
   onResults(results: CheckRecord[]): void
 }
 
@@ -57,6 +58,10 @@ export class Gate implements Checks {
     return this.failures.length === 0
   }
 
+  get failure(): Outcome {
+    return {status: 'failed', reason: 'check', message: this.summary}
+  }
+
   get summary(): string {
     const [first] = this.failures
     const evidence = first ? evidenceOf(first).split('\n').slice(-15).join('\n') : ''
@@ -68,7 +73,9 @@ export class Gate implements Checks {
       .join('\n')
   }
 
-  get repairPrompt(): string {
+  /** Returns the prompt. */
+  askForRepair(): string {
+    this.setting.onRepair?.()
     const failures = this.failures.map((check) => `## ${check.name}\n\n${check.message}\n\n${evidenceOf(check)}`.trim())
     return [
       'Your work does not pass these checks. They ran on the files as they are now, which may include changes that others made meanwhile.',

@@ -1,5 +1,6 @@
 import {existsSync} from 'node:fs'
 import {join} from 'node:path'
+import {OmaError} from '../base/errors.js'
 import {isInside} from '../base/files.js'
 import {slugOf} from '../base/slug.js'
 import {type Difference, NO_DIFFERENCE} from '../git/changes.js'
@@ -8,7 +9,7 @@ import type {RunRecord, WorkState} from '../runs/record.js'
 import type {RunStore} from '../runs/store.js'
 import {markMerged, unmergedNeeds} from '../worktrees/lineage.js'
 import {type Checks, mergeBack} from '../worktrees/merge-back.js'
-import {putAway} from '../worktrees/put-away.js'
+import {branchNames, putAway} from '../worktrees/put-away.js'
 import {type Change, Work, withChanges} from '../worktrees/work.js'
 import {baselineOf} from './baseline.js'
 import type {Site, SiteSetting} from './site.js'
@@ -19,6 +20,8 @@ export interface WorktreeSetting extends Omit<SiteSetting, 'task'> {
   task: Pick<SiteSetting['task'], 'workspace' | 'work'> & {settings: {merge: boolean}}
   /** Writes conflict markers into the checkout instead of refusing a merge. */
   withMarkers?: boolean
+  /** Nothing will run in the worktree, so it needs no dependencies. */
+  isBare?: boolean
   /** Must reach the record before it returns. */
   onWork(state: WorkState): void
 }
@@ -69,7 +72,8 @@ export class WorktreeSite implements Site {
   async prepare(): Promise<void> {
     const {task, shell, onNote, onProgress} = this.setting
     onProgress({activity: 'Preparing a worktree', merged: false, worktree: this.work.state.path})
-    for (const note of await this.work.ensureWorktree(task.workspace, shell)) onNote(note)
+    for (const note of await this.work.ensureWorktree(task.workspace, this.setting.isBare ? undefined : shell))
+      onNote(note)
   }
 
   /** For a resume: brings the worktree up to the checkout as it is now. Conflicts are the agent's to resolve. */
@@ -90,6 +94,34 @@ export class WorktreeSite implements Site {
     if (start.tree !== base || !work.state.result) await work.rebase(own, start.tree, tree, open)
     if (open.length === 0) return
     this.briefing = `Others changed these files while you did, and both versions are now in them between conflict markers, or the others' alone where a file cannot hold markers. Resolve that first, keeping what both meant: ${open.join(', ')}`
+  }
+
+  get state(): WorkState {
+    return this.work.state
+  }
+
+  /** The files as they are now, as a commit on the base. */
+  async commit(): Promise<string> {
+    const {work} = this
+    const {before, after} = await work.change()
+    return before === after ? work.state.base : work.repository.commit(after, work.state.base, 'The work so far')
+  }
+
+  /** Replaces the files by those of a commit that was made elsewhere. */
+  async take(commit: string): Promise<void> {
+    const {work} = this
+    const tree = await work.repository.treeOf(commit)
+    // First on the branch, where it is safe whatever happens to the worktree.
+    if (!work.worktree.isReady && tree !== (await work.baseTree()))
+      await work.keep(commit, branchNames(this.setting.record, work.state))
+    if (!work.worktree.isReady) await this.prepare()
+    const obstacle = await work.worktree.moveTo(await work.snapshot(), tree, work.state.base)
+    if (obstacle)
+      throw new OmaError(
+        'conflict',
+        `The worker's changes cannot be put in the worktree: ${obstacle}`,
+        `They are the commit ${commit}.`,
+      )
   }
 
   async tree(): Promise<string> {

@@ -28,15 +28,16 @@ export async function decideIsolation(
       (task.access !== 'read-only' ||
         task.needsEarlier.length > 0 ||
         task.needs.some((needed) => tasks[needed]?.isolated))
-    const isRequired = isolation === 'worktree' || mustStayApart || task.work !== null
+    const mustTravel = task.work !== null || task.settings.executor !== null
+    const isRequired = isolation === 'worktree' || mustStayApart || mustTravel
     if (!isRequired && (isolation === 'none' || !colliding.has(position))) continue
-    const obstacle = isolation === 'none' && !task.work ? 'its isolation is "none"' : await obstacleIn(task.workspace)
+    const obstacle = isolation === 'none' && !mustTravel ? 'its isolation is "none"' : await obstacleIn(task.workspace)
     task.isolated = obstacle === undefined
     if (obstacle && isRequired) {
       const error = new OmaError(
         'unsupported',
         `The task needs a worktree, but ${obstacle}.`,
-        'Run it without --no-merge, and with --isolation auto or none.',
+        'Run it without --no-merge and --executor, and with --isolation auto or none.',
       )
       throw error.at(placeOf(position))
     }

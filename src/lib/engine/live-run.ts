@@ -92,13 +92,14 @@ export class LiveRun implements Job {
     else this.stopper.abort(outcome)
   }
 
-  private onLaunch(process: ProcessId): void {
+  /** Null for a launch on a worker. */
+  private onLaunch(process: ProcessId | null): void {
     const {record} = this
     record.owner.process = process
     withdrawTempFiles(record.owner)
-    record.owner.tempFiles = publishTempFiles(record, process.pid)
+    if (process) record.owner.tempFiles = publishTempFiles(record, process.pid)
     this.setting.store.save(record)
-    this.setting.store.listPid(record.session, process.pid, record.agent)
+    if (process) this.setting.store.listPid(record.session, process.pid, record.agent)
     this.setting.onStatus(record)
   }
 

@@ -4,14 +4,16 @@ import {personaOf} from '../agents/persona.js'
 import {locateErrors, OmaError} from '../base/errors.js'
 import {memoize} from '../base/memoize.js'
 import {slugOf} from '../base/slug.js'
+import type {Executor} from '../executors/contract.js'
 import {inheritedMarkers} from '../process/tree.js'
+import {MAX_CONCURRENCY} from '../project/config.js'
 import type {Project} from '../project/project.js'
 import {checkSessionId} from '../runs/names.js'
 import {resolveNeeds} from '../tasks/graph.js'
 import {MAX_TASKS, type TaskRequest} from '../tasks/request.js'
 import {missingProgramError, VendorRegistry} from '../vendors/registry.js'
 import {decideIsolation} from './isolation.js'
-import type {Plan, PlannedTask} from './plan.js'
+import {type Plan, type PlannedTask, vendorsOf} from './plan.js'
 import {type Planning, planTask, type TaskOptions} from './plan-task.js'
 
 const DEFAULT_CONCURRENCY = 8
@@ -53,7 +55,9 @@ export async function makePlan(project: Project, requests: TaskRequest[], option
   for (const [position, request] of requests.entries()) {
     tasks.push(await planTask(planning, request, agents[position] as Agent, needs[position] as number[]))
   }
-  const concurrency = options.concurrency ?? config.concurrency ?? DEFAULT_CONCURRENCY
+  // Workers have their own limits, and the config's is meant for this machine.
+  const isRemote = tasks.every(({settings}) => settings.executor)
+  const concurrency = options.concurrency ?? (isRemote ? MAX_CONCURRENCY : (config.concurrency ?? DEFAULT_CONCURRENCY))
   await decideIsolation(tasks, concurrency, (position) => requests[position]?.placeOf?.('isolation'))
 
   // Last, because a mistake in the tasks is the same on every machine and so the more useful thing to hear of.
@@ -63,7 +67,23 @@ export async function makePlan(project: Project, requests: TaskRequest[], option
     if (!options.dryRun) throw error.at(requests[position]?.placeOf?.('vendor'))
     task.notes.push(`${error.message} ${error.hint.split('\n')[0]}`)
   }
+  for (const [executor, own] of await bindExecutors(project, tasks)) {
+    if (!options.dryRun)
+      await executor.check([...new Map(own.map(vendorsOf).map((names) => [names.join(), names])).values()])
+  }
   return {root, session, concurrency, tasks}
+}
+
+/** Gives each task that names an executor its executor, and returns the tasks of each. */
+export async function bindExecutors(project: Project, tasks: PlannedTask[]): Promise<Map<Executor, PlannedTask[]>> {
+  const bound = new Map<Executor, PlannedTask[]>()
+  for (const name of new Set(tasks.flatMap(({settings}) => settings.executor ?? []))) {
+    const executor = await project.plugins.executor(name)
+    const own = tasks.filter(({settings}) => settings.executor === name)
+    for (const task of own) task.executor = executor
+    bound.set(executor, own)
+  }
+  return bound
 }
 
 function refuseExcess(requests: TaskRequest[]): void {

@@ -8,6 +8,7 @@ import type {OutputReader, Usage, VendorEvent} from '../vendors/contract.js'
 /** Of one event, and of a plain program's answer. */
 export const MAX_LINE_BYTES = 4 * MEGABYTE
 const STDERR_TAIL_BYTES = 16 * 1024
+const MAX_HELD = 10
 const MAX_REFUSALS = 100
 
 type Recorder = Pick<Journal, 'isFull' | 'writeLog' | 'writeEvents'>
@@ -33,6 +34,7 @@ export class Observer {
   readonly stdoutTail = new Tail(MAX_LINE_BYTES)
   readonly stderrTail = new Tail(STDERR_TAIL_BYTES)
 
+  private held: RunEvent[] | undefined = []
   private verdictIsLast = false
   private activeDelegates = 0
   private activity: string | null = null
@@ -78,6 +80,7 @@ export class Observer {
   /** `exitCode` is given when the program ended by itself. */
   finish(exitCode?: number): void {
     for (const stream of ['stdout', 'stderr'] as const) this.readLines(stream, this.lines[stream].finish())
+    if (!this.recognised) this.journal.writeEvents(this.release())
     if (exitCode !== undefined) this.record(this.reader.exit?.(exitCode) ?? [])
   }
 
@@ -103,7 +106,26 @@ export class Observer {
 
   private record(events: RunEvent[]): void {
     for (const event of events) this.apply(event)
-    this.journal.writeEvents(events)
+    this.journal.writeEvents(this.forTranscript(events))
+  }
+
+  /**
+   * A known vendor's stderr is start-up chatter, and stays in the raw log. A plain program's is a part of its work. So
+   * the first of it waits until stdout has shown which of the two this is.
+   */
+  private forTranscript(events: RunEvent[]): RunEvent[] {
+    const isStderr = (event: RunEvent): boolean => event.type === 'output' && event.stream === 'stderr'
+    if (this.recognised) return events.filter((event) => !isStderr(event))
+    if (!this.held) return events
+    this.held.push(...events)
+    if (this.held.length < MAX_HELD && events.every(isStderr)) return []
+    return this.release()
+  }
+
+  private release(): RunEvent[] {
+    const held = this.held ?? []
+    this.held = undefined
+    return held
   }
 
   private apply(event: RunEvent): void {

@@ -70,14 +70,17 @@ export async function planTask(
     access,
     workspace: workspace.path,
     workspaceReason: workspace.reason,
-    settings,
+    // An agent that cannot change a file cannot repair one.
+    settings: access === 'read-only' ? {...settings, repairs: 0} : settings,
     isolated: false,
     notes: [...(request.notes ?? []), ...notes, ...(note ? [note] : []), ...persona.notes],
     resumedFrom: resumes?.run ?? null,
     conversation: resumes ? {...resumes.conversation, ...(resumes.vendor !== vendor.name && {thread: null})} : null,
     work: resumes?.work ?? null,
+    worker: resumes?.worker ?? null,
+    executor: null,
   }
-  task.notes.push(...locateErrors(placeOf?.('task'), () => commandLineOf(task, '')).notes)
+  if (!settings.executor) task.notes.push(...locateErrors(placeOf?.('task'), () => commandLineOf(task, '')).notes)
   return task
 }
 
@@ -98,12 +101,12 @@ function chooseVendors(
   settings: RunSettings,
 ): {choices: [VendorChoice, ...VendorChoice[]]; notes: string[]} {
   const first = locateErrors(options.vendor ? undefined : placeOf?.('vendor'), () =>
-    chooseVendor(registry, agent, options.vendor ?? vendor),
+    chooseVendor(registry, agent, options.vendor ?? vendor, settings.executor !== null),
   )
   const others = locateErrors(options.settings?.fallback ? undefined : placeOf?.('fallback'), () =>
-    settings.fallback.map((name) => chooseVendor(registry, agent, name)),
+    settings.fallback.map((name) => chooseVendor(registry, agent, name, settings.executor !== null)),
   )
-  const isSame = (a: VendorChoice, b: VendorChoice): boolean => a.vendor === b.vendor && a.model === b.model
+  const isSame = (a: VendorChoice, b: VendorChoice): boolean => a.vendor.name === b.vendor.name && a.model === b.model
   const all = [first, ...others].filter(
     (choice, index, list) => list.findIndex((other) => isSame(choice, other)) === index,
   )

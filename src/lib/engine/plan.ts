@@ -1,11 +1,12 @@
+import type {Executor} from '../executors/contract.js'
 import type {WorkState} from '../runs/record.js'
 import type {RunSettings} from '../tasks/settings.js'
 import type {VendorChoice} from '../vendors/choose-vendor.js'
 import {buildCommandLine, type CommandLine} from '../vendors/command-line.js'
 import type {Access, Usage} from '../vendors/contract.js'
-import type {Vendor} from '../vendors/registry.js'
+import {ANY_VENDOR, type Vendor} from '../vendors/registry.js'
 
-/** Validated and complete. Plain data but for the vendors' adapters, so that it can be handed to a detached supervisor. */
+/** Validated and complete. Plain data but for adapters and executors, so that it can be handed to a detached supervisor. */
 export interface Plan {
   root: string
   session: {id: string} | {prefix: string}
@@ -39,6 +40,12 @@ export interface PlannedTask {
   conversation: Conversation | null
   /** The worktree of the run that it resumes. */
   work: WorkState | null
+  /** The worker that holds the conversation. */
+  worker: string | null
+  /** Null for this machine. */
+  executor: Executor | null
+  /** It came from another machine, whose checkout it belongs to. */
+  isOnWorker?: boolean
 }
 
 /** What has been said to an agent so far. */
@@ -64,4 +71,9 @@ export function commandLineOf(
     filesDir,
     resume: thread?.id,
   })
+}
+
+/** The vendors that could take the task. Empty when it is up to a worker. */
+export function vendorsOf({vendor, fallback}: PlannedTask): string[] {
+  return vendor.name === ANY_VENDOR ? [] : [...new Set([vendor.name, ...fallback.map((choice) => choice.vendor.name)])]
 }

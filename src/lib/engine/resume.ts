@@ -6,6 +6,7 @@ import type {RunStore} from '../runs/store.js'
 import type {TaskRequest} from '../tasks/request.js'
 import {addUsage, NO_USAGE} from '../vendors/adapters/usage.js'
 import type {Access} from '../vendors/contract.js'
+import {ANY_VENDOR} from '../vendors/registry.js'
 import {withAnswers} from './carry-out.js'
 import type {Conversation} from './plan.js'
 import {readStoredTask} from './stored-task.js'
@@ -82,14 +83,22 @@ export class Resumer {
         : (prompt ?? (run.reason === 'check' ? `${run.message}\n\n${REPAIR}` : GO_ON)),
       needs,
       workspace: task.workspace,
-      vendor: vendor === task.vendor.name && task.model ? `${vendor}/${task.model}` : vendor,
+      vendor:
+        vendor === ANY_VENDOR
+          ? undefined
+          : [vendor, vendor === task.vendor.name && task.model].filter(Boolean).join('/'),
       access: this.access ?? task.access,
       // A task that had to be kept apart from others still has to be.
-      settings: {...task.settings, ...(task.isolated && {isolation: 'worktree'})},
+      settings: {
+        ...task.settings,
+        ...(task.access === 'read-only' && {repairs: undefined}),
+        ...(task.isolated && {isolation: 'worktree'}),
+      },
       resumes: {
         run: run.id,
         stem: task.id ?? task.stem,
         vendor,
+        worker: last?.worker ?? null,
         needsEarlier: this.neededBy(run).flatMap((needed) => (needed.status === 'completed' ? needed.task : [])),
         conversation: {thread: last ? this.threadOf(last) : null, turns: said.map((earlier) => this.turnOf(earlier))},
         work: inWorktree.at(-1)?.owner?.work ?? task.work,

@@ -5,7 +5,7 @@ import type {RunStore} from '../runs/store.js'
 import type {PlannedTask} from './plan.js'
 
 /** What a run was asked to do, as its task file keeps it for a resume. */
-export interface StoredTask extends Omit<PlannedTask, 'vendor' | 'fallback' | 'conversation'> {
+export interface StoredTask extends Omit<PlannedTask, 'vendor' | 'fallback' | 'conversation' | 'executor'> {
   vendor: {name: string}
 }
 
@@ -13,6 +13,7 @@ export interface StoredTask extends Omit<PlannedTask, 'vendor' | 'fallback' | 'c
 export function toStoredTask({
   conversation: _conversation,
   fallback: _fallback,
+  executor: _executor,
   vendor,
   ...task
 }: PlannedTask): StoredTask {

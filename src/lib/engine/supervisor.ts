@@ -18,8 +18,8 @@ export interface Supervision {
   done: Promise<NodeJS.Signals | undefined>
 }
 
-/** Records the plan's runs and carries them out in this process. */
-export function supervise(plan: Plan, onStatus: (run: Run) => void): Supervision {
+/** Records the plan's runs and carries them out in this process. Signals stop them, unless `stop` is given for that. */
+export function supervise(plan: Plan, onStatus: (run: Run) => void, stop?: AbortSignal): Supervision {
   const store = new RunStore(plan.root)
   const self = identifySelf()
   const session = store.openSession(plan.session)
@@ -49,7 +49,8 @@ export function supervise(plan: Plan, onStatus: (run: Run) => void): Supervision
     },
   }
   const control = store.writing(() => new Control(controlDir(store.sessionDir(session), self.id), listener))
-  for (const signal of STOP_SIGNALS) process.on(signal, onSignal)
+  for (const signal of stop ? [] : STOP_SIGNALS) process.on(signal, onSignal)
+  stop?.addEventListener('abort', () => listener.onStop(runs.map(({record}) => record.task)))
   const releaseWatcher = runIfKilled([process.execPath, inPackage('dist', 'reaper.cjs'), self.id, plan.root, session])
   const leave = (): void => {
     for (const signal of STOP_SIGNALS) process.off(signal, onSignal)

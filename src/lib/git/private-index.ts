@@ -45,14 +45,14 @@ export class PrivateIndex {
     return index
   }
 
-  /** With its objects in the repository, where they can be committed. `isLeftOut` files are not recorded. */
+  /** With its objects in the repository, where they can be committed, unless the repository's `objects` are only lent. */
   static async kept(
     folder: string,
     source: string,
     scratch: string,
-    isLeftOut?: (file: string) => boolean,
+    {isLeftOut, objects}: {isLeftOut?(file: string): boolean; objects?: string} = {},
   ): Promise<PrivateIndex> {
-    const index = new PrivateIndex(folder, source, scratch)
+    const index = new PrivateIndex(folder, source, scratch, objects)
     await index.record(await index.dirty(), isLeftOut)
     return index
   }

@@ -69,6 +69,10 @@ export class Repository {
     (commit: string): Promise<string> => this.git(['rev-parse', '--verify', `${commit}^{tree}`]),
   )
 
+  get objectsDir(): string {
+    return join(this.commonDir, 'objects')
+  }
+
   worktreeGitDir(name: string): string {
     return join(this.commonDir, 'worktrees', name)
   }

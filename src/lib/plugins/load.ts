@@ -44,7 +44,7 @@ async function offerOf(plugin: Interfaces.Plugin): Promise<Offer> {
   const timeUp = new Promise<Offer>((resolve) => {
     timer = setTimeout(resolve, TIME_LIMIT_MS, {problem: TOO_SLOW})
   })
-  const offer = callHooks(plugin).then(
+  const offer = callHooks<VendorPlugin>(plugin, HOOK).then(
     (results) => checkResults(results, plugin.name),
     (error): Offer => ({
       problem:
@@ -56,9 +56,9 @@ async function offerOf(plugin: Interfaces.Plugin): Promise<Offer> {
   return Promise.race([offer, timeUp]).finally(() => clearTimeout(timer))
 }
 
-function callHooks(plugin: Interfaces.Plugin): Promise<VendorPlugin[]> {
+export function callHooks<Result>(plugin: Interfaces.Plugin, event: string): Promise<Result[]> {
   return Promise.all(
-    (plugin.hooks[HOOK] ?? []).map(async ({target, identifier}) => {
+    (plugin.hooks[event] ?? []).map(async ({target, identifier}) => {
       const loaded = await ModuleLoader.load(plugin, target)
       const hook = typeof loaded === 'function' ? loaded : loaded[identifier]
       if (typeof hook !== 'function') throw new TypeError(`${target} has no function as its ${identifier} export`)

@@ -4,6 +4,7 @@ import * as z from 'zod/mini'
 import {choice, duration, listOf, mapping, namedMap, text, wholeNumber, yesOrNo} from '../base/schema.js'
 import {YamlFile} from '../base/yaml-file.js'
 import {budgetShape, settingsShape} from '../tasks/settings.js'
+import {verifySchema} from '../verify/settings.js'
 import {CONFIG_FILE} from './root.js'
 
 export const VERSION_4_CONFIG_FILE = '.agents/config/user-preferences.yaml'
@@ -27,6 +28,7 @@ const settingsSchema = mapping(
     ...settingsShape,
     ...budgetShape,
     always_verify: z.optional(yesOrNo),
+    verify: z.optional(verifySchema),
   },
   {form: 'lines of "key: value", such as "default_cli: claude"', allowOtherKeys: true},
 )

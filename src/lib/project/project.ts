@@ -1,3 +1,4 @@
+import type {Executor} from '../executors/contract.js'
 import type {VendorAdapter} from '../vendors/contract.js'
 
 /** Where a command is at work, and what is plugged in. */
@@ -11,6 +12,7 @@ export interface Plugins {
   roots: string[]
   /** Runs the plugins' code, once. Only commands that need a vendor call it. */
   load(): Promise<LoadedPlugins>
+  executor(name: string): Promise<Executor>
 }
 
 export interface LoadedPlugins {

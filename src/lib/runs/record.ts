@@ -34,6 +34,8 @@ export interface Run {
   model: string | null
   access: Access
   workspace: string
+  /** Null on this machine. */
+  worker: string | null
   /** Task ids in the same session. */
   needs: string[]
   /** The id of the run whose conversation this one continues. */
@@ -129,6 +131,7 @@ export function newRecord(facts: RunFacts & Partial<Run>): RunRecord {
     message: null,
     answer: null,
     access: 'write',
+    worker: null,
     needs: [],
     resumedFrom: null,
     startedAt: null,

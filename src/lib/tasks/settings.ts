@@ -18,6 +18,8 @@ export interface RunSettings {
   scope: string[] | null
   isolation: (typeof ISOLATIONS)[number]
   merge: boolean
+  /** Null runs it on this machine. */
+  executor: string | null
   /** For the whole session. */
   budgetUsd: number | null
   budgetTokens: number | null
@@ -33,6 +35,7 @@ const DEFAULTS: RunSettings = {
   scope: null,
   isolation: 'auto',
   merge: true,
+  executor: null,
   budgetUsd: null,
   budgetTokens: null,
 }

@@ -12,10 +12,12 @@ export interface VendorChoice {
 }
 
 /** `asked` is the `-m` flag or the task's `vendor`. Each source holds `vendor` or `vendor/model`. */
-export function chooseVendor(registry: VendorRegistry, agent?: Agent, asked?: string): VendorChoice {
+export function chooseVendor(registry: VendorRegistry, agent?: Agent, asked?: string, isRemote = false): VendorChoice {
   const [written, place] = firstSource(registry.config, agent, asked)
   const [name = '', ...modelParts] = written?.trim().split('/') ?? []
-  const vendor = written === undefined ? registry.fallback() : locateErrors(place, () => registry.named(name))
+  const here = (): Vendor =>
+    written === undefined ? registry.fallback() : locateErrors(place, () => registry.named(name))
+  const vendor = isRemote ? registry.elsewhere(name || undefined) : here()
   const own = agent && modelParts.length === 0 ? agentModelOn(agent, vendor, registry.vendors) : undefined
   const model = modelParts.join('/') || own?.model || vendor.overrides.default_model || null
   if (model && /^-|\p{Cc}/u.test(model)) {

@@ -18,6 +18,9 @@ export interface Vendor {
   overrides: VendorOverrides
 }
 
+/** Stands for the vendor of a task that names none and runs on a worker. */
+export const ANY_VENDOR = 'any'
+
 export class VendorRegistry {
   readonly config: ProjectConfig
   readonly vendors: Vendor[]
@@ -68,6 +71,24 @@ export class VendorRegistry {
       `Unknown vendor "${name}". The vendors are ${names.join(', ')}.`,
       `${didYouMean(name, names)}A model goes after its vendor, as in claude/sonnet. Other vendors come from a plugin, or from a "command" in cli-config.yaml.`,
     )
+  }
+
+  /** For a task that runs on a worker, which has programs and declared vendors of its own and makes the checks. */
+  elsewhere(name = ANY_VENDOR): Vendor {
+    const known = this.vendors.find((vendor) => vendor.name === name.toLowerCase() && vendor.source !== 'config')
+    const adapter = known?.adapter ?? {
+      ...declaredVendor(name.toLowerCase(), name),
+      enforcesReadOnly: true,
+      reportsCost: true,
+    }
+    return {
+      name: adapter.name,
+      source: known?.source ?? 'plugin',
+      adapter,
+      command: adapter.command,
+      program: adapter.command,
+      overrides: {default_model: known?.overrides.default_model},
+    }
   }
 
   /** The first installed built-in; with none, the first, so that the error can say how to install one. */

@@ -35,11 +35,13 @@ export function totalsOf(runs: Run[]): string[] {
   const atLeast = (known: unknown[]): string => (known.length < started.length ? 'at least ' : '')
   const changes = started.flatMap((run) => run.changes ?? [])
   const sum = (key: 'files' | 'added' | 'removed'): number => changes.reduce((total, entry) => total + entry[key], 0)
+  const lines = `+${sum('added')} -${sum('removed')}`
+  // Several runs may have changed the same file, so their files do not add up.
+  const changed = changes.length > 1 ? `${lines} lines` : `${plural(sum('files'), 'file')} changed (${lines})`
   return [
     tokens && `${tokens} tokens`,
     cost > 0 && `${atLeast(costs)}$${cost.toFixed(cost < 0.1 ? 4 : 2)}`,
-    sum('files') > 0 &&
-      `${atLeast(changes)}${plural(sum('files'), 'file')} changed (+${sum('added')} -${sum('removed')})`,
+    sum('files') > 0 && `${atLeast(changes)}${changed}`,
   ].filter((part): part is string => Boolean(part))
 }
 

@@ -14,7 +14,7 @@ export function statusLine(run: Run, paint: Paint): string {
   const time = timeOf(run)
   const facts = isFinished(run)
     ? [time && ` in ${time}`, ...totalsOf([run]).map((total) => `, ${total}`)].join('')
-    : ` on ${vendorOf(run)}${run.workspace === process.cwd() ? '' : ` in ${displayPath(run.workspace)}`}`
+    : ` on ${vendorOf(run)}${run.worker ? ` at ${run.worker}` : ''}${run.workspace === process.cwd() ? '' : ` in ${displayPath(run.workspace)}`}`
   return `${paint(style, mark)} ${printable(run.id)} ${paint(style, stateOf(run))}${printable(facts)}`
 }
 

@@ -3,7 +3,7 @@ import {basename, join} from 'node:path'
 import {isInside, namesIn, statIfPresent} from '../base/files.js'
 import {slugOf} from '../base/slug.js'
 import type {Snapshot} from '../git/repository.js'
-import type {Run} from '../runs/record.js'
+import type {Run, WorkState} from '../runs/record.js'
 import {memoriesDir} from '../runs/result-file.js'
 import type {Work} from './work.js'
 
@@ -19,8 +19,11 @@ export async function putAway(work: Work, run: Pick<Run, 'id' | 'session' | 'tas
   const now = await work.snapshot()
   if (isInside(root, state.top)) await carryResultFiles(now, work.mirror(root), root)
   if (now.tree !== (await work.baseTree())) {
-    const names = [`oma/${slugOf(run.session)}/${slugOf(run.task)}`, `oma-${slugOf(basename(state.path))}`]
-    await work.save(now.tree, names, `Work of ${run.id}`)
+    // On top of any commits that the agent made.
+    await work.keep(
+      await work.repository.commitOnHead(now.tree, `Work of ${run.id}`, state.path),
+      branchNames(run, state),
+    )
     return []
   }
   const leftovers = [...(await worktree.strandedWork(now, state.base)), ...(await worktree.newIgnoredFiles(now))]
@@ -30,6 +33,11 @@ export async function putAway(work: Work, run: Pick<Run, 'id' | 'session' | 'tas
   }
   const named = leftovers.slice(0, MAX_FILES_NAMED).join(', ') + (leftovers.length > MAX_FILES_NAMED ? ' and more' : '')
   return [`The worktree ${state.path} is kept, because git does not carry these files of it: ${named}.`]
+}
+
+/** The second is for when the first is taken, or cannot be made because of a branch named `oma`. */
+export function branchNames(run: Pick<Run, 'session' | 'task'>, {path}: WorkState): string[] {
+  return [`oma/${slugOf(run.session)}/${slugOf(run.task)}`, `oma-${basename(path)}`]
 }
 
 /** What an agent writes in its result file is no change to merge, but it belongs in the project's copy. */

@@ -81,7 +81,7 @@ export class Work {
   }
 
   /** Makes the worktree, or makes it again from the branch. Returns notes for the user. */
-  async ensureWorktree(workspace: string, shell: Shell): Promise<string[]> {
+  async ensureWorktree(workspace: string, shell: Shell | undefined): Promise<string[]> {
     const {worktree, state} = this
     const tip = await this.branchTip()
     if (!worktree.isReady) {
@@ -137,9 +137,8 @@ export class Work {
     return this.state.conflicts.filter((file) => hasMarkers(join(this.state.path, file)))
   }
 
-  /** Commits the worktree's files, after any commits that the agent made, and points the branch there. */
-  async save(tree: string, names: string[], message: string): Promise<void> {
-    const result = await this.repository.commitOnHead(tree, message, this.state.path)
+  /** Points the branch at a commit. A new branch gets the first of the names that is free. */
+  async keep(result: string, names: string[]): Promise<void> {
     const {branch} = this.state
     if (branch) {
       await this.repository.git(['update-ref', `refs/heads/${branch}`, result])

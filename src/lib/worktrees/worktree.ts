@@ -26,10 +26,11 @@ export function worktreesFolder(top: string): string {
   const state =
     process.env.OMA_WORKTREES ||
     join(process.env.XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'oma', 'worktrees')
-  const folder = join(
-    resolve(state),
-    `${slugOf(basename(top))}-${createHash('sha256').update(top).digest('hex').slice(0, 8)}`,
-  )
+  return join(resolve(state), `${slugOf(basename(top))}-${createHash('sha256').update(top).digest('hex').slice(0, 8)}`)
+}
+
+export function newWorktreePath(top: string, name: string): string {
+  const folder = worktreesFolder(top)
   if (isInside(folder, top)) {
     throw new OmaError(
       'unsupported',
@@ -37,11 +38,6 @@ export function worktreesFolder(top: string): string {
       'Set OMA_WORKTREES to a folder outside it.',
     )
   }
-  return folder
-}
-
-export function newWorktreePath(top: string, name: string): string {
-  const folder = worktreesFolder(top)
   mkdirSync(folder, {recursive: true, mode: 0o700})
   return join(realpathSync(folder), name)
 }
@@ -61,8 +57,8 @@ export class Worktree {
     return existsSync(join(this.path, '.git')) && existsSync(join(this.gitDir, PROVIDED))
   }
 
-  /** Returns notes for the user. */
-  async create(commit: string, workspace: string, shell: Shell): Promise<string[]> {
+  /** Returns notes for the user. Without a shell it gets no dependencies. */
+  async create(commit: string, workspace: string, shell: Shell | undefined): Promise<string[]> {
     const {repository, path} = this
     // git trips over a worktree that another process is adding. The slow part, writing the files, needs no lock.
     await repository.locked('checkout', async () => {
@@ -72,7 +68,9 @@ export class Worktree {
     await git(path, ['read-tree', '--reset', '-u', '--no-recurse-submodules', 'HEAD'])
     copyIndex(join(this.gitDir, 'index'), join(this.gitDir, OWN_INDEX))
     mkdirSync(workspace, {recursive: true})
-    const {paths, notes} = await provisionWorktree({checkout: repository.top, worktree: path, workspace, shell})
+    const {paths, notes} = shell
+      ? await provisionWorktree({checkout: repository.top, worktree: path, workspace, shell})
+      : {paths: [], notes: []}
     writeFileSync(
       join(this.gitDir, PROVIDED),
       JSON.stringify(Object.fromEntries(paths.map((entry) => [entry, this.stampOf(entry)]))),
@@ -80,10 +78,16 @@ export class Worktree {
     return notes
   }
 
-  async snapshot(scratch: string): Promise<Snapshot> {
+  /** `onlyToLook` adds nothing to the repository, and its tree is good only for comparing. */
+  async snapshot(scratch: string, {onlyToLook = false} = {}): Promise<Snapshot> {
     const provided = Object.keys(this.provided())
     const isProvided = (file: string): boolean => provided.some((entry) => covers(entry, file))
-    return snapshotOf(await PrivateIndex.kept(this.path, join(this.gitDir, OWN_INDEX), scratch, isProvided))
+    return snapshotOf(
+      await PrivateIndex.kept(this.path, join(this.gitDir, OWN_INDEX), scratch, {
+        isLeftOut: isProvided,
+        objects: onlyToLook ? this.repository.objectsDir : undefined,
+      }),
+    )
   }
 
   /** Gives the worktree the files of `tree`, as uncommitted changes on top of `head`. Returns why it could not. */

@@ -31,6 +31,12 @@ export async function detectWorkspace(options: {root: string; cwd: string; agent
   return best ?? {path: cwd, reason: `no package looks like a ${role} workspace, so this is the current folder`}
 }
 
+/** For a process that outlives one plan, since packages come and go. */
+export function forgetWorkspaces(): void {
+  discoveries.clear()
+  rankings.clear()
+}
+
 function remember<T>(known: Map<string, T>, key: string, compute: () => T): T {
   const value = known.get(key) ?? compute()
   known.set(key, value)

@@ -1,0 +1,18 @@
+import type {Hook} from '@oclif/core'
+import {pluginsOf} from '../lib/cli/plugins.js'
+import type {Host} from '../lib/executors/contract.js'
+import {perform} from '../lib/executors/perform.js'
+import {findProjectRoot} from '../lib/project/root.js'
+import {VendorRegistry} from '../lib/vendors/registry.js'
+
+/** Lends oma's engine to a plugin's worker, so that the plugin needs no copy of it. */
+const hook: Hook<'oma:host'> = async function ({config}): Promise<Host> {
+  const project = {root: findProjectRoot(process.cwd()), plugins: pluginsOf(config, this.warn)}
+  return {
+    vendors: async () =>
+      (await VendorRegistry.load(project)).vendors.filter(({program}) => program).map(({name}) => name),
+    perform: (job, options) => perform(project, job, options),
+  }
+}
+
+export default hook

@@ -1,0 +1,59 @@
+import type {Outcome, Run, RunOwner, RunRecord} from '../runs/record.js'
+import type {Attempt} from './attempt.js'
+import type {Labour} from './carry-out.js'
+import {Dialogue, type DialogueSetting} from './dialogue.js'
+import type {Gate} from './gate.js'
+import type {Site} from './site.js'
+import {hasFileChangedSince} from './writers.js'
+
+export interface LocalSetting extends DialogueSetting {
+  record: RunRecord & {owner: RunOwner}
+  site: Site
+  gate: Gate | undefined
+}
+
+/** The attempt loop: launch, judge, fall back, check, repair. */
+export class LocalLabour implements Labour {
+  repairsLeft: number
+  private readonly dialogue: Dialogue
+  private readonly setting: LocalSetting
+
+  constructor(setting: LocalSetting) {
+    const {task, site} = setting
+    this.setting = setting
+    this.dialogue = new Dialogue({...setting, task: {...task, workspace: site.workspace}})
+    this.repairsLeft = task.settings.repairs
+  }
+
+  async workUntilChecked(firstPrompt: string): Promise<Outcome> {
+    const {record, site, gate, onProgress} = this.setting
+    for (let prompt = firstPrompt; ; ) {
+      const attempt = await this.dialogue.say(prompt)
+      const {outcome} = attempt
+      record.owner.threadUsage = this.dialogue.conversation.thread?.usage
+      if (outcome.status !== 'completed') return {...outcome, answer: outcome.answer ?? record.answer}
+      onProgress({answer: outcome.answer, exitCode: outcome.exitCode ?? null})
+      if (await wasDenied(attempt, record, site)) {
+        return {
+          status: 'failed',
+          reason: 'denied',
+          message: `${record.vendor} refused the agent's edits, and nothing was changed.`,
+        }
+      }
+      if (!gate || (await gate.pass())) return outcome
+      if (this.repairsLeft-- === 0) return gate.failure
+      prompt = gate.askForRepair()
+    }
+  }
+}
+
+/** Vendors report success when every edit was refused. */
+async function wasDenied({seen}: Attempt, run: Run, site: Site): Promise<boolean> {
+  if (run.access === 'read-only' || !seen.editRefused || seen.editSucceeded) return false
+  // Without a tool that could have written, a change in the workspace is someone else's.
+  if (!seen.otherToolRan && run.checks.length === 0) return true
+  const difference = await site.difference()
+  return difference
+    ? difference.changes.files === 0
+    : !(await hasFileChangedSince(site.workspace, run.startedAt as string))
+}

@@ -1,0 +1,113 @@
+import {basename, relative} from 'node:path'
+import {isInside} from '../base/files.js'
+import type {Executor, Job} from '../executors/contract.js'
+import {type Facts, MESSAGES_VERSION, type Payload, type Report, type Update} from '../executors/messages.js'
+import type {Journal} from '../runs/journal.js'
+import type {Outcome, Run} from '../runs/record.js'
+import {addUsage} from '../vendors/adapters/usage.js'
+import {ANY_VENDOR} from '../vendors/registry.js'
+import type {Assignment, Labour} from './carry-out.js'
+import type {WorktreeSite} from './in-worktree.js'
+import {type Conversation, vendorsOf} from './plan.js'
+
+export interface RemoteSetting extends Assignment {
+  executor: Executor
+  site: WorktreeSite
+  journal: Journal
+  onNote(note: string): void
+}
+
+/** Has a worker take the task through its attempts and checks, and puts the result in the run's own worktree. */
+export class RemoteLabour implements Labour {
+  repairsLeft: number
+  private conversation: Conversation
+  /** The run's figures before the worker that has it now. */
+  private before: Pick<Run, 'usage' | 'attempts' | 'checks' | 'refusals'>
+  private readonly setting: RemoteSetting
+
+  constructor(setting: RemoteSetting) {
+    this.setting = setting
+    this.repairsLeft = setting.task.settings.repairs
+    this.conversation = setting.task.conversation ?? {thread: null, turns: []}
+    this.before = {...setting.record}
+  }
+
+  async workUntilChecked(prompt: string): Promise<Outcome> {
+    const {executor, site, record, task, spending, signal, onProgress, onNote} = this.setting
+    spending.refuseIfSpent(task.settings)
+    onProgress({activity: 'Waiting for a worker'})
+    let taken = 0
+    const {commit, report} = await executor.execute(await this.jobFor(prompt), {
+      repository: site.state.top,
+      signal,
+      onWorker: (worker) => {
+        if (taken++ > 0) onNote(`The worker ${record.worker} lost the task, and ${worker} took it over.`)
+        this.before = {...record}
+        onProgress({worker, activity: null})
+        this.setting.onLaunch(null)
+      },
+      onUpdate: (update) => this.apply(update as Update),
+      onActivity: (activity) => onProgress({activity}),
+    })
+    const {outcome, facts, thread} = report as Report
+    this.apply({facts})
+    await site.take(commit)
+    this.conversation = {thread, turns: [...this.conversation.turns, {prompt, answer: outcome.answer ?? null}]}
+    record.owner.threadUsage = thread?.usage
+    this.repairsLeft -= Math.max(0, new Set(facts.checks.map(({attempt}) => attempt)).size - 1)
+    signal.throwIfAborted()
+    return outcome
+  }
+
+  private async jobFor(prompt: string): Promise<Job> {
+    const {site, store, task, record, spending} = this.setting
+    const {top, base, path} = site.state
+    const start = await site.commit()
+    const {agent, persona, access} = task
+    // After a fallback, the conversation is with the vendor that took over.
+    const vendor =
+      record.attempts > 0 && record.vendor !== task.vendor.name
+        ? record.vendor
+        : [task.vendor.name, task.model].filter(Boolean).join('/')
+    const payload: Payload = {
+      version: MESSAGES_VERSION,
+      agent,
+      persona,
+      prompt,
+      access,
+      settings: {...task.settings, ...spending.remaining(task.settings), repairs: this.repairsLeft},
+      vendor: vendor === ANY_VENDOR ? null : vendor,
+      workspace: relative(top, task.workspace),
+      root: isInside(store.root, top) ? relative(top, store.root) : '',
+      base,
+      start,
+      conversation: this.conversation,
+    }
+    return {
+      key: basename(path),
+      worker: record.worker ?? task.worker,
+      vendors: vendorsOf(task),
+      commits: [...new Set([base, start])],
+      payload,
+    }
+  }
+
+  private apply({facts, events, log}: Update): void {
+    const {journal} = this.setting
+    if (log) journal.writeLog(Buffer.from(log, 'base64'))
+    if (events) journal.writeEvents(events)
+    if (facts) this.applyFacts(facts)
+  }
+
+  private applyFacts({notes, usage, attempts, checks, refusals, ...current}: Facts): void {
+    const {before} = this
+    for (const note of notes) this.setting.onNote(note)
+    this.setting.onProgress({
+      ...current,
+      usage: addUsage(before.usage, usage),
+      attempts: before.attempts + attempts,
+      checks: [...before.checks, ...checks.map((check) => ({...check, attempt: before.attempts + check.attempt}))],
+      refusals: [...before.refusals, ...refusals],
+    })
+  }
+}

@@ -1,0 +1,106 @@
+import fs from 'node:fs'
+import {expect} from 'chai'
+import {box, eventually, OMA, useSandbox} from '../support/sandbox.js'
+import {onRepair, planJs, spawnJs, useScriptedVendor} from '../support/scripted.js'
+
+/** The smallest executor: the worker is this same process, with a repository of its own. */
+const hook = (worker) => `
+import {execFileSync} from 'node:child_process'
+import {createRequire} from 'node:module'
+const git = (cwd, ...args) => execFileSync('git', args, {cwd, stdio: 'pipe'})
+const viaJson = (value) => JSON.parse(JSON.stringify(value))
+const execute = async (job, channel) => {
+  const host = await createRequire(${JSON.stringify(OMA)})('../dist/hooks/host.cjs').default.call({}, {config: {plugins: new Map()}})
+  git(${JSON.stringify(worker)}, 'fetch', '-q', channel.repository, ...job.commits)
+  channel.onWorker('here')
+  const result = await host.perform(viaJson(job), {repository: ${JSON.stringify(worker)}, signal: channel.signal, onUpdate: (update) => channel.onUpdate(viaJson(update))})
+  git(channel.repository, 'fetch', '-q', ${JSON.stringify(worker)}, result.commit)
+  return viaJson(result)
+}
+const check = async (vendors) => { if (vendors.flat().includes('qwen')) throw Object.assign(new Error('No worker has qwen.'), {hint: 'Start one.'}) }
+export default () => ({contract: 1, executors: [{name: 'next-door', check, execute}]})`
+
+const REMOTE = ['--executor', 'next-door']
+
+describe('an executor from a plugin', () => {
+  useSandbox()
+  useScriptedVendor()
+  beforeEach(() => {
+    const data = '../home/.local/share/oma'
+    fs.mkdirSync(box.path('../worker'))
+    box.git('-C', '../worker', 'init', '-q')
+    box.write({
+      'a.txt': 'base',
+      [`${data}/package.json`]: JSON.stringify({
+        oclif: {schema: 1, plugins: [{name: 'door', type: 'user', tag: 'latest'}]},
+      }),
+      [`${data}/node_modules/door/package.json`]: JSON.stringify({
+        name: 'door',
+        version: '1.0.0',
+        type: 'module',
+        main: 'hook.js',
+        oclif: {hooks: {'oma:executors': './hook.js'}},
+      }),
+      [`${data}/node_modules/door/hook.js`]: hook(box.path('../worker')),
+    })
+    box.commitAll()
+  })
+
+  it('has tasks checked and repaired on the worker, and merges what comes back', async () => {
+    box.write({'a.txt': 'uncommitted'})
+    onRepair(`put('b.txt', get('a.txt'))`)
+    const {runs} = await planJs(
+      [{js: `put('b.txt', 'bad')`, check: 'test "$(cat b.txt)" = uncommitted'}, {js: `put('c.txt', 'c'); return cwd`}],
+      ...REMOTE,
+    )
+    expect(runs.map(({status, worker, vendor, attempts, merged}) => [status, worker, vendor, attempts, merged])).to.eql(
+      [
+        ['completed', 'here', 'claude', 2, true],
+        ['completed', 'here', 'claude', 1, true],
+      ],
+    )
+    expect([box.read('b.txt'), box.read('c.txt'), runs[1].usage.inputTokens]).to.eql(['uncommitted', 'c', 330])
+    expect(runs[1].answer).to.include('/worker-')
+    expect((await box.oma(['run:logs', 's/qa'])).stdout).to.include('✗ test')
+    expect(box.read('.agents/results/s/qa.log')).to.include('"result"')
+    expect(box.git('branch', '--list', 'oma*')).to.equal('')
+  })
+
+  it('resumes in the same folder and thread', async () => {
+    await spawnJs(`put('b.txt', 'one')`, ...REMOTE)
+    expect(await box.json(['run:resume', 's', `js put('b.txt', get('b.txt') + ' two')`])).to.deep.include({
+      status: 'completed',
+      worker: 'here',
+      notes: [],
+    })
+    const [first, second] = box.calls()
+    expect([box.read('b.txt'), second.cwd, second.args.join(' ').includes('--resume')]).to.eql([
+      'one two',
+      first.cwd,
+      true,
+    ])
+  })
+
+  it('keeps the work of a stopped run on its branch', async () => {
+    await spawnJs(`put('b.txt', 'half'); put('${box.notes}/wrote', ''); await hang()`, ...REMOTE, '--no-wait')
+    await eventually(() => box.exists('../notes/wrote'))
+    const [run] = (await box.json(['run:stop', 's'])).runs
+    expect([run.status, box.git('show', `${run.branch}:b.txt`), box.exists('b.txt'), box.survivors()]).to.eql([
+      'stopped',
+      'half',
+      false,
+      [],
+    ])
+  })
+
+  it('is refused up front when it is unknown, cannot serve the plan, or has no git to travel by', async () => {
+    expect((await spawnJs('', '--executor', 'next-dor')).hint).to.include('Did you mean next-door?')
+    expect(await spawnJs('', ...REMOTE, '-m', 'qwen')).to.include({
+      exit: 2,
+      error: 'No worker has qwen.',
+      hint: 'Start one.',
+    })
+    fs.rmSync(box.path('.git'), {recursive: true})
+    expect((await spawnJs('', ...REMOTE)).error).to.include('not in a git repository')
+  })
+})
