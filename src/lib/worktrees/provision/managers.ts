@@ -19,7 +19,8 @@ export const MANAGERS: Record<string, Manager> = {
   pnpm: {
     language: 'node',
     lockfiles: ['pnpm-lock.yaml'],
-    command: () => 'pnpm install --frozen-lockfile --prefer-offline --package-import-method=clone-or-copy',
+    // With clone-or-copy, pnpm 10 can still make hard links.
+    command: () => 'pnpm install --frozen-lockfile --prefer-offline --package-import-method=copy',
     lags: pnpmInstallLags,
   },
   yarn: {
