@@ -18,13 +18,14 @@ const TIME_LIMIT_MS = 300_000
 export async function measure(job: Job): Promise<Measurement[]> {
   const contenders: Contender[] = []
   try {
-    for (const tool of Object.keys(job.commands) as Tool[]) {
+    for (const tool of Object.keys(job.commands) as Exclude<Tool, 'sh'>[]) {
       if (tool === 'oma') contenders.push(new Contender(tool, job, tool, OMA))
       else contenders.push(new Contender(PINNED[tool], job, tool, join(await installPinned(tool), tool)))
     }
     if (job.baseline) {
       contenders.push(new Contender(`oma, ${job.baseline.name}`, {...job, prepare: job.baseline.prepare}, 'oma', OMA))
     }
+    if (job.byHand) contenders.push(new Contender(job.byHand.name, job, 'sh', job.byHand.script))
     const peaks = contenders.map((contender) => contender.warmUp())
     for (let round = 1; round <= job.rounds; round++) for (const contender of contenders) contender.time(round)
     return contenders.map(({name, times}, index) => ({
@@ -55,7 +56,7 @@ class Contender {
   /** Prepares, and returns the peak memory of an untimed round. */
   warmUp(): number {
     const {arena} = this
-    this.job.prepare?.(arena, (args) => this.run([this.script, ...args]), this.tool)
+    this.job.prepare?.(arena, (args) => this.run([process.execPath, this.script, ...args]), this.tool)
     arena.git('add', '-A')
     arena.git('commit', '-qm', 'Start')
     const probe = join(arena.base, 'peak.cjs')
@@ -76,17 +77,22 @@ class Contender {
     const {job, arena, tool} = this
     job.reset?.(arena)
     arena.takeLaunches()
+    const startedAt = Date.now()
     const started = performance.now()
-    const finished = this.run([...nodeFlags, this.script, ...(job.commands[tool]?.(round) ?? [])])
+    const finished = this.run(
+      tool === 'sh'
+        ? ['/usr/bin/env', `NODE_OPTIONS=${nodeFlags.join(' ')}`, 'sh', '-c', this.script]
+        : [process.execPath, ...nodeFlags, this.script, ...(job.commands[tool]?.(round) ?? [])],
+    )
     const elapsed = performance.now() - started
-    if (job.didTheJob(finished, arena, tool)) return elapsed
+    if (job.didTheJob(finished, arena, tool)) return job.doneAt ? job.doneAt(arena) - startedAt : elapsed
     throw new Error(`${tool} did not do "${job.name}" (exit ${finished.exitCode}): ${finished.stdout.slice(-500)}`)
   }
 
   private run(args: string[]): Finished {
     const {project: cwd, env} = this.arena
     // Through a shell that forks, because a child of this process would inherit its peak memory.
-    const {stdout, status} = spawnSync('/bin/sh', ['-c', '"$@"; exit $?', 'sh', process.execPath, ...args], {
+    const {stdout, status} = spawnSync('/bin/sh', ['-c', '"$@"; exit $?', 'sh', ...args], {
       cwd,
       env,
       encoding: 'utf8',
