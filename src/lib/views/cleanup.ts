@@ -1,0 +1,48 @@
+import {printable, shellWord} from '../base/text.js'
+import type {CleanupEntry, CleanupReport} from '../cleanup/cleanup.js'
+import type {Paint, Style} from './style.js'
+import {nextLine} from './summary.js'
+
+const MAX_LISTED = 20
+const SECTIONS: {outcome: CleanupEntry['outcome']; title: string; style: Style}[] = [
+  {outcome: 'cleaned', title: 'Cleaned', style: 'green'},
+  {outcome: 'would-clean', title: 'Would clean', style: 'bold'},
+  {outcome: 'kept', title: 'Kept', style: 'bold'},
+  {outcome: 'needs-yes', title: 'Waiting for a yes', style: 'yellow'},
+  {outcome: 'failed', title: 'Could not remove', style: 'red'},
+]
+
+/** `age` is the value of `--older-than`, for the command to run next. */
+export function renderCleanup({entries}: CleanupReport, age: string | undefined, paint: Paint): string {
+  const has = (wanted: CleanupEntry['outcome']): boolean => entries.some(({outcome}) => outcome === wanted)
+  const sections = SECTIONS.filter(({outcome}) => has(outcome)).map(({outcome, title, style}) => {
+    const listed = entries.filter((entry) => entry.outcome === outcome)
+    const width = Math.max(...listed.slice(0, MAX_LISTED).map(({description}) => description.length))
+    const lines = listed.map(({description, reason}) =>
+      reason && outcome !== 'needs-yes'
+        ? `${printable(description.padEnd(width))}  ${paint('dim', printable(reason))}`
+        : printable(description),
+    )
+    return [paint(style, `${title} (${listed.length}):`), ...shortened(lines).map((line) => `  ${line}`)].join('\n')
+  })
+  const again = `oma cleanup${age === undefined ? '' : ` --older-than ${shellWord(age)}`}`
+  const closing = [
+    entries.every(({outcome}) => outcome === 'kept') &&
+      (entries.length > 0 ? 'Nothing was cleaned.' : 'Nothing to clean.'),
+    has('would-clean') && `Nothing was changed.\n${nextLine(again, paint)}`,
+    has('needs-yes') && nextLine(`${again} --yes`, paint),
+    has('failed') && nextLine(`check the permissions, then run "${again}" again`, paint),
+  ]
+  return [...sections, ...closing.filter(Boolean)].join('\n\n')
+}
+
+export function cleanupQuestion(descriptions: string[]): string {
+  return descriptions.length === 1
+    ? `Clean up ${descriptions[0]}?`
+    : [`Clean up these ${descriptions.length}?`, ...shortened(descriptions)].join('\n')
+}
+
+function shortened(lines: string[]): string[] {
+  const more = lines.length - MAX_LISTED
+  return more > 0 ? [...lines.slice(0, MAX_LISTED), `and ${more} more; --json lists all`] : lines
+}
