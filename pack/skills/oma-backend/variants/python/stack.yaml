@@ -1,0 +1,2 @@
+# The language of notes.md. Add your own conventions there: "oma update" keeps this folder.
+language: python
