@@ -37,7 +37,7 @@ export function textFile(text: string): PackFile {
   return {content: Buffer.from(text), executable: false}
 }
 
-export function isPlainPath(path: string): boolean {
+function isPlainPath(path: string): boolean {
   return !/[\\\p{Cc}]/u.test(path) && path.split('/').every((name) => !['', '.', '..'].includes(name))
 }
 

@@ -1,0 +1,210 @@
+import fs from 'node:fs'
+import {join} from 'node:path'
+import {expect} from 'chai'
+import fc from 'fast-check'
+import {actionsOf, contents, packFiles, registry} from '../support/packs.js'
+import {agentFile, box, eventually, OMA, useSandbox, VENDOR_CONFIG} from '../support/sandbox.js'
+
+const SKILL = '.agents/skills/oma-backend/SKILL.md'
+const NOTES = '.agents/skills/oma-backend/stack/notes.md'
+const SETTINGS = {
+  '.agents/oma-config.yaml': 'language: fr\nregistry: ../v2\n',
+  '.agents/mcp.json': '{"mine": true}',
+  [VENDOR_CONFIG]: 'active_vendor: claude\n',
+  [NOTES]: 'our rules',
+  '.agents/skills/oma-backend/stack/more.md': 'more rules',
+}
+const update = (...args) => box.json(['update', '--ci', ...args])
+const inBackup = (files) => Object.fromEntries(Object.entries(files).map(([path, text]) => [path.slice(8), text]))
+
+describe('update', () => {
+  useSandbox()
+  beforeEach(async () => {
+    registry('v1', packFiles('1.0.0', {'skills/old/SKILL.md': 'old', 'rules/old.md': 'old'}))
+    registry('v2', packFiles('2.0.0', {'skills/new/SKILL.md': 'new', 'rules/new.md': 'new'}))
+    await box.oma(['install', '-y', '--stack', 'node', '--from', '../v1'])
+  })
+
+  it('follows the registry that install remembered, from any folder, and restores missing files', async () => {
+    fs.rmSync(box.path(SKILL))
+    box.write({'src/a.js': ''})
+    const report = await box.json(['update'], {cwd: 'src'})
+    expect(report).to.include({source: '../v1', version: '1.0.0'})
+    expect(actionsOf(report, 'created')).to.deep.equal(['skills/oma-backend/SKILL.md'])
+    expect((await box.oma(['update'])).stdout).to.equal('✓ Up to date with ../v1 (1.0.0)\n')
+  })
+
+  it('updates its own files, backs up edits, and keeps settings and foreign files', async () => {
+    const kept = {
+      ...SETTINGS,
+      '.agents/rules/new.md': 'mine',
+      '.agents/rules/old.md': 'edited',
+      '.agents/agents/own.md': agentFile('own'),
+    }
+    box.write({...kept, [SKILL]: 'edited'})
+    const {stdout} = await box.oma(['update'])
+    expect(contents(box.root)).to.include({...kept, [SKILL]: 'Skill 2.0.0', '.agents/skills/new/SKILL.md': 'new'})
+    expect(box.exists('.agents/skills/old')).to.equal(false)
+    expect(stdout).to.include('(2.0.0), from 1.0.0').and.include('oma did not install it')
+    const [, backup] = /Your versions are in (.*)/.exec(stdout)
+    expect(contents(box.path(backup))).to.deep.equal({...inBackup({[SKILL]: 'edited'}), '.gitignore': '*\n'})
+    expect(await update()).to.include({backup: null})
+  })
+
+  it('replaces settings and foreign files with --force, at the same version too, and goes on following the registry', async () => {
+    const mine = {...SETTINGS, '.agents/rules/new.md': 'mine'}
+    box.write({...mine, '.agents/rules/own.md': 'own'})
+    await update()
+    const report = await update('--force')
+    expect(report).to.include({version: '2.0.0', previousVersion: '2.0.0'})
+    expect(contents(report.backup)).to.deep.equal({...inBackup(mine), '.gitignore': '*\n'})
+    expect(contents(box.root)).to.include({
+      '.agents/oma-config.yaml': '# Config 2.0.0\nregistry: ../v2\n',
+      [VENDOR_CONFIG]: '# Vendors 2.0.0\n',
+      [NOTES]: 'Node 2.0.0',
+      '.agents/rules/new.md': 'new',
+      '.agents/rules/own.md': 'own',
+    })
+    expect(box.exists('.agents/skills/oma-backend/stack/more.md')).to.equal(false)
+  })
+
+  it('keeps the config with --force when the registry has none', async () => {
+    box.write(SETTINGS)
+    await update('--force', '--from', registry('bare', {'skills/only/SKILL.md': 'only'}))
+    expect(contents(box.root)).to.include({'.agents/oma-config.yaml': SETTINGS['.agents/oma-config.yaml']})
+  })
+
+  it("syncs after oma's own pack, and leaves that to the user after a registry", async () => {
+    box.write({'.agents/oma-config.yaml': 'sync_vendors: [claude]\n'})
+    expect((await box.oma(['update', '--from', '../v2'])).stdout).to.include('oma agent:sync')
+    expect(fs.readdirSync(box.root)).to.deep.equal(['.agents'])
+    await update()
+    expect((await box.oma(['agent:sync', '--check'])).code).to.equal(0)
+  })
+
+  it('keeps an agent that the registry moves to another folder', async () => {
+    const {'agents/backend.md': agent, ...rest} = packFiles('3.0.0')
+    await update('--from', registry('v3', {...rest, 'agents/team/backend.md': agent}))
+    expect((await box.json(['agent:show', 'backend'])).prompt).to.equal('Backend 3.0.0')
+  })
+
+  it('never writes through a link, even with --force', async () => {
+    box.write({'elsewhere/skill.md': 'mine'})
+    for (const [link, target] of [
+      [SKILL, 'elsewhere/skill.md'],
+      ['.agents/rules', 'elsewhere'],
+    ]) {
+      fs.rmSync(box.path(link), {recursive: true})
+      fs.symlinkSync(box.path(target), box.path(link))
+    }
+    const report = await update('--force', '--from', '../v2')
+    expect(actionsOf(report, 'kept')).to.deep.equal(['rules/new.md', 'skills/oma-backend/SKILL.md'])
+    expect(contents(box.path('elsewhere'))).to.deep.equal({'skill.md': 'mine'})
+  })
+
+  it('does not act on a manifest that names files outside the pack', async () => {
+    const manifest = JSON.parse(box.read('.agents/oma-pack.json'))
+    manifest.files['../victim'] = manifest.files['rules/old.md']
+    box.write({victim: 'old', '.agents/oma-pack.json': JSON.stringify(manifest)})
+    expect(await update()).to.include({exit: 2, code: 'invalid_config'})
+    expect(await update('--force')).to.include({exit: 0})
+    expect(box.read('victim')).to.equal('old')
+  })
+
+  it('needs an install, which may be one of oh-my-agent 4', async () => {
+    fs.rmSync(box.path('.agents'), {recursive: true})
+    expect(await update()).to.include({exit: 2, code: 'not_found'})
+    box.write({'.agents/skills/_version.json': '{"version": "4.14.0"}', [SKILL]: 'theirs'})
+    expect(actionsOf(await update(), 'kept')).to.deep.equal(['skills/oma-backend/SKILL.md'])
+  })
+
+  it('points rivals out and leaves them, and does not look with --ci', async () => {
+    box.write({'.omx/state': 'x', '../home/.claude/CLAUDE.md': '<!-- OMC:START -->'})
+    const {stderr, code} = await box.oma(['update'])
+    expect(stderr).to.include('oh-my-codex (.omx)').and.include('oh-my-claudecode (~/.claude/CLAUDE.md)')
+    expect([code, box.read('.omx/state')]).to.deep.equal([0, 'x'])
+    expect((await box.oma(['update', '--ci'])).stderr).not.to.include('oh-my')
+  })
+
+  it('leaves a run at work alone', async () => {
+    box.vendor('claude', `await until('go'); await answer('ok')`)
+    const run = box.spawn()
+    await eventually(() => box.calls().length > 0)
+    const {ino} = fs.statSync(box.path('.agents/results/s'))
+    await update('--force', '--from', registry('v3', packFiles('3.0.0', {'results/s/planted': 'x'})))
+    box.release('go')
+    expect(await run).to.include({status: 'completed'})
+    expect([fs.statSync(box.path('.agents/results/s')).ino, box.exists('.agents/results/s/planted')]).to.deep.equal([
+      ino,
+      false,
+    ])
+  })
+
+  it('takes concurrent updates in turn', async () => {
+    box.write({[SKILL]: 'edited'})
+    const reports = await Promise.all(['v2', 'v1', 'v2', 'v1'].map((name) => update('--from', `../${name}`)))
+    expect(reports.map(({exit}) => exit)).to.deep.equal([0, 0, 0, 0])
+    expect(reports.filter(({backup}) => backup)).to.have.length(1)
+    expect(box.read(SKILL)).to.equal(`Skill ${JSON.parse(box.read('.agents/oma-pack.json')).version}`)
+  })
+
+  describe('cut short', () => {
+    const state = () => contents(box.path('.agents'), /^(\.oma|backups)\b/)
+    const links = () =>
+      fs
+        .readdirSync(box.path('.agents'), {recursive: true, withFileTypes: true})
+        .filter((entry) => entry.isSymbolicLink())
+    const cutAt = (point, how = 'SIGKILL') =>
+      box.start(
+        process.execPath,
+        ['-r', join(import.meta.dirname, '../support/kill-at.cjs'), OMA, 'update', '--force'],
+        {
+          env: {KILL_AT: String(point), KILL_WITH: how},
+        },
+      )
+
+    /** Calls `check` on a fresh copy of the project for each of `count` seeded points. OMA_TEST_ALL_POINTS=1 takes all. */
+    async function atPoints(count, check) {
+      box.write({...SETTINGS, [SKILL]: 'edited'})
+      fs.cpSync(box.path('.agents'), join(box.base, 'start'), {recursive: true})
+      const before = state()
+      const calls = Number(/disk calls: (\d+)/.exec((await cutAt(0)).stderr)[1])
+      const after = state()
+      const all = Array.from({length: calls}, (_, index) => index + 1)
+      const [some] = fc.sample(fc.subarray(all, {minLength: count, maxLength: count}), {seed: 20270102, numRuns: 1})
+      for (const point of process.env.OMA_TEST_ALL_POINTS ? all : some) {
+        fs.rmSync(box.path('.agents'), {recursive: true})
+        fs.cpSync(join(box.base, 'start'), box.path('.agents'), {recursive: true})
+        await check(point, before, after)
+      }
+    }
+
+    it('by SIGKILL leaves the old or the new state, and so does a killed repair; no edit is lost', async () => {
+      const outcomes = new Set()
+      await atPoints(25, async (point, before, after) => {
+        expect((await cutAt(point)).code, `point ${point}`).to.equal(null)
+        const isNew = state()['oma-pack.json'] === after['oma-pack.json']
+        outcomes.add(isNew)
+        expect(state(), `point ${point}`).to.deep.equal(isNew ? after : before)
+        if (links().length > 0) {
+          await cutAt(12 + (point % 9))
+          expect([before, after], `repair after ${point}`).to.deep.include(state())
+        }
+        await update('--force')
+        expect([state(), links()], `after ${point}`).to.deep.equal([after, []])
+        const saved = Object.values(contents(box.path('.agents/backups')))
+        expect(saved).to.include.members(['edited', ...Object.values(SETTINGS)])
+      })
+      expect(outcomes.size).to.equal(2)
+    }).timeout(900_000)
+
+    for (const how of ['SIGINT', 'ENOSPC']) {
+      it(`by ${how} leaves the old or the new state`, () =>
+        atPoints(6, async (point, before, after) => {
+          await cutAt(point, how)
+          expect([before, after], `point ${point}`).to.deep.include(state())
+          if (how === 'SIGINT') expect(links()).to.deep.equal([])
+        })).timeout(900_000)
+    }
+  })
+})
