@@ -1,6 +1,8 @@
 import {Config, run, settings} from '@oclif/core'
+import {messageOf} from './lib/base/errors.js'
 import {inPackage} from './lib/base/package-root.js'
-import {hasRunPluginHooks} from './lib/cli/plugins.js'
+import {printable} from './lib/base/text.js'
+import {hasRunPluginHooks, pluginBehind} from './lib/cli/plugins.js'
 import {reportError} from './lib/cli/report-error.js'
 import {routeArguments} from './lib/cli/route.js'
 
@@ -10,7 +12,11 @@ export async function main(typed: string[]): Promise<void> {
   // Agents go on when nobody reads the progress any more.
   process.stderr.on('error', () => {})
   let argv = typed
-  process.once('uncaughtException', (error) => {
+  process.on('uncaughtException', (error) => {
+    const plugin = pluginBehind(error)
+    // What a plugin left running in the background must not take other vendors' runs down with it.
+    if (plugin)
+      return void process.stderr.write(printable(`Warning: The plugin ${plugin} failed: ${messageOf(error)}\n`))
     // On stderr whatever the format, since the fault may be that stdout cannot be written. The watcher ends the agents.
     process.exit(reportError(error, ['', '--output=text']))
   })

@@ -47,8 +47,7 @@ describe('agent definitions', () => {
     forAll(
       sentence,
       fc.subarray([
-        'Context: a shop',
-        'user: "Hi"',
+        'Context: a shop\nuser: "Hi"',
         'assistant: "Hello: you"',
         '<example>\nmodel: gpt\ntools: Bash\n</example>',
         '- a point',
@@ -119,7 +118,15 @@ describe('agent definitions', () => {
   }
 
   it('refuse what would silently give an agent more tools', () => {
-    for (const header of ['name: a\ntoosl: Read', 'description: x\n  tools: Read', 'tools: Read\ntools: Bash']) {
+    for (const header of [
+      'name: a\ntoosl: Read',
+      'name: a\npermissionMode: plann',
+      'name: a\ndisallowedTools: Wirte',
+      'description: x\ntools Read, Grep',
+      'color: red\n  tools: Read',
+      'description: x\n  tools: Read',
+      'tools: Read\ntools: Bash',
+    ]) {
       expect(() => read(header), header)
         .to.throw(DefinitionError)
         .with.property('line', 3)
@@ -147,6 +154,25 @@ describe('agent definitions', () => {
     expect(capabilitiesOf(read('tools: {bash: false, read: true}')).tools)
       .to.include('Read')
       .and.not.include('Bash')
+  })
+
+  it("honour other tools' ways to limit an agent", () => {
+    expect(capabilitiesOf(read('tools: All tools except Edit, Write and Agent')).tools)
+      .to.include('Read')
+      .and.not.include('Write')
+      .and.not.include('Task')
+    expect(capabilitiesOf(read('permission: {edit: deny}')).tools)
+      .to.include('Bash')
+      .and.not.include('Write')
+    expect(capabilitiesOf(read('readonly: true')).ceiling).to.equal('read-only')
+    expect(capabilitiesOf(read('tools: [{name: read_file}, edit/editFiles]')).tools).to.eql(['Read', 'Edit'])
+  })
+
+  it('keep the keys after a description in valid YAML, however they are spelt', () => {
+    const others = 'Owner: Me\ncontext: fork\nrequired.env: X\n'
+    expect(rewriteDefinition(`---\ndescription: Old\n${others}---\n`, {description: 'New'})).to.equal(
+      `---\ndescription: New\n${others}---\n`,
+    )
   })
 
   it('change only what an edit names', () =>

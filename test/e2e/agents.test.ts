@@ -62,6 +62,28 @@ describe('finding agents', () => {
     expect((await box.json(['agent:spawn', 'qa', 'x', '--dry-run'])).exit).to.equal(0)
   })
 
+  it('does not list, sync or delegate to another agent in place of a broken one', async () => {
+    box.write({'.agents/agents/auditor.md': '---\ntools: Read', '.claude/agents/auditor.md': agentFile('auditor')})
+    expect((await box.json(['agent:list', '--scope', 'project'])).agents).to.eql([])
+    expect((await box.json(['agent:sync'])).files).to.eql([])
+    expect((await box.json(['agent:delegate', 'Ask the auditor agent to look', '--dry-run'])).error).to.include(
+      'auditor.md:1',
+    )
+  })
+
+  it('tells C, C++ and C# apart, and prefers a file to its copy', async () => {
+    box.write({
+      '.agents/agents/1.md': agentFile('C Pro'),
+      '.agents/agents/2.md': agentFile('C++ Pro'),
+      '.agents/agents/3.md': agentFile('C# Pro'),
+      '.agents/agents/3-copy.md': agentFile('C# Pro'),
+    })
+    expect([(await show('c++ pro')).path, (await show('C# Pro')).path]).to.eql([
+      box.path('.agents/agents/2.md'),
+      box.path('.agents/agents/3.md'),
+    ])
+  })
+
   it('counts a linked folder once, and survives a loop of links', async () => {
     box.write({'.agents/agents/a.md': agentFile('a'), '.claude/.keep': ''})
     fs.symlinkSync('../.agents/agents', box.path('.claude/agents'))

@@ -131,7 +131,8 @@ describe('budgets', () => {
       ['budget', 0],
       ['budget', 0],
     ])
-    expect((await box.json(['run:resume', 's', '--budget-tokens', '9000'])).ok).to.equal(true)
+    const again = await box.json(['run:resume', 's', '--budget-tokens', '9000'])
+    expect(again.ok, again.error).to.equal(true)
     expect(box.calls()).to.have.length(4)
   })
 

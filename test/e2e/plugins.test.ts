@@ -63,6 +63,8 @@ describe('vendor plugins', () => {
       'export default () => { for (const end = Date.now() + 20000; Date.now() < end; ); }',
       'hangs',
     ],
+    ['exits', 'process.exit(0)', 'process.exit'],
+    ['fails in the background', `Promise.reject(new Error('later')); ${offering('')}`, 'later'],
     ['returns nothing', 'export default () => {}', 'did not return'],
     ['returns an invalid adapter', offering(adapter('x', 'invoke: 1')), 'invoke: expected a function'],
     ['needs another contract', 'export default () => ({contract: 2, vendors: []})', 'version 2'],

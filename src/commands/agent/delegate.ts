@@ -26,6 +26,7 @@ export default class AgentDelegate extends OmaCommand {
       vendor: flags.model,
       dryRun: flags['dry-run'],
     })
+    for (const {path, line, message} of routing.problems) this.notify(`Not ranked: ${path}:${line}: ${message}`)
     this.notify(`Delegating to ${routing.agent}: ${routing.reason}.`)
     const request = {agent: routing.agent, prompt, workspace: flags.workspace}
     const reply = await startWork([request], {

@@ -20,7 +20,7 @@ export default class AgentList extends OmaCommand {
     const {flags} = await this.parse(AgentList)
     const listing = new Catalogue(this.project, flags.agents).list(flags.scope)
     return {
-      data: {...listing, agents: listing.agents.map(({prompt: _prompt, ...agent}) => agent)},
+      data: {agents: listing.agents.map(({prompt: _prompt, ...agent}) => agent), problems: listing.problems},
       text: (paint) => renderAgents(listing, paint, process.stdout.columns || undefined),
     }
   }

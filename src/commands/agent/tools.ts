@@ -1,4 +1,4 @@
-import {OTHER_SPELLINGS} from '../../lib/agents/capabilities.js'
+import {OTHER_SPELLINGS} from '../../lib/agents/tool-spellings.js'
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
 import {TOOLS, type ToolName} from '../../lib/vendors/tools.js'
 import {renderTable} from '../../lib/views/table.js'

@@ -22,7 +22,7 @@ export default class RunResume extends OmaCommand {
   static override flags = {concurrency: concurrencyFlag, ...resumeFlags}
   static override examples = [
     'oma run:resume latest "Now add tests for it"',
-    'oma run:resume sprint-12/plan "Do it" --access write',
+    'oma run:resume sprint-12/backend "Do it" --access write',
     'oma run:resume sprint-12',
   ]
 

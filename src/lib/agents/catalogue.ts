@@ -17,6 +17,8 @@ export interface Listing {
   /** Highest precedence first. */
   agents: ListedAgent[]
   problems: Problem[]
+  /** The names that broken files hold, so that no lower agent stands in for them. */
+  blocked: string[]
 }
 
 /** Every agent that a project can use, from all scopes. */
@@ -47,7 +49,7 @@ export class Catalogue {
     const slug = lookupSlug(name)
     const file = this.files.find((candidate) => {
       const entry = slug && isAtOrBelow(candidate.scope, from) && candidate.mayDefine(slug) ? candidate.load() : null
-      return entry && ('message' in entry ? candidate.claims(slug) : slugOf(entry.name) === slug)
+      return entry && ('message' in entry ? candidate.claims.includes(slug) : slugOf(entry.name) === slug)
     })
     if (file) return file
     const names = this.list()
@@ -62,7 +64,9 @@ export class Catalogue {
     const isInReach = (source: {scope: Scope}): boolean => isAtOrBelow(source.scope, scope ?? 'cli')
     const isWanted = (source: {scope: Scope}): boolean => !scope || source.scope === scope
     const bySlug = new Map<string, ListedAgent>()
+    const blocked = new Set<string>()
     const add = (agent: Agent): void => {
+      if (blocked.has(slugOf(agent.name))) return
       const winner = bySlug.get(slugOf(agent.name))
       if (winner) winner.shadows.push({scope: agent.scope, path: agent.path})
       else bySlug.set(slugOf(agent.name), {...agent, shadows: []})
@@ -72,9 +76,12 @@ export class Catalogue {
     for (const file of this.files.filter(isInReach)) {
       const entry = file.load()
       if (entry && !('message' in entry)) add(entry)
-      else if (entry && isWanted(file)) problems.push(entry)
+      else if (entry) {
+        if (isWanted(file)) problems.push(entry)
+        for (const slug of file.claims) if (!bySlug.has(slug)) blocked.add(slug)
+      }
     }
-    return {agents: [...bySlug.values()].filter(isWanted), problems}
+    return {agents: [...bySlug.values()].filter(isWanted), problems, blocked: [...blocked]}
   }
 }
 

@@ -1,6 +1,8 @@
 import {distance} from 'fastest-levenshtein'
 import {slugOf} from '../base/slug.js'
+import {TOOLS} from '../vendors/tools.js'
 import {DefinitionError, type Field, layoutOf, readFields} from './front-matter.js'
+import {isKnownTool} from './tool-spellings.js'
 
 export const SCOPES = ['cli', 'project', 'user', 'plugin', 'built-in'] as const
 export type Scope = (typeof SCOPES)[number]
@@ -47,9 +49,9 @@ export function definitionOf(fields: Map<string, Field>, prompt: string, default
     description: textOf(fields, 'description') ?? '',
     prompt: prompt.trim(),
     tools: allowed,
-    disallowedTools: [...denied, ...listOf(fields.get('disallowedtools'), 'disallowedTools')],
+    disallowedTools: [...denied, ...bannedTools(fields)],
     model: textOf(fields, 'model'),
-    permissionMode: textOf(fields, 'permissionmode'),
+    permissionMode: permissionModeOf(fields),
     skills: listOf(fields.get('skills'), 'skills'),
     vendor: textOf(fields, 'vendor'),
   }
@@ -73,7 +75,10 @@ function textOf(fields: Map<string, Field>, key: string): string | null {
 
 function listOf(field: Field | undefined, key: string): string[] {
   if (field?.value === null || field?.value === undefined) return []
-  const items = [field.value].flat().filter((item) => item !== null)
+  const items = [field.value]
+    .flat()
+    .filter((item) => item !== null)
+    .map((item) => (item as {name?: unknown}).name ?? item)
   if (items.some((item) => typeof item === 'object')) {
     throw new DefinitionError(field.line, `"${key}" must be a list of names, such as "a, b".`)
   }
@@ -92,10 +97,39 @@ function toolsOf(fields: Map<string, Field>): {allowed: string[] | null; denied:
     // OpenCode's form, in which a tool that is not named stays on.
     return {allowed: null, denied: switches.filter(([, isOn]) => !isOn).map(([tool]) => tool)}
   }
+  const [, exceptions] =
+    /^(?:all|\*)[\w ]*?[ (]+(?:except|but|excluding)(?: for)?:? (.*?)\)?$/is.exec(String(value)) ?? []
+  if (exceptions) return {allowed: null, denied: splitNames(exceptions.replace(/,? and /g, ', '))}
   const names = listOf(field, 'tools')
   const meansAll = /^(\*|all( ?tools)?|inherit)$/i
   if (names.some((name) => meansAll.test(name)) || meansAll.test(names.join(' '))) return {allowed: null, denied: []}
   return {allowed: names.filter((name) => !/^none$/i.test(name)), denied: []}
+}
+
+/** With those of OpenCode's `permission: {edit: deny}`. A misspelt ban would leave its tool on. */
+function bannedTools(fields: Map<string, Field>): string[] {
+  const field = fields.get('disallowedtools')
+  const written = listOf(field, 'disallowedTools')
+  for (const tool of written.filter((name) => !isKnownTool(name))) {
+    const meant = Object.keys(TOOLS).find((known) => distance(known.toLowerCase(), tool.toLowerCase()) <= 2)
+    if (meant)
+      throw new DefinitionError(field?.line ?? 1, `Unknown tool "${tool}" in disallowedTools. Did you mean "${meant}"?`)
+  }
+  const denied = Object.entries(Object(fields.get('permission')?.value)).filter(([, rule]) => rule === 'deny')
+  return [...written, ...denied.flatMap(([tool]) => (tool === 'edit' ? ['Edit', 'Write', 'NotebookEdit'] : tool))]
+}
+
+/** Cursor's `readonly: true` is the plan mode. A misspelt one would let the agent write. */
+function permissionModeOf(fields: Map<string, Field>): string | null {
+  if (fields.get('readonly')?.value === true) return 'plan'
+  const mode = textOf(fields, 'permissionmode')
+  if (mode && [1, 2].includes(distance(mode.toLowerCase(), 'plan'))) {
+    throw new DefinitionError(
+      fields.get('permissionmode')?.line ?? 1,
+      `Unknown permissionMode "${mode}". Did you mean "plan"?`,
+    )
+  }
+  return mode
 }
 
 /** Other unknown keys are harmless, but this one would give the agent every tool. */
@@ -107,6 +141,6 @@ function refuseMisspeltTools(fields: Map<string, Field>): void {
 }
 
 /** An agent that oma itself puts together. */
-export function bareAgent(facts: Pick<Agent, 'name' | 'prompt' | 'tools'>): Agent {
+export function bareAgent(facts: Pick<Agent, 'name' | 'prompt' | 'tools'> & Partial<Agent>): Agent {
   return {...definitionOf(new Map(), '', facts.name), ...facts, scope: 'cli', path: null}
 }

@@ -24,6 +24,8 @@ export interface Layout {
   close: number
   open: number
   entries: Entry[]
+  /** The header as YAML reads it, if it is valid. */
+  strict: Record<string, unknown> | undefined
 }
 
 export interface Field {
@@ -32,11 +34,11 @@ export interface Field {
 }
 
 /** Keys that end a description even when they are typed loosely, because missing one would widen or change an agent. */
-const OWN_KEYS = /^(name|description|tools?|(dis)?allowedtools|model|permissionmode|skills|vendor)$/
+const OWN_KEYS = /^(name|description|tools?|(dis)?allowedtools|model|permissionmode|readonly|skills|vendor)$/
 const LIMIT_KEYS = /^(tools?|(dis)?allowedtools|permissionmode)$/
 /** How the lines of the example dialogues in descriptions begin. */
 const DIALOGUE_KEYS = /^(user|assistant|context|commentary|examples?\d*|https?)$/
-const KEY_LINE = /^(\s*)["']?([\p{L}_][\p{L}\p{N}_-]*)["']?[ \t]*[:：](.?)/u
+const KEY_LINE = /^(\s*)["']?([\p{L}_][\p{L}\p{N}_.-]*)["']?[ \t]*[:：](.?)/u
 const QUOTED_OR_BLOCK = /^(["']|[|>][+\d-]*\s*(#|$))/
 
 export function foldField(key: string): string {
@@ -52,15 +54,14 @@ export function layoutOf(text: string): Layout {
     throw new DefinitionError(1, 'It has no front matter: the first line must be "---".')
   const close = lines.findIndex((line, index) => index > open && line.trimEnd() === '---')
   if (close < 0) throw new DefinitionError(open + 1, 'The front matter that opens here is never closed with "---".')
-  return {lines, open, close, entries: findEntries(lines, open + 1, close)}
+  const strict = parseMapping(lines.slice(open + 1, close))
+  return {lines, open, close, strict, entries: findEntries(lines, open + 1, close, strict !== undefined)}
 }
 
 /** Strict YAML where that reads the header whole; else key by key, with a description taken as it is written. */
 export function readFields(layout: Layout): Map<string, Field> {
   const {lines, open, close, entries} = layout
-  const strict = entries.some((entry) => wouldBeCut(lines, entry))
-    ? undefined
-    : parseMapping(lines.slice(open + 1, close))
+  const strict = entries.some((entry) => wouldBeCut(lines, entry)) ? undefined : layout.strict
   const lineOf = (key: string): number => (entries.find((entry) => entry.key === key)?.from ?? open) + 1
   const found = strict
     ? Object.entries(strict).map(([key, value]) => ({key: foldField(key), value, line: lineOf(foldField(key))}))
@@ -79,10 +80,13 @@ export function readFields(layout: Layout): Map<string, Field> {
   return fields
 }
 
-function findEntries(lines: string[], from: number, to: number): Entry[] {
+function findEntries(lines: string[], from: number, to: number, isValid: boolean): Entry[] {
   const entries: Entry[] = []
   const baseIndent = KEY_LINE.exec(lines.slice(from, to).find(hasContent) ?? '')?.[1] ?? ''
   const lastExampleEnd = lines.slice(0, to).findLastIndex((line) => line.includes('</example>'))
+  const hasDialogue = lines.slice(from, to).some((line) => /^(user|assistant):/i.test(line))
+  // Valid YAML is taken at its word, unless it is a dialogue that only happens to be valid.
+  const mayRunOn = !isValid || hasDialogue
   let isInExample = false
   for (let index = from; index < to; index++) {
     const line = lines[index] as string
@@ -90,21 +94,10 @@ function findEntries(lines: string[], from: number, to: number): Entry[] {
     const [, indent, written = '', next = ''] = KEY_LINE.exec(line) ?? []
     const key = foldField(written)
     const isInDescription = current?.key === 'description'
-    if (indent === baseIndent && !isInExample && startsEntry(written, next, isInDescription)) {
+    if (indent === baseIndent && !isInExample && startsEntry(written, next, isInDescription && mayRunOn)) {
       entries.push({key, from: index, to: index + 1})
     } else if (current && hasContent(line)) {
-      if (
-        isInDescription &&
-        !isInExample &&
-        LIMIT_KEYS.test(key) &&
-        written === written.toLowerCase() &&
-        isPlain(lines, current)
-      ) {
-        throw new DefinitionError(
-          index + 1,
-          `"${written}" is indented, which makes it part of the description. Unindent it.`,
-        )
-      }
+      if (!isValid && !isInExample && isPlain(lines, current)) refuseSwallowedLimit(line, index, current)
       current.to = index + 1
     }
     const isOpen: boolean =
@@ -114,10 +107,32 @@ function findEntries(lines: string[], from: number, to: number): Entry[] {
   return entries
 }
 
+/** Reading such a line as a part of the value above it would silently give the agent every tool. */
+function refuseSwallowedLimit(line: string, index: number, above: Entry): void {
+  const [, indent, written = ''] = KEY_LINE.exec(line) ?? []
+  const hasOwnValue = above.key === 'description' || index === above.from + 1
+  if (
+    indent &&
+    hasOwnValue &&
+    LIMIT_KEYS.test(foldField(written)) &&
+    /^[a-z]/.test(written) &&
+    above.key !== 'metadata'
+  ) {
+    throw new DefinitionError(
+      index + 1,
+      `"${written}" is indented, which makes it a part of "${above.key}". Unindent it.`,
+    )
+  }
+  if (/^tools +[[A-Z]/.test(line)) throw new DefinitionError(index + 1, '"tools" needs a colon after it.')
+}
+
 function startsEntry(written: string, next: string, isInDescription: boolean): boolean {
   if (OWN_KEYS.test(foldField(written))) return true
   if (next.trim() !== '') return false
-  return !isInDescription || (/^[a-z_]/.test(written) && !DIALOGUE_KEYS.test(foldField(written)))
+  return (
+    !isInDescription ||
+    (/^[a-z_]|^(Version|Author|Colou?r|Tags|Category)$/.test(written) && !DIALOGUE_KEYS.test(foldField(written)))
+  )
 }
 
 function hasContent(line: string): boolean {

@@ -40,9 +40,9 @@ export class AgentFile {
     return slugOf(this.fileName) === slug || this.nameLines().some((value) => slugOf(value).includes(slug))
   }
 
-  /** Whether a file that cannot be parsed seems meant for this agent. */
-  claims(slug: string): boolean {
-    return [this.fileName, this.nameLines()[0]?.replace(/[\n#].*/s, '') ?? ''].some((name) => slugOf(name) === slug)
+  /** The slugs that a file which cannot be parsed seems meant for. */
+  get claims(): string[] {
+    return [this.fileName, this.nameLines()[0]?.replace(/\n.*| #.*/s, '') ?? ''].map(slugOf).filter(Boolean)
   }
 
   /** Null for a file that is no definition: a README, or a copy that `agent:sync` wrote. */
@@ -107,11 +107,14 @@ function markdownFilesIn(folder: string, seen: Set<string>): string[] {
     const path = join(folder, entry.name)
     const target = entry.isSymbolicLink() ? statIfPresent(path) : entry
     if (target?.isDirectory()) subfolders.push(path)
-    else if (target?.isFile() && /\.md$/i.test(entry.name)) {
-      if (isNew(entry.isSymbolicLink() ? realpathSync(path) : join(realFolder, entry.name))) files.push(path)
+    else if ((target?.isFile() ?? true) && /\.md$/i.test(entry.name)) {
+      // A link that leads nowhere is listed too, and so reported.
+      if (isNew(entry.isSymbolicLink() && target ? realpathSync(path) : join(realFolder, entry.name))) files.push(path)
     }
   }
-  return [...files.sort(), ...subfolders.sort().flatMap((subfolder) => markdownFilesIn(subfolder, seen))]
+  // Without the extension, so that `reviewer` comes before a `reviewer-copy` that has the same name inside.
+  const byName = (a: string, b: string): number => (a.slice(0, -3) < b.slice(0, -3) ? -1 : 1)
+  return [...files.sort(byName), ...subfolders.sort().flatMap((subfolder) => markdownFilesIn(subfolder, seen))]
 }
 
 /** One closed folder must not hide the others. */

@@ -2,7 +2,8 @@ import type {Interfaces} from '@oclif/core'
 import type {LoadedPlugins, Plugins} from '../project/project.js'
 
 let loading: Promise<LoadedPlugins> | undefined
-let hasRunHooks = false
+/** Those whose code has been run. */
+let started: Interfaces.Plugin[] = []
 
 export function pluginsOf(config: Interfaces.Config, warn: (message: string) => void): Plugins {
   const installed = [...config.plugins.values()]
@@ -10,7 +11,7 @@ export function pluginsOf(config: Interfaces.Config, warn: (message: string) => 
     .sort((a, b) => (a.name < b.name ? -1 : 1))
   const load = async (): Promise<LoadedPlugins> => {
     if (installed.length === 0) return {adapters: [], reports: []}
-    hasRunHooks = true
+    started = installed
     const loaded = await (await import('../plugins/load.js')).loadPlugins(installed)
     for (const {name, problem} of loaded.reports) {
       if (problem) warn(`The plugin ${name} ${problem}. Update it, or remove it with: oma plugins uninstall ${name}`)
@@ -20,7 +21,7 @@ export function pluginsOf(config: Interfaces.Config, warn: (message: string) => 
   return {
     roots: installed.map(({root}) => root),
     async executor(name) {
-      hasRunHooks = true
+      started = installed
       return (await import('../plugins/executors.js')).findExecutor(installed, name)
     },
     load() {
@@ -31,5 +32,11 @@ export function pluginsOf(config: Interfaces.Config, warn: (message: string) => 
 }
 
 export function hasRunPluginHooks(): boolean {
-  return hasRunHooks
+  return started.length > 0
+}
+
+/** The plugin in whose own code an error was made, if any. */
+export function pluginBehind(error: unknown): string | undefined {
+  const stack = String((error as Error | undefined)?.stack)
+  return started.find(({root}) => [root, encodeURI(root)].some((path) => stack.includes(`${path}/`)))?.name
 }

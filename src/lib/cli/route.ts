@@ -1,9 +1,18 @@
+import {resolve} from 'node:path'
 import type {Interfaces} from '@oclif/core'
 import {OmaError} from '../base/errors.js'
 import {didYouMean} from '../base/suggest.js'
 
 /** Puts the command's id first, with its words joined: `agent spawn` is `agent:spawn`. Refuses an unknown one. */
 export function routeArguments(argv: string[], config: Interfaces.Config): string[] {
+  const routed = withCommandFirst(argv, config)
+  // npm runs in the plugins' own folder, where a relative path means something else.
+  const absolute = (word: string): string =>
+    /^file:[^/]/.test(word) ? `file:${resolve(word.slice('file:'.length))}` : word
+  return /^plugins:(install|add)$/.test(routed[0] ?? '') ? routed.map(absolute) : routed
+}
+
+function withCommandFirst(argv: string[], config: Interfaces.Config): string[] {
   const [first, second, ...rest] = argv
   if (first === undefined) return argv
   if (first === 'help' && second && !second.startsWith('-')) return [...routeArguments(argv.slice(1), config), '--help']

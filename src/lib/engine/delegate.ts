@@ -1,6 +1,7 @@
 import {Catalogue} from '../agents/catalogue.js'
 import {type Agent, bareAgent} from '../agents/definition.js'
 import {type Routing, routeRequest} from '../agents/routing/route.js'
+import type {Problem} from '../agents/sources.js'
 import {OmaError} from '../base/errors.js'
 import {slugOf} from '../base/slug.js'
 import {oneLine} from '../base/text.js'
@@ -19,6 +20,8 @@ const ROUTER_TIMEOUT_MS = 60_000
 export interface Delegation extends Routing {
   /** Why this agent, for the user. */
   reason: string
+  /** Files that could not be read, and so were not ranked. */
+  problems: Problem[]
 }
 
 /** Picks the agent for a request. Only a close call goes to a model, and never on a dry run. */
@@ -28,7 +31,9 @@ export async function chooseAgent(
   options: Pick<PlanOptions, 'agents' | 'vendor' | 'dryRun'>,
 ): Promise<Delegation> {
   const catalogue = new Catalogue(project, options.agents)
-  const routing = routeRequest(request, catalogue.list().agents)
+  const {agents, blocked, problems} = catalogue.list()
+  // A request that names a broken agent must get that agent's error, not another agent.
+  const routing = {...routeRequest(request, [...agents, ...blocked.map((name) => ({name, description: ''}))]), problems}
   const reasons = {
     named: 'the request names it',
     ranked: 'its description fits best',
@@ -39,7 +44,10 @@ export async function chooseAgent(
   if (routing.how !== 'close') return byRank
   if (options.dryRun) return {...byRank, reason: `${byRank.reason}, which a real run puts to the model`}
 
-  const contenders = routing.contenders.map((name) => catalogue.named(name))
+  const contenders = agents
+    .filter(({name}) => routing.contenders.includes(name))
+    .sort((a, b) => routing.contenders.indexOf(a.name) - routing.contenders.indexOf(b.name))
+  if (contenders.length < 2) return byRank
   const answer = await askModel(project, request, contenders, options.vendor)
   const picked = pickFrom(answer, contenders)
   if (!picked) return {...byRank, reason: `${byRank.reason}, and the model gave no choice`}

@@ -1,3 +1,4 @@
+import {withoutScope} from '../agents/tool-spellings.js'
 import {OmaError} from '../base/errors.js'
 import {displayPath, isInside} from '../base/files.js'
 import {memoize} from '../base/memoize.js'
@@ -46,7 +47,7 @@ export async function decideIsolation(
 }
 
 function isWriter({access, agent}: PlannedTask): boolean {
-  return access !== 'read-only' && (agent.tools?.some((tool) => toolKind(tool.replace(/\(.*/s, '')) === 'edit') ?? true)
+  return access !== 'read-only' && (agent.tools?.some((tool) => toolKind(withoutScope(tool)) === 'edit') ?? true)
 }
 
 /** Writers that could run at the same time as another in the same or a nested workspace. Sets of tasks are bit masks. */

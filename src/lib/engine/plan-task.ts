@@ -61,7 +61,7 @@ export async function planTask(
     stem: resumes?.stem ?? slugOf(agent.name),
     needs,
     needsEarlier: resumes?.needsEarlier ?? [],
-    agent: {name: agent.name, tools: capabilities.tools},
+    agent: {name: agent.name, tools: capabilities.tools, permissionMode: agent.permissionMode},
     persona: persona.text,
     prompt,
     vendor,

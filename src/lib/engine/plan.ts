@@ -22,7 +22,7 @@ export interface PlannedTask {
   needs: number[]
   /** Tasks that it needs and that completed before this plan, by their ids in the session. */
   needsEarlier: string[]
-  agent: {name: string; tools: string[] | null}
+  agent: {name: string; tools: string[] | null; permissionMode: string | null}
   persona: string
   prompt: string
   vendor: Vendor

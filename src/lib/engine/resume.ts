@@ -77,7 +77,7 @@ export class Resumer {
     const isUnsaid = last !== run
     const vendor = last?.vendor ?? task.vendor.name
     return {
-      agent: bareAgent({name: task.agent.name, prompt: task.persona, tools: task.agent.tools}),
+      agent: bareAgent({...task.agent, prompt: task.persona}),
       prompt: isUnsaid
         ? [task.prompt, prompt].filter(Boolean).join('\n\n')
         : (prompt ?? (run.reason === 'check' ? `${run.message}\n\n${REPAIR}` : GO_ON)),
@@ -88,6 +88,7 @@ export class Resumer {
           ? undefined
           : [vendor, vendor === task.vendor.name && task.model].filter(Boolean).join('/'),
       access: this.access ?? task.access,
+      notes: !this.access && task.access === 'full' ? ['It keeps the full access that the first run was given.'] : [],
       // A task that had to be kept apart from others still has to be.
       settings: {
         ...task.settings,

@@ -66,7 +66,7 @@ export async function collectLogs(
 }
 
 /** A full disk can cut a line short. */
-function parseEvent(line: string): StoredEvent[] {
+export function parseEvent(line: string): StoredEvent[] {
   try {
     return [JSON.parse(line)]
   } catch {

@@ -46,7 +46,15 @@ export async function syncAgents(project: Project, options: SyncOptions): Promis
   const report: Pick<SyncReport, 'notes' | 'consent'> = {notes: [], consent: []}
   for (const vendor of chosenVendors(registry, options.vendors)) {
     const target = targetOf(vendor, options.user ? homedir() : project.root, options.user)
-    const desired = desiredFiles(agents, target, registry.vendors)
+    let desired: DesiredFile[]
+    try {
+      desired = desiredFiles(agents, target, registry.vendors)
+    } catch (error) {
+      // One plugin's fault must not keep the other vendors from being synced.
+      if (!(error instanceof OmaError) || error.code !== 'plugin') throw error
+      problems.push({path: target.folder, line: 1, message: error.message})
+      continue
+    }
     steps.push(...planSteps(desired, target, brokenSources))
     report.notes.push(...groupNotes(vendor.name, desired))
     const message = target.native.consent

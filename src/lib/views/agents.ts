@@ -1,9 +1,10 @@
 import {homedir} from 'node:os'
 import {relative} from 'node:path'
-import {isKnownTool} from '../agents/capabilities.js'
+import {capabilitiesOf} from '../agents/capabilities.js'
 import type {ListedAgent, Listing} from '../agents/catalogue.js'
 import type {Agent} from '../agents/definition.js'
 import type {Problem} from '../agents/sources.js'
+import {isKnownTool} from '../agents/tool-spellings.js'
 import {displayPath, isInside} from '../base/files.js'
 import {plural, printable} from '../base/text.js'
 import type {Paint} from './style.js'
@@ -14,7 +15,7 @@ export function renderAgents({agents, problems}: Listing, paint: Paint, width?: 
     {text: agent.name, style: 'bold'},
     agent.scope,
     [...new Set(agent.shadows.map(({scope}) => scope))].join(', '),
-    {text: agent.tools === null ? 'all' : agent.tools.length === 0 ? 'none' : String(agent.tools.length)},
+    toolsOf(agent),
     agent.description,
   ])
   const columns = [
@@ -27,6 +28,12 @@ export function renderAgents({agents, problems}: Listing, paint: Paint, width?: 
   const table =
     agents.length > 0 ? renderTable(columns, rows, paint, width) : 'No agents here. Make one with: oma agent:create'
   return [table, renderProblems(problems, paint)].filter(Boolean).join('\n\n')
+}
+
+function toolsOf(agent: Agent): string {
+  const {tools, ceiling, onlyReads} = capabilitiesOf(agent)
+  if (tools?.length === 0) return 'none'
+  return ceiling === 'read-only' || onlyReads ? 'read-only' : String(tools?.length ?? 'all')
 }
 
 export function renderProblems(problems: Problem[], paint: Paint): string {
