@@ -1,9 +1,12 @@
 import {execFileSync} from 'node:child_process'
 import {existsSync, readFileSync, rmSync, statSync, symlinkSync} from 'node:fs'
-import {join} from 'node:path'
+import {dirname, join} from 'node:path'
 import {findProgram} from '../../src/lib/process/find-program.js'
 import type {Arena} from '../arena.js'
 import type {Job} from '../job.js'
+
+/** Node's own: under `npm run`, the first on PATH is one of oma's dependencies. */
+const NPM = findProgram('./npm', dirname(process.execPath)) ?? (findProgram('npm', '/') as string)
 
 /** A React and Express monorepo with the usual tools. */
 const PROJECT = {
@@ -27,8 +30,8 @@ function prepare(arena: Arena): void {
   arena.write({...Object.fromEntries(manifests), '.gitignore': 'node_modules\n'})
   // With this user's registry, but into the arena's cache, where the offline install looks.
   const flags = ['--cache', join(HOME, '.npm'), '--omit-lockfile-registry-resolved=false', '--ignore-scripts']
-  execFileSync('npm', ['install', '--no-audit', ...flags], {cwd: arena.project, stdio: 'ignore'})
-  symlinkSync(findProgram('npm', '/') as string, join(PATH, 'npm'))
+  execFileSync(NPM, ['install', '--no-audit', ...flags], {cwd: arena.project, stdio: 'ignore'})
+  symlinkSync(NPM, join(PATH, 'npm'))
   arena.vendor(`cd "$(git rev-parse --show-toplevel)"; ${PROVE_READY}`)
 }
 
