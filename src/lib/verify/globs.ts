@@ -6,9 +6,9 @@ export async function matcherFor(base: string, globs: string[]): Promise<(path: 
   const {default: picomatch} = await import('picomatch')
   const matching = (glob: string): ((path: string) => boolean) => {
     const literal = resolve(base, glob)
-    const pattern = relative(base, literal) || '**'
+    // `app/(shop)` and `app/[id]` are real folders, so they also match as written.
+    const pattern = relative(base, literal).replace(/(^|\/)\(([\w.-]+)\)/g, '$1\\($2\\)') || '**'
     const matches = picomatch([pattern, `${pattern}/**`], {dot: true})
-    // As written too, since `app/[id]` and `app/(shop)` are real folders.
     return (path) => isInside(path, literal) || matches(relative(base, path))
   }
   const wanted = globs.filter((glob) => !glob.startsWith('!'))

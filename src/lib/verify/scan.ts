@@ -5,6 +5,8 @@ import {essenceOf, Lines, lineAfter, lineBefore} from './lines.js'
 import {type Outcome, type Problem, verdict} from './outcome.js'
 import type {Scanner} from './scanners/scanner.js'
 
+const MAX_START = 120
+
 export interface Scan {
   /** One for each scanner, in their order. */
   outcomes: Outcome[]
@@ -46,8 +48,10 @@ export function scanFiles(workspace: string, files: string[], scanners: Scanner[
           earlier.identity += secret ?? ''
           continue
         }
-        const source = lineBefore(text, offset) + lineAfter(text, offset)
-        const problem = {file, line, message: message ?? source, identity: secret ?? essenceOf(source)}
+        const [start, end] = [lineBefore(text, offset), lineAfter(text, offset)]
+        // A long start would hide the hit, and may begin in the middle of a secret.
+        const shown = message ?? (start.length > MAX_START ? `…${end}` : start + end)
+        const problem = {file, line, message: shown, identity: secret ?? essenceOf(start + end)}
         onLine.set(line, problem)
         tally.problems.push(problem)
       }

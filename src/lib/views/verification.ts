@@ -52,7 +52,9 @@ function nextSteps({ok, checks}: VerifyReport, hasBase: boolean): string[] {
   if (!ok) {
     const mayBeOld =
       !hasBase && checks.some(({status, findings}) => status === 'fail' && findings.some(({line}) => line))
-    return [`Fix what is marked ✗ and run it again.${mayBeOld ? ' To count only new failures, add --base main.' : ''}`]
+    return [
+      `Fix what is marked ✗ and run it again.${mayBeOld ? ' To count only new failures, add --base HEAD or --base <branch>.' : ''}`,
+    ]
   }
   const tests = checks.filter(({name}) => name.endsWith('Tests'))
   return tests.length > 0 && tests.every(({status}) => status === 'skip')

@@ -49,7 +49,7 @@ const STAND_IN =
   /example|sample|dummy|fake|placeholder|change[_-]?(?:me|this|it)|replace|redacted|your[_-]|[_-]here$|xxxx|\*\*\*|\.\.\.|^(?:test|mock|todo|insert|enter|not[_-])|^(.)\1+$/i
 /** A variable, a template, a path, a pattern, a hash, or text of another script. */
 const NO_LITERAL =
-  /^[$%<{[(^*&!#@][\w.{ (-]*[>})\]%]?$|\$[{(]|\{\{|\{\w*\}|#\{|^<.*>$|^[.~]{0,2}\/|:\/\/|^\^|^\$2[aby]\$|^ENC\[|[^!-~]/
+  /^[$%<{[(^*&!#@][\w.{ (-]*[>})\]%]?$|\$[{(]|\{\{|\{\w*\}|#\{|^<.*>$|^[.~]{0,2}\/|:\/\/|^\^|^\$2[aby]\$|^ENC\[|\\[uwdsW]|^\+\w+\(|[^!-~]/
 const NAME_WORDS = /^(?:pass(?:word|wd)?|secrets?|token|(?:api)?key|required|optional|undefined|string|inherit)$/
 const TEMPLATE_OR_LOCK = /\.(?:template|dist|lock)$|-lock\.\w+$/
 const ALLOWED = /oma:allow-secret|gitleaks:allow|allowlist secret/
@@ -114,9 +114,9 @@ function assignedSecrets(text: string, allowsBare: () => boolean): Secret[] {
 function isCredible(value: string, keyword: string): boolean {
   if (STAND_IN.test(value) || NO_LITERAL.test(value)) return false
   const words = wordsOf(value)
-  const isWordy = /^[a-z_.:/@-]+$/i.test(value) && words.every(({length}) => length < 12)
+  const isWordy = /^[a-z_.:/@?-]+$/i.test(value) && words.every(({length}) => length < (words.length > 1 ? 16 : 12))
   // Random letters fall into many short "words" at their capitals.
-  if (!isWordy || value.length / words.length < 3) return true
+  if (!isWordy || value.length / words.length < 3 || /(?:super|very|top)[_-]?secret/i.test(value)) return true
   const isName = /^[A-Z_]+$|^[A-Z][a-z]+$|[.:/]/.test(value) || words.some((word) => NAME_WORDS.test(word))
   // Parsers and design systems have tokens too.
   return !isName && keyword.toLowerCase() !== 'token'
