@@ -124,7 +124,7 @@ describe('no process left behind', () => {
       JSON.stringify({...record, owner: {...owner, supervisor: {id, pid: 1, startTime: 0, scope: 'elsewhere'}}})
     box.write({
       '.agents/results/s/beating.run.json': elsewhere(owner.supervisor.id),
-      '.agents/results/s/silent.run.json': elsewhere('gone'),
+      '.agents/results/s/silent.run.json': elsewhere('1-gone'),
     })
     expect(await statusOf('beating', 'silent')).to.equal('beating:running\nsilent:crashed\n')
     await box.oma(['run:stop', 's/backend'])

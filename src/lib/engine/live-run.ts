@@ -95,8 +95,8 @@ export class LiveRun implements Job {
   /** Null for a launch on a worker. */
   private onLaunch(process: ProcessId | null): void {
     const {record} = this
-    record.owner.process = process
     withdrawTempFiles(record.owner)
+    record.owner.process = process
     if (process) record.owner.tempFiles = publishTempFiles(record, process.pid)
     this.setting.store.save(record)
     if (process) this.setting.store.listPid(record.session, process.pid, record.agent)

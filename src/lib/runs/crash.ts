@@ -3,7 +3,7 @@ import {ProcessTree, type TreeOrigin} from '../process/tree.js'
 import {controlDir, sharesPids} from './control.js'
 import {enterInLedger} from './ledger.js'
 import {markerOf, type RunOwner, type RunRecord} from './record.js'
-import {writeResultFile} from './result-file.js'
+import {hasLaterResult, writeResultFile} from './result-file.js'
 import type {RunStore} from './store.js'
 import {removeTempFiles} from './temp-files.js'
 import {waitForRuns} from './wait.js'
@@ -23,7 +23,7 @@ export async function closeRunsOf(store: RunStore, session: string, supervisorId
   await clearAfterCrash(store, await waitForRuns(store, runs, {timeoutMs: 2000}))
 }
 
-function isAbandoned(run: RunRecord): run is OwnedRecord {
+export function isAbandoned(run: RunRecord): run is OwnedRecord {
   return run.status === 'crashed' && !run.endedAt && run.owner !== null
 }
 
@@ -44,6 +44,6 @@ function close(store: RunStore, run: OwnedRecord): RunRecord {
   const closed = {...run, endedAt: new Date().toISOString()}
   store.save(closed)
   enterInLedger(store, closed)
-  writeResultFile(store, closed)
+  if (!hasLaterResult(store, closed)) writeResultFile(store, closed)
   return closed
 }

@@ -19,7 +19,7 @@ export function memoriesDir(root: string): string {
  * Older text is no result of this run, and moves into the run's folder.
  */
 export function writeResultFile(store: RunStore, run: Run): void {
-  const path = join(memoriesDir(store.root), `result-${slugOf(run.agent)}.md`)
+  const path = resultPath(store, run)
   const existing = statIfPresent(path)
   let kept = existing ? withoutOwnPart(readFileSync(path, 'utf8')) : ''
   if (existing && kept && existing.mtimeMs + CLOCK_SLACK_MS < Date.parse(run.startedAt ?? run.endedAt ?? '')) {
@@ -40,6 +40,19 @@ export function writeResultFile(store: RunStore, run: Run): void {
   ]
   mkdirSync(memoriesDir(store.root), {recursive: true})
   replaceFile(path, `${lines.filter(Boolean).join('\n\n')}\n`)
+}
+
+/** Whether oma has written the agent's result file since this run began, as it may have long after a crash. */
+export function hasLaterResult(store: RunStore, run: Run): boolean {
+  const path = resultPath(store, run)
+  return (
+    (statIfPresent(path)?.mtimeMs ?? 0) > Date.parse(run.lastOutputAt ?? run.createdAt) &&
+    readFileSync(path, 'utf8').startsWith(START)
+  )
+}
+
+function resultPath(store: RunStore, run: Run): string {
+  return join(memoriesDir(store.root), `result-${slugOf(run.agent)}.md`)
 }
 
 /** Scripts grep for the two headers, so only oma's verdict may have that form. */

@@ -155,7 +155,9 @@ export class RunStore {
     try {
       const record: RunRecord = JSON.parse(readFileSync(path, 'utf8'))
       if (record.version > RECORD_VERSION) throw new Error('a newer oma wrote it, so upgrade oma')
-      if (!STATUSES.includes(record.status) || !record.owner?.supervisor) throw new Error('it is no run record')
+      // The supervisor's id goes into paths that get deleted, and a cloned repository can bring a record.
+      if (!STATUSES.includes(record.status) || !/^\d+-[a-z0-9]+$/.test(record.owner?.supervisor?.id ?? ''))
+        throw new Error('it is no run record')
       // Keys that were added to the format later get their defaults.
       return newRecord({...record, ...place})
     } catch (error) {

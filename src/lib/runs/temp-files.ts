@@ -55,11 +55,14 @@ export function scratchDirOf(owner: RunOwner): string {
   return join(tmpdir(), `oma-${slugOf(markerOf(owner))}`)
 }
 
-export function withdrawTempFiles(owner: RunOwner): void {
+export function withdrawTempFiles({tempFiles, process: launched}: RunOwner): void {
   // A record is a file in the project, and a cloned repository can bring one that names any path.
-  for (const path of owner.tempFiles.splice(0).filter((file) => /^subagent-.+\.(pid|log)$/.test(basename(file)))) {
-    succeeds(() => rmSync(path))
-  }
+  const paths = tempFiles.splice(0).filter((file) => /^subagent-.+\.(pid|log)$/.test(basename(file)))
+  succeeds(() => {
+    // After a crash, a later run of the agent may have taken the names over.
+    if (paths[0] && readFileSync(paths[0], 'utf8') === String(launched?.pid))
+      for (const path of paths) rmSync(path, {force: true})
+  })
 }
 
 export function removeTempFiles(owner: RunOwner): void {

@@ -7,6 +7,8 @@ const POLL_MS = 40
 export interface WaitOptions {
   /** Absent or 0 waits without limit. */
   timeoutMs?: number
+  /** Ends the wait as the time limit does. */
+  signal?: AbortSignal
   onUpdate?(runs: RunRecord[]): void
 }
 
@@ -19,7 +21,7 @@ export async function waitForRuns(
   const deadline = performance.now() + (options.timeoutMs || Number.POSITIVE_INFINITY)
   let runs = first
   let pause = POLL_MS
-  while (!runs.every(isFinished) && performance.now() < deadline) {
+  while (!runs.every(isFinished) && performance.now() < deadline && !options.signal?.aborted) {
     options.onUpdate?.(runs)
     await sleep(Math.min(pause, deadline - performance.now()))
     const started = performance.now()

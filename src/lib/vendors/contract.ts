@@ -48,7 +48,7 @@ export interface VendorAdapter {
 export interface Machine {
   env: Record<string, string | undefined>
   home: string
-  /** Undefined when the file cannot be read. */
+  /** A relative path is from the project root. Undefined when the file cannot be read. */
   read(path: string): string | undefined
   /** Runs the vendor's program, with a time limit. Undefined when it gave no answer, or may not be run. */
   run(args: string[]): Promise<{exitCode: number; stdout: string; stderr: string} | undefined>
