@@ -6,7 +6,7 @@ import {optionalArg} from '../lib/cli/inputs.js'
 import {lookBack} from '../lib/retro/retro.js'
 import {saveRetro} from '../lib/retro/saved.js'
 import {parseWindow} from '../lib/retro/window.js'
-import {type Paint, painterFor} from '../lib/views/style.js'
+import {painterFor} from '../lib/views/style.js'
 
 export default class Retro extends OmaCommand {
   static override summary = 'Look back at the commits and agent runs of the last days.'
@@ -32,18 +32,26 @@ export default class Retro extends OmaCommand {
   protected async reply(): Promise<Reply> {
     const {args, flags} = await this.parse(Retro)
     const window = parseWindow(args.window ?? '7d')
-    const looking = lookBack(this.root, window, flags.compare)
-    // The view loads while git is at work.
-    const [{report, warning}, view] = await Promise.all([looking, import('../lib/views/retro.js')])
-    const render = (paint: Paint, margin = 0): string =>
-      view.renderRetro(report, window, paint, process.stdout.columns && process.stdout.columns - margin)
+    // The view is slow to load: JSON does without it, and for text it loads while git is at work.
+    const [{report, warning}, view] = await Promise.all([
+      lookBack(this.root, window, flags.compare),
+      this.jsonEnabled() ? undefined : import('../lib/views/retro.js'),
+    ])
     if (warning) this.notify(warning)
+    if (flags.interactive && !this.canAsk) {
+      this.notify('--interactive needs a terminal and text output. Nothing was asked or saved.')
+    }
+    if (!view) return {data: report}
+    const width = process.stdout.columns || Number.POSITIVE_INFINITY
     if (flags.interactive && this.canAsk) {
       const {askRetroNotes, MARGIN} = await import('../lib/views/retro-questions.js')
-      const path = saveRetro(this.root, report, await askRetroNotes(render(painterFor(process.stdout), MARGIN)))
+      const notes = await askRetroNotes(view.renderRetro(report, window, painterFor(process.stdout), width - MARGIN))
+      const path = saveRetro(this.root, report, notes)
       return {data: report, text: () => `Saved in ${printable(displayPath(path))}`}
     }
-    if (flags.interactive) this.notify('--interactive needs a terminal and text output. Nothing was asked or saved.')
-    return {data: report, text: (paint) => `${render(paint)}\n\n${view.nextAfterRetro(report, window)}`}
+    return {
+      data: report,
+      text: (paint) => `${view.renderRetro(report, window, paint, width)}\n\n${view.nextAfterRetro(report, window)}`,
+    }
   }
 }

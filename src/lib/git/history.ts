@@ -24,7 +24,7 @@ export interface Commit {
   files: FileChange[]
 }
 
-const HEADER_FIELDS = ['%ct', '%at', '%p', '%aN', '%s', '%(trailers:key=Co-authored-by,valueonly)']
+const HEADER_FIELDS = ['%ct', '%at', '%P', '%aN', '%s', '%(trailers:key=Co-authored-by,valueonly)']
 const FILE_FIELD = /^\n?(\d+|-)\t(\d+|-)\t/
 
 /** Whatever the config says, git runs no other program and prints one form. */
@@ -77,6 +77,8 @@ export class LogParser {
   private partialField = ''
   /** The fields so far of a header, or of a rename, which has three. */
   private pending: string[] = []
+  /** Null while a header is being read. */
+  private counts: RegExpExecArray | null = null
   private commit: Commit | undefined
 
   /** The commits that this piece completes. */
@@ -87,8 +89,8 @@ export class LogParser {
     const complete: Commit[] = []
     for (const field of fields) {
       this.pending.push(field)
-      const counts = FILE_FIELD.exec(this.pending[0] as string)
-      if (counts) this.takeFile(counts)
+      if (this.pending.length === 1) this.counts = FILE_FIELD.exec(field)
+      if (this.counts) this.takeFile(this.counts)
       else if (this.pending.length === HEADER_FIELDS.length) {
         if (this.commit) complete.push(this.commit)
         this.takeHeader()
@@ -115,12 +117,12 @@ export class LogParser {
     this.pending = []
   }
 
-  private takeFile([prefix, added, removed]: RegExpExecArray): void {
-    const [first = '', from = null, to] = this.pending
-    const path = first.slice(prefix.length) || to
+  /** By index, because destructuring an array is slow until the code is warm, and this runs for every file. */
+  private takeFile(counts: RegExpExecArray): void {
+    const path = counts.input.slice(counts[0].length) || this.pending[2]
     if (path === undefined) return
-    const lines = added === '-' ? null : {added: Number(added), removed: Number(removed)}
-    this.commit?.files.push({path, from, lines})
+    const lines = counts[1] === '-' ? null : {added: Number(counts[1]), removed: Number(counts[2])}
+    this.commit?.files.push({path, from: this.pending[1] ?? null, lines})
     this.pending = []
   }
 }

@@ -1,7 +1,7 @@
 import {memoize} from '../base/memoize.js'
 import type {Commit} from '../git/history.js'
 import {areaOf, commitTypeOf, isTestPath, namesAiCoAuthor} from './classify.js'
-import {dayOf, type WorkSessions, workSessionsOf} from './rhythm.js'
+import {dayOf, hourlyCounts, type WorkSessions, workSessionsOf} from './rhythm.js'
 
 const HOTSPOTS = 10
 const NO_AREA = '-'
@@ -69,8 +69,9 @@ export class Period {
       if (from) this.laterNames.set(from, name)
       this.touches.add(name)
       if (!lines) continue
-      own.addFile(this.kindOf(path), lines)
-      this.total.addFile(this.kindOf(path), lines)
+      const kind = this.kindOf(path)
+      own.addFile(kind, lines)
+      this.total.addFile(kind, lines)
     }
   }
 
@@ -79,8 +80,7 @@ export class Period {
     const workSessions = workSessionsOf(this.times)
     const {deep, medium, micro, totalMinutes} = workSessions
     const sessions = deep + medium + micro
-    const hours = this.times.map((time) => new Date(time).getHours())
-    const hourly = Array.from({length: 24}, (_, hour) => hours.filter((other) => other === hour).length)
+    const hourly = hourlyCounts(this.times)
     const areas = this.total.areas.ranked().map(([, count]) => count)
     const authors = [...this.workOf].sort(([, a], [, b]) => b.commits - a.commits)
     const touched = this.touches.ranked()

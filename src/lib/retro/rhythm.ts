@@ -29,6 +29,15 @@ export function workSessionsOf(times: number[]): WorkSessions {
   return sessions
 }
 
+export function hourlyCounts(times: number[]): number[] {
+  const counts = new Array<number>(24).fill(0)
+  for (const time of times) {
+    const hour = new Date(time).getHours()
+    counts[hour] = (counts[hour] ?? 0) + 1
+  }
+  return counts
+}
+
 /** Numbers the days of the local calendar. */
 export function dayOf(time: number): number {
   return Math.floor((time - new Date(time).getTimezoneOffset() * MINUTE_MS) / DAY_MS)

@@ -29,7 +29,7 @@ const COMPARED: [label: string, key: Exclude<keyof Delta, 'agents'>, unit?: stri
   ['AI-assisted', 'aiAssistedCommits'],
 ]
 
-export function renderRetro(report: Retro | Comparison, window: Window, paint: Paint, width?: number): string {
+export function renderRetro(report: Retro | Comparison, window: Window, paint: Paint, width: number): string {
   const retro = currentOf(report)
   const span = window.words.replace(/^1 /, '')
   const hasCommits = retro.metrics.commits > 0
@@ -94,7 +94,7 @@ function renderComparison({current, previous, delta}: Comparison, paint: Paint):
   return renderTable(figureColumns(['COMPARED', 'NOW', 'BEFORE', 'CHANGE']), rows, paint)
 }
 
-function renderAuthors({authors}: Retro, paint: Paint, width?: number): string {
+function renderAuthors({authors}: Retro, paint: Paint, width: number): string {
   const all = Object.entries(authors).sort(([, a], [, b]) => b.commits - a.commits)
   const rows = all
     .slice(0, MAX_AUTHORS)
@@ -107,7 +107,7 @@ function renderAuthors({authors}: Retro, paint: Paint, width?: number): string {
     ])
   const columns = [...figureColumns(['AUTHOR', 'COMMITS', 'LINES', 'TESTS'], ['TESTS']), {title: 'MOSTLY IN'}]
   const more = all.length > rows.length ? `\nand ${all.length - rows.length} more; --json lists all` : ''
-  return renderTable(columns, rows, paint, width || undefined) + more
+  return renderTable(columns, rows, paint, width) + more
 }
 
 function renderHours(hourly: number[], paint: Paint): string {
@@ -124,8 +124,8 @@ function renderHours(hourly: number[], paint: Paint): string {
   return [paint('dim', title), ...lines, paint('dim', axis.trimEnd())].join('\n')
 }
 
-function renderHotspots({hotspots}: Retro, paint: Paint, width?: number): string {
+function renderHotspots({hotspots}: Retro, paint: Paint, width: number): string {
   const rows = hotspots.map(({file, count}) => [grouped(count), file])
   const columns = [{title: 'COMMITS', alignRight: true}, {title: 'HOTSPOT'}]
-  return rows.length > 0 ? renderTable(columns, rows, paint, width || undefined) : ''
+  return rows.length > 0 ? renderTable(columns, rows, paint, width) : ''
 }
