@@ -1,14 +1,24 @@
 // `npm run bench` runs every job; `npm run bench -- spawn` those whose name holds the word.
 import {cpus} from 'node:os'
 import {AGENT_JOBS} from './jobs/agents.js'
+import {DOCTOR_JOBS} from './jobs/doctor.js'
 import {PLUGIN_JOBS} from './jobs/plugins.js'
+import {REPORT_JOBS} from './jobs/reports.js'
 import {RUN_JOBS} from './jobs/runs.js'
+import {VERIFY_JOBS} from './jobs/verify.js'
+import {WORKTREE_JOBS} from './jobs/worktree.js'
 import {type Measurement, measure} from './measure.js'
 
 const words = process.argv.slice(2)
-const jobs = [...RUN_JOBS, ...AGENT_JOBS, ...PLUGIN_JOBS].filter(
-  ({name}) => words.length === 0 || words.some((word) => name.includes(word)),
-)
+const jobs = [
+  ...RUN_JOBS,
+  ...AGENT_JOBS,
+  ...PLUGIN_JOBS,
+  ...DOCTOR_JOBS,
+  ...VERIFY_JOBS,
+  ...WORKTREE_JOBS,
+  ...REPORT_JOBS,
+].filter(({name}) => words.length === 0 || words.some((word) => name.includes(word)))
 const figures = ({medianMs, peakMegabytes}: Measurement): string =>
   `${Math.round(medianMs)} ms, ${Math.round(peakMegabytes)} MB`
 

@@ -17,7 +17,8 @@ export const go: Toolchain = {
         line: `golangci-lint run ${showAll}`,
         label: 'golangci-lint run',
       }),
-      {name: 'Go Tests', kind: 'test', line: 'go test ./...'},
+      // With vet on, an old complaint of its own would keep a package's tests from running.
+      {name: 'Go Tests', kind: 'test', line: 'go test -vet=off ./...', label: 'go test ./...'},
     ]
   },
 }
