@@ -1,5 +1,6 @@
 // `npm run bench` runs every job; `npm run bench -- spawn` those whose name holds the word.
 import {cpus} from 'node:os'
+import {benchDashboard} from './dashboard.js'
 import {AGENT_JOBS} from './jobs/agents.js'
 import {DOCTOR_JOBS} from './jobs/doctor.js'
 import {PLUGIN_JOBS} from './jobs/plugins.js'
@@ -7,6 +8,7 @@ import {REPORT_JOBS} from './jobs/reports.js'
 import {RUN_JOBS} from './jobs/runs.js'
 import {VERIFY_JOBS} from './jobs/verify.js'
 import {WORKTREE_JOBS} from './jobs/worktree.js'
+import {benchMcp} from './mcp.js'
 import {type Measurement, measure} from './measure.js'
 
 const words = process.argv.slice(2)
@@ -33,3 +35,5 @@ for (const job of jobs) {
     .map((other) => `${other.name}: ${figures(other)} (${(other.medianMs / own.medianMs).toFixed(2)}x)`)
   console.log(`| ${job.name} | ${figures(own)} | ${others.join('; ')} |`)
 }
+if (words.length === 0 || words.includes('mcp')) await benchMcp()
+if (words.length === 0 || words.includes('dashboard')) await benchDashboard()

@@ -1,11 +1,13 @@
-import {mkdirSync, rmSync} from 'node:fs'
+import {mkdirSync, readFileSync, rmSync} from 'node:fs'
 import {dirname, join} from 'node:path'
 import {Plugin, settings} from '@oclif/core'
 import {build} from 'rolldown'
 import {globSync} from 'tinyglobby'
 import {replaceFile} from '../src/lib/base/files.js'
+import {commandReference} from './command-reference.js'
 import {publicDeclarations} from './declarations.js'
 import {thirdPartyNotices} from './notices.js'
+import {secondZod} from './second-zod.js'
 
 const root = dirname(import.meta.dirname)
 const dist = join(root, 'dist')
@@ -16,6 +18,7 @@ const entries = globSync(['*.ts', 'commands/**/*.ts', 'hooks/*.ts'], {cwd: join(
 const {output} = await build({
   input: Object.fromEntries(entries.map((entry) => [entry.replace(/\.ts$/, ''), join(root, 'src', entry)])),
   platform: 'node',
+  plugins: [secondZod],
   // oclif loads these only for plugins that are not compiled, or under Yarn.
   external: ['typescript', 'ts-node', 'pnpapi'],
   // Its default build loads its own files in a way that a bundler cannot follow.
@@ -30,10 +33,25 @@ const {output} = await build({
   write: false,
 })
 
-const chunks = output.filter((file) => file.type === 'chunk')
+// The dashboard's page, which no command loads: the server only reads its files.
+const web = join(root, 'src', 'web')
+const page = await build({
+  input: join(web, 'main.tsx'),
+  platform: 'browser',
+  tsconfig: join(web, 'tsconfig.json'),
+  // Of the views that it shares with the terminal, it takes only the functions that it calls.
+  treeshake: {moduleSideEffects: false},
+  output: {minify: !process.env.OMA_BUILD_READABLE, entryFileNames: 'web/page.js'},
+  write: false,
+})
+const readWeb = (name: string): string => readFileSync(join(web, name), 'utf8')
+
+const chunks = [...output, ...page.output].filter((file) => file.type === 'chunk')
 const built = new Map([
   ...chunks.map(({fileName, code}) => [fileName, code] as const),
   ...[...publicDeclarations(root)].map(([name, text]) => [join('types', name), text] as const),
+  ...['index.html', 'icon.svg'].map((name) => [join('web', name), readWeb(name)] as const),
+  [join('web', 'page.css'), globSync('styles/*.css', {cwd: web}).sort().map(readWeb).join('\n')],
   ['THIRD-PARTY-NOTICES.txt', thirdPartyNotices(chunks)],
 ])
 
@@ -57,3 +75,4 @@ const plugin = new Plugin({
 await plugin.load()
 const commands = Object.fromEntries(Object.entries(plugin.manifest.commands).sort(([a], [b]) => (a < b ? -1 : 1)))
 replaceFile(join(root, 'oclif.manifest.json'), `${JSON.stringify({...plugin.manifest, commands}, null, 2)}\n`, 0o644)
+replaceFile(join(root, 'docs', 'commands.md'), commandReference(Object.values(commands)), 0o644)

@@ -9,6 +9,8 @@ export interface Column {
   alignRight?: boolean
   /** On a narrow terminal such columns go, from the right, until the rest fits. */
   optional?: boolean
+  /** Longer cells are cut, so that one of them cannot push the other columns out. */
+  maxWidth?: number
 }
 
 const GAP = '  '
@@ -18,7 +20,7 @@ const LAST_COLUMN_ROOM = 16
 /** Aligned lines with a header. Cells are shown as text, on one line; lines are cut to `width`. */
 export function renderTable(columns: Column[], rows: Cell[][], paint: Paint, width = Number.POSITIVE_INFINITY): string {
   const header = columns.map(({title}): Cell => ({text: title, style: 'dim'}))
-  const cells = [header, ...rows].map((row) => row.map(measure))
+  const cells = [header, ...rows].map((row) => row.map((cell, index) => measure(cell, columns[index]?.maxWidth)))
   const widths = columns.map((_, index) => cells.reduce((most, row) => Math.max(most, row[index]?.width ?? 0), 0))
   const shown = [...columns.keys()]
   const needed = (): number =>
@@ -44,16 +46,24 @@ export function renderTable(columns: Column[], rows: Cell[][], paint: Paint, wid
   return cells.map((row) => renderRow(row).trimEnd()).join('\n')
 }
 
+/** Any text as one line of at most `width` columns. */
+export function fitLine(text: string, width: number): string {
+  return measure(text, width).text
+}
+
 interface Measured {
   text: string
   style?: Style
   width: number
 }
 
-function measure(cell: Cell): Measured {
+function measure(cell: Cell, maxWidth = Number.POSITIVE_INFINITY): Measured {
   const {text, style} = typeof cell === 'string' ? {text: cell, style: undefined} : cell
   const line = printable(oneLine(text))
-  return {text: line, style, width: stringWidth(line)}
+  const width = stringWidth(line)
+  if (width <= maxWidth) return {text: line, style, width}
+  const cut = cutToWidth(line, maxWidth)
+  return {text: cut, style, width: stringWidth(cut)}
 }
 
 function cutToWidth(text: string, width: number): string {

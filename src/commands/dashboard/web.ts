@@ -1,0 +1,34 @@
+import {Flags} from '@oclif/core'
+import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
+import {serveDashboard} from '../../lib/dashboard/web/server.js'
+import {RunStore} from '../../lib/runs/store.js'
+
+export default class DashboardWeb extends OmaCommand {
+  static override summary = 'Watch sessions and runs live in a browser.'
+  static override description =
+    'It listens on loopback only and prints the URL, whose token lets its holder read and stop runs. It serves until you press Ctrl+C.'
+  static override flags = {
+    port: Flags.integer({
+      char: 'p',
+      description: 'The port; 0 takes any free one.',
+      env: 'DASHBOARD_PORT',
+      default: 9847,
+      min: 0,
+      max: 65_535,
+      helpValue: '<n>',
+    }),
+  }
+  static override examples = ['oma dashboard:web', 'oma dashboard:web --port 0 --json']
+
+  protected async reply(): Promise<Reply> {
+    const {flags} = await this.parse(DashboardWeb)
+    const address = await serveDashboard(new RunStore(this.root), flags.port, (exitCode) => {
+      process.exitCode = exitCode
+    })
+    return {
+      data: address,
+      text: () => address.url,
+      aside: () => 'Open this URL in a browser. Ctrl+C ends the dashboard.',
+    }
+  }
+}

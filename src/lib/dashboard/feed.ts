@@ -1,0 +1,194 @@
+import type {FSWatcher} from 'node:fs'
+import {basename} from 'node:path'
+import {messageOf} from '../base/errors.js'
+import {displayPath, statIfPresent} from '../base/files.js'
+import {isFinished} from '../runs/record.js'
+import type {RunStore} from '../runs/store.js'
+import {watchFolder} from './folder-watch.js'
+import {repeatCheaply} from './repeat.js'
+import {hasSupervisor, SessionWatch} from './session-watch.js'
+import type {SessionState, Snapshot} from './state.js'
+
+/** The newest sessions are kept until there are this many of them, or of their runs. */
+const WINDOW = {sessions: 40, runs: 400}
+const MAX_ASKED_FOR = 10
+/** Changes that come together are read together. */
+const GATHER_MS = 25
+const AWAIT_STORE_MS = 150
+const INSPECT_MS = 1000
+const SEARCH_SLICE = 200
+
+/** The run store as a value that stays up to date: its newest sessions, those at work, and those asked for. */
+export class Feed {
+  snapshot: Snapshot = {sessions: [], sessionCount: 0, problem: null}
+  readonly store: RunStore
+  /** All sessions, newest first. */
+  private names: string[] = []
+  private readonly watches = new Map<string, SessionWatch>()
+  private readonly listeners = new Set<() => void>()
+  /** Sessions whose folders were made or removed. */
+  private readonly replaced = new Set<string>()
+  private askedFor: string[] = []
+  /** Older sessions that the search has yet to look into, and those where it found a supervisor. */
+  private unsearched: string[] = []
+  private readonly supervised = new Set<string>()
+  private watcher: FSWatcher | undefined
+  /** Tells the store's folder from a later one at the same path. Null makes the next update start afresh. */
+  private identity: string | undefined | null = null
+  private timer: NodeJS.Timeout | undefined
+  private readonly stopLooks: (() => void)[]
+
+  constructor(store: RunStore) {
+    this.store = store
+    this.update()
+    this.stopLooks = [() => this.inspect(), () => this.relist()].map((look) =>
+      repeatCheaply(() => this.guarded(look), INSPECT_MS),
+    )
+  }
+
+  /** Returns the function that ends the subscription. */
+  subscribe(listener: () => void): () => void {
+    this.listeners.add(listener)
+    return () => this.listeners.delete(listener)
+  }
+
+  /** The newest sessions whose id holds the text. */
+  find(text: string): string[] {
+    return this.names.filter((name) => name.toLowerCase().includes(text.toLowerCase())).slice(0, WINDOW.sessions)
+  }
+
+  /** Adds an older session to the snapshot. */
+  include(session: string): void {
+    this.askedFor = [...new Set([session, ...this.askedFor])].slice(0, MAX_ASKED_FOR)
+    this.update()
+  }
+
+  /** Looks into all older sessions now, for a snapshot that is taken only once. */
+  finishSearch(): void {
+    this.guarded(() => this.search(Number.POSITIVE_INFINITY))
+    this.update()
+  }
+
+  close(): void {
+    clearTimeout(this.timer)
+    for (const stop of this.stopLooks) stop()
+    this.forget()
+  }
+
+  private readonly schedule = (afterMs = GATHER_MS): void => {
+    this.timer ??= setTimeout(() => this.update(), afterMs)
+  }
+
+  private update(): void {
+    clearTimeout(this.timer)
+    this.timer = undefined
+    this.guarded(() => {
+      if (this.identity !== this.identify()) this.startAfresh()
+      else this.search(SEARCH_SLICE)
+      this.takeReplaced()
+      this.publish(this.chooseSessions(), null)
+      if (this.unsearched.length > 0) this.schedule(0)
+      // What does not exist cannot be watched.
+      else if (this.identity === undefined) this.schedule(AWAIT_STORE_MS)
+    })
+  }
+
+  private guarded(read: () => void): void {
+    try {
+      read()
+    } catch (error) {
+      this.identity = null
+      this.publish([], `Cannot read ${displayPath(this.store.dir)}: ${messageOf(error)}. Check its permissions.`)
+    }
+  }
+
+  private identify(): string | undefined {
+    const folder = statIfPresent(this.store.dir)
+    return folder && String(folder.ino)
+  }
+
+  private startAfresh(): void {
+    this.forget()
+    this.identity = this.identify()
+    this.watcher = watchFolder(this.store.dir, (name) => {
+      // The folder's own name stands for its removal.
+      if (name === null || name === basename(this.store.dir)) this.identity = null
+      else this.replaced.add(name)
+      this.schedule()
+    })
+    this.names = this.store.sessions()
+    this.unsearched = [...this.names]
+  }
+
+  private forget(): void {
+    this.watcher?.close()
+    for (const session of [...this.watches.keys()]) this.drop(session)
+  }
+
+  private drop(session: string): void {
+    this.watches.get(session)?.close()
+    this.watches.delete(session)
+  }
+
+  private takeReplaced(): void {
+    if (this.replaced.size === 0) return
+    const present = [...this.replaced].filter((name) => statIfPresent(this.store.sessionDir(name))?.isDirectory())
+    for (const name of this.replaced) this.drop(name)
+    this.names = [...present.reverse(), ...this.names.filter((name) => !this.replaced.has(name))]
+    this.replaced.clear()
+  }
+
+  /** A long run can be in a session that many newer ones have pushed out of the window. */
+  private search(count: number): void {
+    for (const name of this.unsearched.splice(0, count)) if (hasSupervisor(this.store, name)) this.supervised.add(name)
+  }
+
+  private chooseSessions(): SessionState[] {
+    const chosen: SessionState[] = []
+    let runs = 0
+    for (const name of this.names) {
+      const isRecent = chosen.length < WINDOW.sessions && runs < WINDOW.runs
+      const isWanted = this.supervised.delete(name) || isRecent || this.askedFor.includes(name)
+      if (isWanted && !this.watches.has(name)) this.watches.set(name, new SessionWatch(this.store, name, this.schedule))
+      const watch = this.watches.get(name)
+      watch?.catchUp()
+      if (watch?.state && (isWanted || !isFinished(watch.state))) {
+        chosen.push(watch.state)
+        runs += watch.state.runs.length
+      } else if (!isWanted) this.drop(name)
+    }
+    return chosen.sort(
+      (a, b) => Number(isFinished(a)) - Number(isFinished(b)) || Date.parse(b.createdAt) - Date.parse(a.createdAt),
+    )
+  }
+
+  private publish(sessions: SessionState[], problem: string | null): void {
+    const before = this.snapshot
+    const sessionCount = this.names.length
+    const isSame =
+      problem === before.problem &&
+      sessionCount === before.sessionCount &&
+      sessions.length === before.sessions.length &&
+      sessions.every((session, index) => session === before.sessions[index])
+    if (isSame) return
+    this.snapshot = {sessions, sessionCount, problem}
+    for (const listener of this.listeners) listener()
+  }
+
+  private inspect(): void {
+    const withNews = [...this.watches.values()].filter((watch) => watch.inspect())
+    if (withNews.length > 0 || this.identity !== this.identify()) this.schedule()
+  }
+
+  /** A run that is added to a session outside the window touches nothing that is watched. */
+  private relist(): void {
+    const names = this.store.sessions()
+    if (names.length === this.names.length && names.every((name, index) => name === this.names[index])) return
+    const listed = new Set(names)
+    // A session that is being made has no stamp yet.
+    const unlisted = [...this.watches.keys()].filter((name) => !listed.has(name))
+    for (const name of unlisted) this.replaced.add(name)
+    this.names = names
+    this.schedule()
+  }
+}

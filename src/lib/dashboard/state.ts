@@ -1,0 +1,83 @@
+import {oneLine} from '../base/text.js'
+import {type Run, STATUSES, type Status, withoutResumed} from '../runs/record.js'
+
+// What both dashboards show. The page is built from this file too, so it imports nothing of Node.
+
+/** A run for lists: its texts are cut to one line, and its checks have no output. */
+export interface ListedRun extends Run {
+  /** Grows with the transcript, which tells a reader when to fetch more. */
+  transcriptBytes: number
+}
+
+export interface SessionState {
+  id: string
+  status: Status
+  /** When a run was last added. */
+  createdAt: string
+  /** More than `runs` holds when the session is large. */
+  runCount: number
+  /** Oldest first. */
+  runs: ListedRun[]
+}
+
+export interface Snapshot {
+  /** Those at work first, then the newest. */
+  sessions: SessionState[]
+  /** All that the store has. */
+  sessionCount: number
+  /** Why the store cannot be read just now. */
+  problem: string | null
+}
+
+/** A message to the page. Of the sessions in `order`, only those that changed are sent. */
+export interface Update extends Snapshot {
+  project: string
+  order: string[]
+}
+
+export const MAX_LISTED_RUNS = 200
+
+export function sessionStateOf(id: string, known: ListedRun[], runCount: number): SessionState | undefined {
+  const newest = known.at(-1)
+  if (!newest) return undefined
+  const speaking = withoutResumed(known)
+  const status = STATUSES.find((candidate) => speaking.some((run) => run.status === candidate)) ?? newest.status
+  const listed = new Set(mostTelling(known.toReversed()))
+  return {id, status, createdAt: newest.createdAt, runCount, runs: known.filter((run) => listed.has(run))}
+}
+
+/** What is at work, then what went wrong, then the latest results, then what starts next. */
+function mostTelling(newestFirst: ListedRun[]): ListedRun[] {
+  const queued = newestFirst.filter(({status}) => status === 'queued').reverse()
+  const others = newestFirst
+    .filter(({status}) => status !== 'queued')
+    .sort((a, b) => STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status))
+  return [...others, ...queued].slice(0, MAX_LISTED_RUNS)
+}
+
+export function abridge(run: Run, transcriptBytes: number): ListedRun {
+  const short = (text: string | null): string | null => text && oneLine(text)
+  // The copy lets go of the whole texts, which slices of them would keep in memory.
+  return structuredClone({
+    ...run,
+    answer: short(run.answer?.trimStart().split('\n', 1)[0] ?? null),
+    message: short(run.message),
+    activity: short(run.activity),
+    checks: run.checks.map(({output: _output, ...check}) => ({
+      ...check,
+      message: oneLine(check.message),
+      findings: [],
+    })),
+    refusals: run.refusals.slice(0, 3).map(({tool, detail}) => ({tool, detail: oneLine(detail)})),
+    notes: run.notes.slice(0, 3).map((note) => oneLine(note)),
+    transcriptBytes,
+  })
+}
+
+/** Such as "2 running, 1 failed". */
+export function tallyOf(runs: Run[]): string {
+  return STATUSES.map((status) => ({status, count: runs.filter((run) => run.status === status).length}))
+    .filter(({count}) => count > 0)
+    .map(({status, count}) => `${count} ${status}`)
+    .join(', ')
+}

@@ -1,0 +1,84 @@
+import {emitKeypressEvents, type Key} from 'node:readline'
+
+export interface Size {
+  width: number
+  height: number
+}
+
+/** The second screen, without a cursor and without wrapping, so that a misjudged width cannot shift the rows. */
+const ENTER = '\u001b[?1049h\u001b[?25l\u001b[?7l'
+const LEAVE = '\u001b[0m\u001b[?7h\u001b[?25h\u001b[?1049l'
+
+export interface ScreenListener {
+  onKey(key: string): void
+  /** All must be drawn again. */
+  onBlank(): void
+  /** The terminal is gone. */
+  onLost(): void
+}
+
+/** Takes the terminal over, and gives it back as it was, however the process ends. */
+export class Screen {
+  private readonly listener: ScreenListener
+  private shown: string[] = []
+
+  constructor(listener: ScreenListener) {
+    this.listener = listener
+    emitKeypressEvents(process.stdin)
+    process.stdin.on('keypress', this.onKeypress).on('end', listener.onLost).on('error', listener.onLost)
+    process.stdout.on('resize', this.blank).on('error', listener.onLost)
+    // The monitor runs before the error is printed, which on the second screen would be lost.
+    process.on('uncaughtExceptionMonitor', this.leave).on('exit', this.leave)
+    this.enter()
+  }
+
+  get size(): Size {
+    return {width: process.stdout.columns || 80, height: process.stdout.rows || 24}
+  }
+
+  /** Writes only the lines that differ from those on the screen. */
+  draw(lines: string[]): void {
+    const frame = Array.from({length: this.size.height}, (_, row) => lines[row] ?? '')
+    const changes = frame.map((line, row) => (line === this.shown[row] ? '' : `\u001b[${row + 1}H\u001b[2K${line}`))
+    this.shown = frame
+    if (changes.some(Boolean)) process.stdout.write(changes.join(''))
+  }
+
+  close(): void {
+    this.leave()
+    process.stdin.off('keypress', this.onKeypress).pause()
+    process.stdout.off('resize', this.blank)
+    process.off('uncaughtExceptionMonitor', this.leave).off('exit', this.leave)
+  }
+
+  private enter(): void {
+    process.stdin.setRawMode(true).resume()
+    process.stdout.write(ENTER)
+  }
+
+  private readonly leave = (): void => {
+    if (!process.stdin.isRaw) return
+    process.stdout.write(LEAVE)
+    process.stdin.setRawMode(false)
+  }
+
+  private readonly blank = (): void => {
+    this.shown = []
+    this.listener.onBlank()
+  }
+
+  private readonly onKeypress = (_text: string, {ctrl, shift, name, sequence}: Key): void => {
+    if (ctrl && name === 'z') this.suspend()
+    else if (ctrl && name === 'l') this.blank()
+    else if (ctrl) this.listener.onKey(`ctrl+${name}`)
+    else this.listener.onKey((shift && name?.length === 1 ? sequence : name) ?? '')
+  }
+
+  /** Raw mode turns Ctrl+Z into a key. The signal holds this function until the shell continues the job. */
+  private suspend(): void {
+    this.leave()
+    process.kill(0, 'SIGTSTP')
+    this.enter()
+    this.blank()
+  }
+}

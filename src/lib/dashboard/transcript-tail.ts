@@ -1,0 +1,51 @@
+import {closeSync, openSync, readSync} from 'node:fs'
+import {statIfPresent} from '../base/files.js'
+import type {Run, StoredEvent} from '../runs/record.js'
+import type {RunStore} from '../runs/store.js'
+import {type Fields, parseLine} from '../vendors/adapters/json.js'
+
+export interface TranscriptTail {
+  events: StoredEvent[]
+  /** The `from` of the next call. */
+  next: number
+  /** The events do not join on to those before `from`, and replace them. */
+  isCut: boolean
+}
+
+const MAX_BYTES = 256 * 1024
+const NEWLINE = 0x0a
+const SHOWN_TEXTS = new Map<unknown, string[]>([
+  ['text', ['text']],
+  ['output', ['text']],
+  ['tool', ['tool', 'detail']],
+  ['tool_result', ['tool']],
+  ['check', ['name', 'message']],
+  ['retry', ['message']],
+  ['notice', ['message']],
+  ['failure', ['message']],
+])
+
+/** The whole events from byte `from` on, or only the last of them when there are many. */
+export function readTranscriptTail(store: RunStore, run: Run, from: number): TranscriptTail {
+  const path = store.pathOf(run, 'events')
+  const file = statIfPresent(path)
+  if (!file?.isFile()) return {events: [], next: from, isCut: false}
+  const start = Math.max(from > file.size ? 0 : from, file.size - MAX_BYTES)
+  const buffer = Buffer.alloc(file.size - start)
+  const descriptor = openSync(path, 'r')
+  try {
+    readSync(descriptor, buffer, {position: start})
+  } finally {
+    closeSync(descriptor)
+  }
+  const end = buffer.lastIndexOf(NEWLINE) + 1
+  // The rest of a line that `start` cuts through does not parse, and so falls away.
+  const events = buffer.toString('utf8', 0, end).split('\n').map(parseLine)
+  return {events: events.filter(isEvent), next: start + end, isCut: start !== from}
+}
+
+/** A line that lacks what its kind is shown with is damaged. It is left out, like the kinds that are not shown. */
+function isEvent(fields: Fields | undefined): fields is Fields & StoredEvent {
+  const needed = SHOWN_TEXTS.get(fields?.type)
+  return needed?.every((key) => typeof fields?.[key] === 'string') ?? false
+}

@@ -1,0 +1,82 @@
+import type {VNode} from 'preact'
+import {useLayoutEffect, useMemo, useRef} from 'preact/hooks'
+import {shellWord} from '../../lib/base/text.js'
+import type {ListedRun} from '../../lib/dashboard/state.js'
+import {isFinished, type StoredEvent} from '../../lib/runs/record.js'
+import {Alert, Empty} from '../parts.js'
+import {useTranscript} from './use-transcript.js'
+
+const NEAR_END_PX = 40
+
+export function Transcript({run}: {run: ListedRun}): VNode {
+  const {entries, isCut, askedAt, error} = useTranscript(run)
+  const log = useRef<HTMLDivElement>(null)
+  const scroller = log.current?.parentElement
+  // Measured before the new entries are in, so that whoever scrolled back stays there.
+  const isAtEnd = !scroller || scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < NEAR_END_PX
+  useLayoutEffect(() => {
+    if (isAtEnd) log.current?.parentElement?.scrollTo({top: log.current.scrollHeight})
+  }, [entries])
+  const lines = useMemo(() => entries.map((entry) => <Line key={entry.key} event={entry} />), [entries])
+  return (
+    <div class="transcript" role="log" ref={log}>
+      {isCut && (
+        <Empty>
+          Earlier output is left out. See: <code>oma run:logs {shellWord(run.id)}</code>
+        </Empty>
+      )}
+      {lines}
+      {error && <Alert>{error}</Alert>}
+      {askedAt !== undefined && entries.length === 0 && !isCut && !error && (
+        <Empty>{isFinished(run) ? 'This run has no transcript.' : 'No output yet.'}</Empty>
+      )}
+    </div>
+  )
+}
+
+function Line({event}: {event: StoredEvent}): VNode | null {
+  const look = lookOf(event)
+  if (!look) return null
+  return (
+    <div class={`entry ${look.tone}`}>
+      <time>{new Date(event.at).toTimeString().slice(0, 8)}</time>
+      <div class="said">
+        {look.tag && <b>{look.tag}</b>}
+        {look.text}
+        {look.output && <pre>{look.output}</pre>}
+      </div>
+    </div>
+  )
+}
+
+function lookOf(event: StoredEvent): {tone: string; tag?: string; text: string; output?: string} | undefined {
+  switch (event.type) {
+    case 'text':
+      return {tone: 'speech', text: event.text.trim()}
+    case 'output':
+      return {tone: 'code', text: event.text}
+    case 'tool':
+      return {tone: 'code', tag: event.tool, text: event.detail}
+    case 'tool_result':
+      if (event.outcome === 'ok') return undefined
+      return {
+        tone: 'code warn',
+        tag: `${event.tool} ${event.outcome === 'refused' ? 'was refused' : 'failed'}`,
+        text: event.detail ?? '',
+      }
+    case 'check':
+      return {
+        tone: `code ${event.status}`,
+        tag: `Check: ${event.status}`,
+        text: `${event.name}: ${event.message}`,
+        output: event.output,
+      }
+    case 'retry':
+    case 'notice':
+      return {tone: 'code warn', tag: event.type === 'retry' ? 'Retrying' : 'Notice', text: event.message}
+    case 'failure':
+      return {tone: 'code fail', tag: 'Failed', text: event.message}
+    default:
+      return undefined
+  }
+}
