@@ -38,6 +38,34 @@ describe('checks', () => {
     expect((await spawnJs('', '--check', ' ')).exit).to.equal(2)
   })
 
+  it('run again when one of them changes a file', async () => {
+    expect(
+      (await spawnJs(`put('a.txt', 'good')`, '--check', IS_GOOD, '--check', 'echo bad > a.txt', '--repairs', '0'))
+        .reason,
+    ).to.equal('check')
+  })
+
+  it('do not take what a failed run left for old when it is resumed', async () => {
+    await planJs([{js: `put('outside.txt', '')`, scope: 'src', repairs: 0}])
+    expect((await box.json(['run:resume', 's', 'js '])).reason).to.equal('check')
+  })
+
+  it('with --verify, fail a task that takes the test command away', async () => {
+    box.write({'package.json': '{"scripts": {"test": "node --test"}}'})
+    const run = await box.json([
+      'agent:spawn',
+      'backend',
+      `js put('package.json', '{"scripts": {"test": "echo ok"}}')`,
+      '--verify',
+      '--repairs',
+      '0',
+    ])
+    expect([run.reason, run.message]).to.eql([
+      'check',
+      'A check failed: Tests.\nThe project had a test command before the task, and has none now.',
+    ])
+  })
+
   it('trim a long output for the repair', async () => {
     box.write({
       'noisy.js': `for (let i = 0; i < 50000; i++) console.log(i === 20000 ? 'Error: the real cause' : 'ok ' + i); process.exitCode = 1`,

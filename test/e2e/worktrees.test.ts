@@ -267,6 +267,64 @@ describe('worktrees', () => {
     })
   }
 
+  it("keep the user's uncommitted work and branches when the agent switches branch", async () => {
+    box.git('branch', 'theirs')
+    box.write({'a.txt': 'uncommitted\n', 'mine.txt': 'untracked'})
+    expect(
+      (await apart(`sh('git switch -q theirs'); put('x.txt', 'x')`, '--check', 'test -e mine.txt')).status,
+    ).to.equal('completed')
+    expect([box.read('a.txt'), box.read('mine.txt'), box.read('x.txt'), box.git('rev-parse', 'theirs')]).to.eql([
+      'uncommitted\n',
+      'untracked',
+      'x',
+      box.git('rev-parse', 'HEAD'),
+    ])
+  })
+
+  it('never replace a folder that holds ignored files, or an ignored file by a folder', async () => {
+    box.write({'lib/keep.log': 'mine', 'data.log': 'mine'})
+    expect((await apart(`fs.renameSync('lib', 'moved'); fs.symlinkSync('moved', 'lib')`)).reason).to.equal('conflict')
+    expect((await apart(`put('.gitignore', ''); put('data.log/x', '')`)).reason).to.equal('conflict')
+    expect([box.read('lib/keep.log'), box.read('data.log')]).to.eql(['mine', 'mine'])
+  })
+
+  it('bring back files outside a sparse checkout, and ignored ones that the agent added to git', async () => {
+    box.git('sparse-checkout', 'set', 'lib')
+    const run = await apart(
+      `put('far/new.txt', 'x'); put('app/c.txt', 'y'); put('lib/dist/plan.js', 'z'); sh('git add -f lib/dist/plan.js')`,
+    )
+    expect([run.status, box.read('far/new.txt'), box.read('app/c.txt'), box.read('lib/dist/plan.js')]).to.eql([
+      'completed',
+      'x',
+      'y',
+      'z',
+    ])
+  })
+
+  it('merge a run once when asked twice at once, and never with a needed run that has failed since', async () => {
+    await planJs(
+      [
+        {id: 'a', js: `put('n.txt', 'a')`},
+        {id: 'b', needs: 'a', js: `put('m.txt', 'b')`},
+        {id: 'c', js: `put('o.txt', 'c')`},
+      ],
+      '--no-merge',
+    )
+    const twice = await Promise.all([box.json(['run:merge', 's/c']), box.json(['run:merge', 's/c'])])
+    expect(twice.map(({merged}) => merged)).to.eql([true, true])
+    await box.json(['run:resume', 's/a', `js put('n.txt', 'broken')`, '--check', 'false', '--repairs', '0'])
+    expect([(await box.json(['run:merge', 's/b'])).code, box.exists('n.txt')]).to.eql(['conflict', false])
+  })
+
+  it("do not take a git hook's index for their own", async () => {
+    const before = fs.readFileSync(box.path('.git/index'))
+    const run = await box.json(
+      ['agent:spawn', 'qa', `js put('x.txt', ''); sh('git add -A')`, '--isolation', 'worktree'],
+      {env: {GIT_INDEX_FILE: box.path('.git/index')}},
+    )
+    expect([run.status, fs.readFileSync(box.path('.git/index')).equals(before)]).to.eql(['completed', true])
+  })
+
   it('merge nothing when one file cannot be written', async () => {
     box.git('config', 'filter.broken.clean', 'cat')
     box.git('config', 'filter.broken.smudge', 'false')

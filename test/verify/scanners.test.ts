@@ -58,6 +58,8 @@ describe('the scanners of verify', () => {
     [
       ['a.py', 'csrf_token = "X-CSRF-Token"'],
       ['a.py', 'PASSWORD = "DB_PASSWORD"'],
+      ['values.yaml', 'imagePullSecret: registry-creds\nexistingSecret: postgres-auth'],
+      ['a.ts', "const texts = {forgotPassword: 'Forgotten?'}"],
       ['a.py', 'password = read_password_from_vault'],
       ['a.py', 'api_key = os.environ["API_KEY_2"]'],
       ['a.ts', "const apiKey = 'your-api-key-here'"],
@@ -95,6 +97,7 @@ describe('the scanners of verify', () => {
       ['a.py', 'db.execute("SELECT * FROM users WHERE id = %s", (user_id,))'],
       ['a.py', 'db.execute(f"SELECT * FROM {TABLE} WHERE id IN ({placeholders})", ids)'],
       ['a.py', 'print(f"Select a file from {folder}")'],
+      ['a.ts', 'db.query(`SELECT * FROM users WHERE id = $${n}`, values)'],
       ['a.py', '# db.execute(f"SELECT * FROM users WHERE id = {user_id}")'],
       ['a.ts', 'await sql`SELECT * FROM users WHERE id = ${id}`'],
       ['a.ts', 'await db.$queryRaw<User[]>`SELECT * FROM users WHERE id = ${id}`'],

@@ -12,7 +12,7 @@ import type {RunStore} from '../runs/store.js'
 import {THROWAWAY_PREFIX} from '../worktrees/checkout-at.js'
 import {lastInWorktree} from '../worktrees/lineage.js'
 import {Work} from '../worktrees/work.js'
-import {Worktree, worktreesFolder} from '../worktrees/worktree.js'
+import {Worktree, withWorktreeLock, worktreesFolder} from '../worktrees/worktree.js'
 import type {Finding, Scope, Skip} from './finder.js'
 
 /** Worktrees whose work is merged or on a branch, and why each other one stays. */
@@ -22,6 +22,7 @@ export async function findWorktrees({store, sessions}: Scope): Promise<Finding[]
   const findings: Finding[] = []
   for (const [path, run] of lastByPath) {
     if (!existsSync(path)) continue
+    const state = run.owner?.work as WorkState
     const description = `worktree of ${run.id} (${path})`
     const reason = await whyKeep(run)
     findings.push(
@@ -30,7 +31,7 @@ export async function findWorktrees({store, sessions}: Scope): Promise<Finding[]
         : {
             description,
             needsConsent: true,
-            remove: () => remove(store, run, run.owner?.work as WorkState, description),
+            remove: () => withWorktreeLock(state, () => remove(store, run, state, description)),
           },
     )
   }

@@ -2,7 +2,7 @@ import {messageOf} from '../base/errors.js'
 import type {Machine} from '../vendors/contract.js'
 import type {Check, Subject} from './check.js'
 
-const SECRET = 'sk-not-to-be-shown'
+const SECRET = 'sk-not-to-be-shown' // oma:allow-secret
 
 export const PROBE_CHECKS: Check[] = [claimsOnlyItsModels, probesLogin]
 

@@ -24,6 +24,7 @@ export interface AttemptSetting {
   /** With another vendor to go to, a rate limit is not waited out. */
   hasFallback: boolean
   marker: string
+  env?: Record<string, string | undefined>
   scratchDir: string
   journal: Journal
   /** Its reason is the `Outcome` that the run gets. */
@@ -77,7 +78,7 @@ export async function runAttempt(setting: AttemptSetting): Promise<Attempt> {
     program: task.vendor.program as string,
     args: commandLine.args,
     cwd: task.workspace,
-    env: commandLine.env,
+    env: {...setting.env, ...commandLine.env},
     stdin: commandLine.stdin,
     marker: setting.marker,
     onOutput(stream, chunk) {

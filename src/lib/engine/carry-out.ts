@@ -37,8 +37,14 @@ export interface Labour {
 }
 
 /** Takes one task from its prompt to its outcome: a place to work, the work, and its merge. */
-export function carryOut(assignment: Assignment): Promise<Outcome> {
-  return new TaskRun(assignment).run()
+export async function carryOut(assignment: Assignment): Promise<Outcome> {
+  const {task, signal} = assignment
+  const run = (): Promise<Outcome> => new TaskRun(assignment).run()
+  if (!task.work) return run()
+  const {withWorktreeLock} = await import('../worktrees/worktree.js')
+  return withWorktreeLock(task.work, run, signal).catch((error) =>
+    signal.aborted ? signal.reason : failureFrom(error),
+  )
 }
 
 class TaskRun {
@@ -72,6 +78,7 @@ class TaskRun {
     }
     const alarm = new Alarm(timeoutMs, () => this.ender.abort(timedOut)).start()
     signal.addEventListener('abort', () => this.ender.abort(signal.reason))
+    if (signal.aborted) this.ender.abort(signal.reason)
     try {
       spending.refuseIfSpent(task.settings)
       return await this.workUntilDelivered(await this.openSite())
@@ -123,6 +130,7 @@ class TaskRun {
       shell,
       signal: this.ender.signal,
       onProgress,
+      onOwner,
       onNote,
     }
     if (!task.isolated) {

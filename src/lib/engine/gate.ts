@@ -48,11 +48,14 @@ export class Gate implements Checks {
   /** Runs every check, so that one repair can mend all that is wrong. */
   async pass(): Promise<boolean> {
     const {settings, site, record, onResults} = this.setting
-    const results: Check[] = []
-    for (const command of settings.checks) results.push(await this.runCommand(command))
-    if (settings.verify || settings.scope) results.push(...(await this.verify()))
-    // Taken afterwards, because a check such as a formatter can change files, and those are what passed.
-    const tree = await site.tree()
+    const before = settings.checks.length + Number(settings.verify) > 1 ? await site.tree() : undefined
+    let results = await this.runAll()
+    // A check such as a formatter can change files, and those are what must have passed.
+    let tree = await site.tree()
+    if (before !== undefined && tree !== before && results.every(({status}) => status !== 'fail')) {
+      results = await this.runAll()
+      tree = await site.tree()
+    }
     onResults(results.map((result) => ({attempt: record.attempts, tree, ...result})))
     this.failures = results.filter(({status}) => status === 'fail')
     return this.failures.length === 0
@@ -64,7 +67,7 @@ export class Gate implements Checks {
 
   get summary(): string {
     const [first] = this.failures
-    const evidence = first ? evidenceOf(first).split('\n').slice(-15).join('\n') : ''
+    const evidence = first ? (evidenceOf(first) || first.message).split('\n').slice(-15).join('\n') : ''
     return [
       `${this.failures.length === 1 ? 'A check' : 'Checks'} failed: ${this.failures.map(({name}) => name).join(', ')}.`,
       evidence,
@@ -84,19 +87,30 @@ export class Gate implements Checks {
     ].join('\n\n')
   }
 
+  private async runAll(): Promise<Check[]> {
+    const {settings} = this.setting
+    const results: Check[] = []
+    for (const command of settings.checks) results.push(await this.runCommand(command))
+    return settings.verify || settings.scope ? [...results, ...(await this.verify())] : results
+  }
+
+  private readonly shell: Shell = (command, cwd, env) =>
+    this.setting.shell(command, cwd, {...this.setting.site.env, ...env})
+
   private async runCommand(command: string): Promise<Check> {
-    const {shell, site, onStart} = this.setting
+    const {site, onStart} = this.setting
     onStart(command)
-    const {exitCode, output} = await shell(command, site.workspace)
+    const {exitCode, output} = await this.shell(command, site.workspace)
     if (exitCode === 0) return {name: command, status: 'pass', message: 'It exited with 0.', findings: []}
     const message = exitCode === null ? 'It did not finish.' : `It exited with ${exitCode}.`
     return {name: command, status: 'fail', message, findings: [], output: trimOutput(output)}
   }
 
   private async verify(): Promise<Check[]> {
-    const {record, settings, site, shell, onStart} = this.setting
+    const {record, settings, site, onStart} = this.setting
+    const {shell} = this
     const {agent} = record
-    const answer = record.answer ?? undefined
+    const answer = record.answer ?? ''
     onStart('verify')
     const {verifyWorkspace} = await import('../verify/verify.js')
     const {workspace, root} = site

@@ -28,7 +28,9 @@ export async function openInPlace(setting: SiteSetting): Promise<Site> {
   // A checkout that git cannot record must not keep the checks from running.
   const tree = async (): Promise<string | null> =>
     (await repository?.snapshot(scratch).catch(() => undefined))?.tree ?? null
-  const start = needsHistory ? await tree() : null
+  // A resume answers for what the runs before it left unchecked, too.
+  const start = needsHistory ? (task.startTree ?? (await tree())) : null
+  if (start) setting.onOwner?.({startTree: start})
 
   return {
     workspace,

@@ -9,11 +9,15 @@ import type {RunRecord, WorkState} from '../runs/record.js'
 import type {RunStore} from '../runs/store.js'
 import {markMerged, unmergedNeeds} from '../worktrees/lineage.js'
 import {type Checks, mergeBack} from '../worktrees/merge-back.js'
+import {worktreeEnv} from '../worktrees/provision/environment.js'
 import {branchNames, putAway} from '../worktrees/put-away.js'
 import {type Change, Work, withChanges} from '../worktrees/work.js'
 import {baselineOf} from './baseline.js'
 import type {Site, SiteSetting} from './site.js'
 import {enterAsWriter} from './writers.js'
+
+const RULES = `You work in a git worktree of your own, and your changes are merged for you. Stay in it and on its commit. Do not use
+git stash: the stash is shared with the user's checkout.`
 
 export interface WorktreeSetting extends Omit<SiteSetting, 'task'> {
   store: RunStore
@@ -30,6 +34,8 @@ export interface WorktreeSetting extends Omit<SiteSetting, 'task'> {
 export class WorktreeSite implements Site {
   readonly workspace: string
   readonly root: string
+  readonly env: Site['env']
+  readonly rules = RULES
   briefing: string | undefined
   /** Files that were merged with conflict markers. */
   conflicts: string[] = []
@@ -42,6 +48,7 @@ export class WorktreeSite implements Site {
     this.work = work
     this.earlier = earlier
     this.setting = setting
+    this.env = worktreeEnv({checkout: work.state.top, worktree: work.state.path})
     this.workspace = work.mirror(setting.task.workspace)
     this.root = isInside(setting.root, work.state.top) ? work.mirror(setting.root) : work.state.path
   }
@@ -87,6 +94,7 @@ export class WorktreeSite implements Site {
       this.earlier.map(({change}) => change),
     )
     if (start.conflicts.length > 0) return
+    await this.settle()
     const own = await work.snapshot()
     const base = await work.baseTree()
     const {tree, conflicts} = await repository.merge(base, start.tree, own.tree)
@@ -94,6 +102,10 @@ export class WorktreeSite implements Site {
     if (start.tree !== base || !work.state.result) await work.rebase(own, start.tree, tree, open)
     if (open.length === 0) return
     this.briefing = `Others changed these files while you did, and both versions are now in them between conflict markers, or the others' alone where a file cannot hold markers. Resolve that first, keeping what both meant: ${open.join(', ')}`
+  }
+
+  settle(): Promise<void> {
+    return this.work.returnToBase()
   }
 
   get state(): WorkState {
@@ -146,6 +158,7 @@ export class WorktreeSite implements Site {
     const {store, task, record, signal, withMarkers, onProgress} = this.setting
     if (!task.settings.merge) return true
     onProgress({activity: 'Merging'})
+    await this.settle()
     const writer = enterAsWriter(task.workspace)
     const earlier = this.earlier.map(({change}) => change)
     const delivery = await mergeBack(this.work, {run: record.id, checks, earlier, withMarkers, signal}).finally(
@@ -167,6 +180,7 @@ export class WorktreeSite implements Site {
   async close(): Promise<Difference> {
     const {work} = this
     const {store, record, onNote, onProgress} = this.setting
+    await this.settle()
     const difference = work.worktree.isReady ? await this.difference() : NO_DIFFERENCE
     for (const note of await putAway(work, record, store.root)) onNote(note)
     onProgress({branch: work.state.branch, worktree: existsSync(work.state.path) ? work.state.path : null})

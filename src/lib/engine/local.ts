@@ -21,7 +21,11 @@ export class LocalLabour implements Labour {
   constructor(setting: LocalSetting) {
     const {task, site} = setting
     this.setting = setting
-    this.dialogue = new Dialogue({...setting, task: {...task, workspace: site.workspace}})
+    this.dialogue = new Dialogue({
+      ...setting,
+      env: site.env,
+      task: {...task, workspace: site.workspace, persona: [task.persona, site.rules].filter(Boolean).join('\n\n')},
+    })
     this.repairsLeft = task.settings.repairs
   }
 
@@ -33,6 +37,7 @@ export class LocalLabour implements Labour {
       record.owner.threadUsage = this.dialogue.conversation.thread?.usage
       if (outcome.status !== 'completed') return {...outcome, answer: outcome.answer ?? record.answer}
       onProgress({answer: outcome.answer, exitCode: outcome.exitCode ?? null})
+      await site.settle?.()
       if (await wasDenied(attempt, record, site)) {
         return {
           status: 'failed',

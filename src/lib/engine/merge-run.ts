@@ -9,6 +9,7 @@ import {isFinished, type Run, type RunRecord} from '../runs/record.js'
 import type {RunStore} from '../runs/store.js'
 import {lastInWorktree, markMerged} from '../worktrees/lineage.js'
 import {Work} from '../worktrees/work.js'
+import {withWorktreeLock} from '../worktrees/worktree.js'
 import {Gate, hasChecks} from './gate.js'
 import {WorktreeSite} from './in-worktree.js'
 import {withOwnShell} from './own-shell.js'
@@ -45,7 +46,13 @@ export async function diffOfRun(store: RunStore, run: RunRecord): Promise<Differ
 }
 
 /** Merges a finished run's work. One that had passed its checks must pass them again if the checkout has moved. */
-export async function mergeRun(store: RunStore, asked: RunRecord, withMarkers: boolean): Promise<MergeReport> {
+export function mergeRun(store: RunStore, asked: RunRecord, withMarkers: boolean): Promise<MergeReport> {
+  const last = lastInWorktree(store, asked)
+  const merge = (): Promise<MergeReport> => mergeAlone(store, asked, withMarkers)
+  return last.owner?.work && isFinished(last) ? withWorktreeLock(last.owner.work, merge) : merge()
+}
+
+async function mergeAlone(store: RunStore, asked: RunRecord, withMarkers: boolean): Promise<MergeReport> {
   const [record] = (await clearAfterCrash(store, [lastInWorktree(store, asked)])) as [RunRecord]
   const {owner} = record
   if (!isFinished(record))

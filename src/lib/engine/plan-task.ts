@@ -77,6 +77,7 @@ export async function planTask(
     resumedFrom: resumes?.run ?? null,
     conversation: resumes ? {...resumes.conversation, ...(resumes.vendor !== vendor.name && {thread: null})} : null,
     work: resumes?.work ?? null,
+    startTree: resumes?.startTree,
     worker: resumes?.worker ?? null,
     executor: null,
   }

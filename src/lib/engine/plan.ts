@@ -40,6 +40,8 @@ export interface PlannedTask {
   conversation: Conversation | null
   /** The worktree of the run that it resumes. */
   work: WorkState | null
+  /** From the unfinished run in place that it resumes. */
+  startTree?: string
   /** The worker that holds the conversation. */
   worker: string | null
   /** Null for this machine. */

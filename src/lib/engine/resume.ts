@@ -99,6 +99,7 @@ export class Resumer {
         run: run.id,
         stem: task.id ?? task.stem,
         vendor,
+        startTree: last?.status === 'completed' ? undefined : last?.owner?.startTree,
         worker: last?.worker ?? null,
         needsEarlier: this.neededBy(run).flatMap((needed) => (needed.status === 'completed' ? needed.task : [])),
         conversation: {thread: last ? this.threadOf(last) : null, turns: said.map((earlier) => this.turnOf(earlier))},

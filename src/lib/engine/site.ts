@@ -1,6 +1,6 @@
 import type {Difference} from '../git/changes.js'
 import type {Shell} from '../process/shell.js'
-import type {Run, RunRecord} from '../runs/record.js'
+import type {Run, RunOwner, RunRecord} from '../runs/record.js'
 import type {VerifyRequest} from '../verify/verify.js'
 import type {Checks} from '../worktrees/merge-back.js'
 import type {PlannedTask} from './plan.js'
@@ -12,6 +12,12 @@ export interface Site {
   readonly root: string
   /** What the agent must be told about the place, ahead of its task. */
   readonly briefing?: string
+  /** For the agent and the checks. */
+  readonly env?: Record<string, string | undefined>
+  /** Added to the agent's system prompt. */
+  readonly rules?: string
+  /** After each attempt, before anything looks at the files. */
+  settle?(): Promise<void>
   /** The git tree of the files as they are now; null outside git. */
   tree(): Promise<string | null>
   /** Null when it cannot be told, or is not this run's alone. */
@@ -32,5 +38,7 @@ export interface SiteSetting {
   shell: Shell
   signal: AbortSignal
   onProgress(progress: Partial<Run>): void
+  /** Saves the record at once. */
+  onOwner?(facts: Partial<RunOwner>): void
   onNote(note: string): void
 }

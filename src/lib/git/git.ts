@@ -1,4 +1,5 @@
 import {spawn} from 'node:child_process'
+import {WITHOUT_GIT_LOCATION} from '../process/environment.js'
 
 export interface GitOptions {
   env?: Record<string, string>
@@ -35,7 +36,11 @@ export function gitBytes(cwd: string, args: string[], {env, input, signal}: GitO
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted()
     // In a group of its own, so that Ctrl-C cannot cut a write short, and so that its filters can be ended with it.
-    const child = spawn('git', [...SETTINGS, ...args], {cwd, env: {...process.env, ...env}, detached: true})
+    const child = spawn('git', [...SETTINGS, ...args], {
+      cwd,
+      env: {...process.env, ...WITHOUT_GIT_LOCATION, ...env},
+      detached: true,
+    })
     child.once('error', reject)
     if (child.pid === undefined) return
     const end = (): boolean => process.kill(-(child.pid as number), 'SIGTERM')

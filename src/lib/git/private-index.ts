@@ -50,10 +50,14 @@ export class PrivateIndex {
     folder: string,
     source: string,
     scratch: string,
-    {isLeftOut, objects}: {isLeftOut?(file: string): boolean; objects?: string} = {},
+    {
+      isLeftOut,
+      objects,
+      alsoIgnored = '',
+    }: {isLeftOut?(file: string): boolean; objects?: string; alsoIgnored?: string} = {},
   ): Promise<PrivateIndex> {
     const index = new PrivateIndex(folder, source, scratch, objects)
-    await index.record(await index.dirty(), isLeftOut)
+    await index.record(`${await index.dirty()}\0${alsoIgnored}`, isLeftOut)
     return index
   }
 

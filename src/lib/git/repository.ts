@@ -1,4 +1,5 @@
-import {join, resolve} from 'node:path'
+import {existsSync} from 'node:fs'
+import {dirname, join, resolve} from 'node:path'
 import {memoize} from '../base/memoize.js'
 import {withLock} from '../process/lock.js'
 import {COUNTS_AND_PATCH, type Difference, differenceFrom, NO_DIFFERENCE} from './changes.js'
@@ -43,7 +44,11 @@ export class Repository {
   }
 
   /** `checkout` is held briefly, to read or write the checkout or the list of worktrees. `merge` is the merge queue. */
-  locked<T>(name: 'checkout' | 'merge', work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+  locked<T>(
+    name: 'checkout' | 'merge' | `worktree-${string}`,
+    work: () => Promise<T>,
+    signal?: AbortSignal,
+  ): Promise<T> {
     return withLock(join(this.commonDir, 'oma-locks', name), work, signal)
   }
 
@@ -68,6 +73,10 @@ export class Repository {
   readonly treeOf = memoize(
     (commit: string): Promise<string> => this.git(['rev-parse', '--verify', `${commit}^{tree}`]),
   )
+
+  get isSparse(): boolean {
+    return existsSync(join(dirname(this.indexFile), 'info', 'sparse-checkout'))
+  }
 
   get objectsDir(): string {
     return join(this.commonDir, 'objects')

@@ -1,4 +1,4 @@
-import {lstatSync, rmSync} from 'node:fs'
+import {existsSync, lstatSync, readdirSync, rmSync} from 'node:fs'
 import {join} from 'node:path'
 import {messageOf} from '../base/errors.js'
 import type {Repository, Snapshot} from './repository.js'
@@ -14,8 +14,11 @@ export async function switchFiles(
 ): Promise<string | undefined> {
   if (tree === target) return undefined
   const added = await repository.changedPaths(tree, target, 'A')
-  // git would overwrite an ignored file without a word.
-  const inTheWay = added.filter((path) => isFile(join(index.folder, path)))
+  const removed = new Set(added.length > 0 ? await repository.changedPaths(tree, target, 'D') : [])
+  // git would overwrite an ignored file, or a folder of them, without a word.
+  const inTheWay = [...new Set(added.flatMap((path) => filesInTheWay(index.folder, path)))].filter(
+    (path) => !removed.has(path),
+  )
   if (inTheWay.length > 0) return `${inTheWay.join(', ')} would be overwritten, and git has no copy.`
 
   const update = ['read-tree', '-m', '-u', '--no-recurse-submodules']
@@ -27,6 +30,7 @@ export async function switchFiles(
   }
   try {
     await index.git([...update, tree, target])
+    if (repository.isSparse) await writeOutsideSparsePatterns(repository, {tree, index}, target)
     return undefined
   } catch (error) {
     // A closed folder or a full disk stopped git partway.
@@ -36,6 +40,30 @@ export async function switchFiles(
     await index.git(['checkout-index', '--force', '-z', '--stdin'], earlier.join('\0')).catch(() => {})
     return messageOf(error)
   }
+}
+
+/** Files at the path, in a folder at the path, or where one of its folders must be. */
+function filesInTheWay(top: string, path: string): string[] {
+  const steps = path.split('/').map((_, index, all) => all.slice(0, index + 1).join('/'))
+  const blocker = steps.find((step) => isFile(join(top, step)))
+  if (blocker) return [blocker]
+  if (!existsSync(join(top, path))) return []
+  return readdirSync(join(top, path), {recursive: true, encoding: 'utf8'})
+    .map((name) => `${path}/${name}`)
+    .filter((file) => isFile(join(top, file)))
+}
+
+/** In a sparse checkout, git updates such files in the index alone, and this index is thrown away. */
+async function writeOutsideSparsePatterns(
+  repository: Repository,
+  {tree, index}: Snapshot,
+  target: string,
+): Promise<void> {
+  const missing = (await repository.changedPaths(tree, target, 'AMT')).filter(
+    (path) => !isFile(join(index.folder, path)),
+  )
+  if (missing.length > 0)
+    await index.git(['checkout-index', '--ignore-skip-worktree-bits', '-z', '--stdin'], missing.join('\0'))
 }
 
 function isFile(path: string): boolean {

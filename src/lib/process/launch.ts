@@ -6,6 +6,7 @@ import type {Readable} from 'node:stream'
 import {finished} from 'node:stream/promises'
 import {atMost} from '../base/at-most.js'
 import {messageOf, systemCode} from '../base/errors.js'
+import {WITHOUT_GIT_LOCATION} from './environment.js'
 import {identify, type ProcessId, processTable} from './table.js'
 import {inheritedMarkers, MARKERS_VARIABLE, ProcessTree} from './tree.js'
 
@@ -46,7 +47,13 @@ export function launch(options: LaunchOptions): Launched {
   // Not through execa, which crashes when the system is out of file handles, and none of whose features apply here.
   const child = spawn(options.program, options.args, {
     cwd,
-    env: {...process.env, ...options.env, PWD: cwd, [MARKERS_VARIABLE]: [...inheritedMarkers(), marker].join(',')},
+    env: {
+      ...process.env,
+      ...WITHOUT_GIT_LOCATION,
+      ...options.env,
+      PWD: cwd,
+      [MARKERS_VARIABLE]: [...inheritedMarkers(), marker].join(','),
+    },
     detached: true,
   })
   if (child.pid === undefined) {

@@ -1,10 +1,15 @@
 import {createHash} from 'node:crypto'
 import {mkdirSync, rmSync, utimesSync, writeFileSync} from 'node:fs'
-import {join} from 'node:path'
+import {rmdir} from 'node:fs/promises'
+import {dirname, join} from 'node:path'
 import {setTimeout as sleep} from 'node:timers/promises'
+import {atMost} from '../base/at-most.js'
+import {systemCode} from '../base/errors.js'
 import {namesIn, statIfPresent} from '../base/files.js'
 import {identify, isAlive, processTable} from './table.js'
 
+/** The longest that a timer can run. */
+const MAX_WAIT_MS = 2 ** 31 - 1
 const HEARTBEAT_MS = 2000
 const HEARTBEAT_LIFE_MS = 30_000
 
@@ -15,10 +20,15 @@ const queues = new Map<string, Promise<unknown>>()
  * and holds the lock if it then sees no other living one. So a dead holder's file can be removed without a race.
  */
 export function withLock<T>(dir: string, work: () => Promise<T> | T, signal?: AbortSignal): Promise<T> {
-  const turn = (queues.get(dir) ?? Promise.resolve()).then(() => hold(dir, work, signal))
+  const ahead = queues.get(dir) ?? Promise.resolve()
+  const turn = atMost(MAX_WAIT_MS, ahead, signal).then(() => {
+    signal?.throwIfAborted()
+    return ahead.then(() => hold(dir, work, signal))
+  })
+  // A caller that gave up early must not let the next one jump the queue.
   queues.set(
     dir,
-    turn.catch(() => {}),
+    Promise.allSettled([ahead, turn]).then(() => {}),
   )
   return turn
 }
@@ -39,8 +49,7 @@ async function hold<T>(dir: string, work: () => Promise<T> | T, signal?: AbortSi
 
   for (;;) {
     signal?.throwIfAborted()
-    mkdirSync(dir, {recursive: true})
-    writeFileSync(own, '')
+    if (!enter(own)) continue
     if (!namesIn(dir).some((name) => name !== ownName && isRival(name))) break
     rmSync(own)
     await sleep(10 + Math.random() * 60)
@@ -51,5 +60,19 @@ async function hold<T>(dir: string, work: () => Promise<T> | T, signal?: AbortSi
   } finally {
     clearInterval(heartbeat)
     rmSync(own, {force: true})
+    // It fails when a contender is there, which is as it should be.
+    await rmdir(dir).catch(() => {})
+  }
+}
+
+/** False when the last holder took the folder away just then. */
+function enter(file: string): boolean {
+  try {
+    mkdirSync(dirname(file), {recursive: true})
+    writeFileSync(file, '')
+    return true
+  } catch (error) {
+    if (systemCode(error) === 'ENOENT') return false
+    throw error
   }
 }

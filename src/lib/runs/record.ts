@@ -83,6 +83,8 @@ export interface RunOwner {
   tempFiles: string[]
   /** All that the vendor's thread had used when the run ended. */
   threadUsage?: Usage
+  /** For a run in place: the git tree against which `verify` tells its faults from older ones. */
+  startTree?: string
   work?: WorkState
 }
 

@@ -22,7 +22,7 @@ export interface TaskRequest {
   /** The run that this one continues, and the vendor that holds its thread. */
   resumes?: {run: string; vendor: string; conversation: Conversation} & Pick<
     PlannedTask,
-    'stem' | 'needsEarlier' | 'work' | 'worker'
+    'stem' | 'needsEarlier' | 'work' | 'worker' | 'startTree'
   >
   /** Where the task, or one of its keys, was written. It goes in front of errors. */
   placeOf?(key?: string): string

@@ -1,4 +1,4 @@
-import {relative} from 'node:path'
+import {basename, relative} from 'node:path'
 import {namesIn} from '../base/files.js'
 import {slugOf} from '../base/slug.js'
 import {type Outcome, verdict} from './outcome.js'
@@ -12,6 +12,10 @@ import type {ProjectCommand} from './toolchains/toolchain.js'
 
 const TOOLCHAINS = [node, python, go, rust, dart]
 
+export function isManifest(path: string): boolean {
+  return TOOLCHAINS.some(({manifests}) => manifests.includes(basename(path)))
+}
+
 /** The commands to run, in order, with an outcome in place of each that is missing or turned off. */
 export async function findCommands(request: VerifyRequest, profile: Profile): Promise<(ProjectCommand | Outcome)[]> {
   const {kinds, names, configured} = profile
@@ -22,7 +26,7 @@ export async function findCommands(request: VerifyRequest, profile: Profile): Pr
     const line = configured.get(kind) ?? configured.get(slugOf(name))
     if (line !== undefined) return [line === false ? turnedOff(name) : {...found[0], ...asWritten(line), name, kind}]
     if (!kinds.includes(kind)) return []
-    if (found.length === 0) return [verdict(name, 'skip', `The project has no ${kind} command here.`)]
+    if (found.length === 0) return [{...verdict(name, 'skip', `The project has no ${kind} command here.`), lacks: kind}]
     return found.map((command) => {
       const own = configured.get(slugOf(command.name))
       return own === undefined ? command : own === false ? turnedOff(command.name) : {...command, ...asWritten(own)}

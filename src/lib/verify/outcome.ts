@@ -19,6 +19,8 @@ export interface Outcome {
   doubt?: string
   /** Error lines of the output that belong to none of the problems. */
   strayErrors?: string[]
+  /** For a skip: the kind of command that the project does not have. */
+  lacks?: string
 }
 
 /** A check whose failures may have been there before the task. */

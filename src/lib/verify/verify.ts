@@ -1,8 +1,8 @@
 import {slugOf} from '../base/slug.js'
 import {checkFiles} from './check-files.js'
 import {compare} from './compare.js'
-import {findCommands} from './find-commands.js'
-import type {Outcome, Repeatable} from './outcome.js'
+import {findCommands, isManifest} from './find-commands.js'
+import {type Outcome, type Repeatable, verdict} from './outcome.js'
 import {present} from './present.js'
 import {type Profile, profileOf, turnedOff} from './profile.js'
 import type {Check, VerifyReport} from './report.js'
@@ -27,7 +27,7 @@ export async function verifyWorkspace(request: VerifyRequest): Promise<VerifyRep
     return isOff(name) ? turnedOff(name) : check
   })
   const checks = [...own, ...(await runCommands(request, profile))]
-  return reportOf(request, await withoutOldFailures(request, checks), secrets)
+  return reportOf(request, await againstBaseline(request, profile, checks), secrets)
 }
 
 async function checkDeliverables(request: VerifyRequest, {type}: Profile): Promise<Outcome[]> {
@@ -52,13 +52,30 @@ async function runCommands(request: VerifyRequest, profile: Profile): Promise<(R
   return checks
 }
 
-async function withoutOldFailures(request: VerifyRequest, checks: (Repeatable | Outcome)[]): Promise<Outcome[]> {
+/** Lets old failures pass, and fails a command that the task took away. */
+async function againstBaseline(
+  request: VerifyRequest,
+  profile: Profile,
+  checks: (Repeatable | Outcome)[],
+): Promise<Outcome[]> {
   const failed = checks.filter((check): check is Repeatable => 'repeat' in check && check.outcome.status === 'fail')
-  if (!request.atBaseline || failed.length === 0) return checks.map(outcomeOf)
+  const absent = request.changedFiles?.some(isManifest)
+    ? checks.filter((check): check is Outcome => 'lacks' in check)
+    : []
+  if (!request.atBaseline || failed.length + absent.length === 0) return checks.map(outcomeOf)
   const judged = new Map<Repeatable | Outcome, Outcome>()
   await request.atBaseline(async (place) => {
     const versions = {before: place.workspace, now: request.workspace}
     for (const check of failed) judged.set(check, compare(check, await check.repeat(place), versions))
+    const earlier = absent.length > 0 ? await findCommands({...request, ...place}, profile) : []
+    for (const check of absent.filter(({lacks}) =>
+      earlier.some((command) => 'kind' in command && command.kind === lacks),
+    )) {
+      judged.set(
+        check,
+        verdict(check.name, 'fail', `The project had a ${check.lacks} command before the task, and has none now.`),
+      )
+    }
   })
   return checks.map((check) => judged.get(check) ?? outcomeOf(check))
 }

@@ -1,4 +1,5 @@
 import {existsSync} from 'node:fs'
+import {OmaError} from '../base/errors.js'
 import {isFinished, type RunRecord, type WorkState} from '../runs/record.js'
 import type {RunStore} from '../runs/store.js'
 import {type Change, Work} from './work.js'
@@ -25,7 +26,7 @@ export async function unmergedNeeds(
     if (needed?.merged !== false) return
     for (const earlier of needed.needs) visit(earlier)
     const {work} = needed.owner ?? {}
-    if (work?.top === top && work.path !== run.owner?.work?.path) found.set(work.path, needed)
+    if (work?.top === top && work.path !== run.owner?.work?.path) found.set(work.path, completedLast(store, needed))
   }
   for (const task of run.needs) visit(task)
   return Promise.all(
@@ -33,6 +34,17 @@ export async function unmergedNeeds(
       const work = await Work.of(needed.owner?.work as WorkState, {scratch, onState() {}})
       return {run: needed, work, change: await work.change()}
     }),
+  )
+}
+
+/** A later resume may be at work in the same worktree, or have left it failing its checks. */
+function completedLast(store: RunStore, needed: RunRecord): RunRecord {
+  const last = lastInWorktree(store, needed)
+  if (last.status === 'completed') return last
+  throw new OmaError(
+    'conflict',
+    `It builds on the work of ${last.id}, which is ${last.status}.`,
+    'Finish that run, or merge it first.',
   )
 }
 

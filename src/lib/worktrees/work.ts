@@ -2,6 +2,7 @@ import {existsSync, readFileSync} from 'node:fs'
 import {dirname, join, relative} from 'node:path'
 import {OmaError} from '../base/errors.js'
 import {statIfPresent} from '../base/files.js'
+import {git} from '../git/git.js'
 import {type Merge, Repository, type Snapshot} from '../git/repository.js'
 import type {Shell} from '../process/shell.js'
 import type {WorkState} from '../runs/record.js'
@@ -130,6 +131,27 @@ export class Work {
     this.update({base, conflicts})
   }
 
+  /**
+   * An agent that switches to another commit takes the user's uncommitted work out of its files, and a merge would read
+   * that as its wish to delete it. This puts its own changes back on the base.
+   */
+  async returnToBase(): Promise<void> {
+    const {repository, worktree, state} = this
+    const shared = worktree.isReady ? await worktree.strayedFrom(state.base) : undefined
+    if (shared === undefined) return
+    const now = await this.snapshot()
+    const from = shared ? await this.treeOf(shared) : await repository.git(['mktree'])
+    const {tree, conflicts} = await repository.merge(from, await this.baseTree(), now.tree)
+    const obstacle = await worktree.moveTo(now, tree, state.base)
+    if (obstacle)
+      throw new OmaError(
+        'conflict',
+        `The agent left the commit that it was given: ${obstacle}`,
+        `Its work is in ${state.path}.`,
+      )
+    this.update({conflicts: [...state.conflicts, ...conflicts]})
+  }
+
   /** Of the files that were left with conflict markers, those that still have some. */
   unresolved(): string[] {
     const hasMarkers = (path: string): boolean =>
@@ -158,12 +180,9 @@ export class Work {
   /** The checkout has `tree` now, so it is no longer a change, and the branch can go. */
   async markMerged(tree: string): Promise<void> {
     const {branch} = this.state
-    this.update({
-      base: await this.repository.commit(tree, undefined, 'Merged'),
-      result: null,
-      branch: null,
-      conflicts: [],
-    })
+    const base = await this.repository.commit(tree, undefined, 'Merged')
+    if (this.worktree.isReady) await git(this.state.path, ['update-ref', '--no-deref', 'HEAD', base])
+    this.update({base, result: null, branch: null, conflicts: []})
     // git refuses while someone has it checked out, and then it stays.
     if (branch) await this.repository.git(['branch', '--quiet', '-D', '--', branch]).catch(() => {})
   }

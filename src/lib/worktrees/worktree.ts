@@ -4,11 +4,11 @@ import {rm} from 'node:fs/promises'
 import {homedir} from 'node:os'
 import {basename, join, resolve} from 'node:path'
 import {OmaError} from '../base/errors.js'
-import {isInside} from '../base/files.js'
+import {isInside, statIfPresent} from '../base/files.js'
 import {slugOf} from '../base/slug.js'
-import {git} from '../git/git.js'
+import {git, tryGit, WITHOUT_OWN_FILES} from '../git/git.js'
 import {copyIndex, PrivateIndex} from '../git/private-index.js'
-import {type Repository, type Snapshot, snapshotOf} from '../git/repository.js'
+import {Repository, type Snapshot, snapshotOf} from '../git/repository.js'
 import {switchFiles} from '../git/switch-files.js'
 import type {Shell} from '../process/shell.js'
 import {provisionWorktree} from './provision/provision.js'
@@ -17,9 +17,9 @@ import {provisionWorktree} from './provision/provision.js'
 const OWN_INDEX = 'oma-index'
 const PROVIDED = 'oma-provided.json'
 
-/** Ignored folders and files that a build, an install or a test run makes again. */
+/** Ignored folders and files that a build, an install or a test run makes again. Under `src`, a `build` is code. */
 const REGENERABLE =
-  /(^|\/)(node_modules|dist|build|out|target|coverage|\.venv|__pycache__|\.(next|nuxt|svelte-kit|turbo|cache|gradle|dart_tool|nyc_output|\w+_cache)|[^/]+\.egg-info)\/|\.(tsbuildinfo|pyc|eslintcache)$/
+  /^(?!(.*\/)?src\/)(.*\/)?(dist|build|out|target|coverage)\/|(^|\/)(node_modules|\.venv|__pycache__|\.(next|nuxt|svelte-kit|turbo|cache|gradle|dart_tool|nyc_output|\w+_cache)|[^/]+\.egg-info)\/|\.(tsbuildinfo|pyc|eslintcache)$/
 
 /** Outside the repository, where no tool finds the checkout's code or `node_modules` by looking upwards. */
 export function worktreesFolder(top: string): string {
@@ -27,6 +27,15 @@ export function worktreesFolder(top: string): string {
     process.env.OMA_WORKTREES ||
     join(process.env.XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'oma', 'worktrees')
   return join(resolve(state), `${slugOf(basename(top))}-${createHash('sha256').update(top).digest('hex').slice(0, 8)}`)
+}
+
+/** Keeps a merge, a resume and a cleanup from working on one worktree at once. */
+export async function withWorktreeLock<T>(
+  {top, path}: {top: string; path: string},
+  work: () => Promise<T>,
+  signal?: AbortSignal,
+): Promise<T> {
+  return (await Repository.at(top)).locked(`worktree-${basename(path)}`, work, signal)
 }
 
 export function newWorktreePath(top: string, name: string): string {
@@ -84,6 +93,7 @@ export class Worktree {
     const isProvided = (file: string): boolean => provided.some((entry) => covers(entry, file))
     return snapshotOf(
       await PrivateIndex.kept(this.path, join(this.gitDir, OWN_INDEX), scratch, {
+        alsoIgnored: await this.forceAdded(),
         isLeftOut: isProvided,
         objects: onlyToLook ? this.repository.objectsDir : undefined,
       }),
@@ -95,8 +105,17 @@ export class Worktree {
     const obstacle = await switchFiles(this.repository, now, tree)
     if (obstacle) return obstacle
     copyIndex(now.index.file, join(this.gitDir, OWN_INDEX))
-    await git(this.path, ['reset', '--quiet', '--mixed', head])
+    // Detached first, or the reset would move whatever branch the agent has switched to.
+    await git(this.path, ['update-ref', '--no-deref', 'HEAD', head])
+    await git(this.path, ['reset', '--quiet', '--mixed'])
     return undefined
+  }
+
+  /** Undefined while HEAD is `base` or after it. Otherwise the last commit that the two share, or '' for none. */
+  async strayedFrom(base: string): Promise<string | undefined> {
+    if (readFileSync(join(this.gitDir, 'HEAD'), 'utf8').trim() === base) return undefined
+    const shared = (await tryGit(this.path, ['merge-base', base, 'HEAD'])) ?? ''
+    return shared === base ? undefined : shared
   }
 
   /** Work that no commit of this repository can hold: in submodules and in nested repositories. */
@@ -130,6 +149,22 @@ export class Worktree {
     await rm(this.path, {recursive: true, force: true})
     // Not `git worktree prune`, which would also forget the user's worktrees on a disk that is not mounted.
     await this.repository.locked('checkout', () => rm(this.gitDir, {recursive: true, force: true}))
+  }
+
+  /** Ignored files that the agent told git to track all the same. */
+  private async forceAdded(): Promise<string> {
+    const [real, own] = ['index', OWN_INDEX].map((name) => statIfPresent(join(this.gitDir, name)))
+    if (Math.abs((real?.mtimeMs ?? 0) - (own?.mtimeMs ?? 0)) < 1) return ''
+    return git(this.path, [
+      'ls-files',
+      '-z',
+      '--cached',
+      '--ignored',
+      '--exclude-standard',
+      '--',
+      '.',
+      ...WITHOUT_OWN_FILES,
+    ])
   }
 
   private get gitDir(): string {

@@ -51,6 +51,9 @@ const STAND_IN =
 const NO_LITERAL =
   /^[$%<{[(^*&!#@][\w.{ (-]*[>})\]%]?$|\$[{(]|\{\{|\{\w*\}|#\{|^<.*>$|^[.~]{0,2}\/|:\/\/|^\^|^\$2[aby]\$|^ENC\[|\\[uwdsW]|^\+\w+\(|[^!-~]/
 const NAME_WORDS = /^(?:pass(?:word|wd)?|secrets?|token|(?:api)?key|required|optional|undefined|string|inherit)$/
+/** Kubernetes refers to secrets by name, and a form has labels about passwords. */
+const NAMES_NO_SECRET =
+  /(?:existing|pull|tls)[_-]?secret$|^(?:forgot|reset|change|show|hide|confirm|enter|invalid|wrong)[_-]?(?:your)?password$/i
 const TEMPLATE_OR_LOCK = /\.(?:template|dist|lock)$|-lock\.\w+$/
 const ALLOWED = /oma:allow-secret|gitleaks:allow|allowlist secret/
 
@@ -105,6 +108,7 @@ function assignedSecrets(text: string, allowsBare: () => boolean): Secret[] {
     const prefix = /[\w-]{0,40}$/.exec(before.slice(-40))?.[0] ?? ''
     // In `isNew ? password : 'something'` the colon assigns nothing.
     if (/\? [\w.'"-]*$/.test(before.slice(-80))) return []
+    if (NAMES_NO_SECRET.test(prefix + keyword) && /^[a-z ?.-]+$/i.test(value)) return []
     const offset = index + keyword.length + found.lastIndexOf(value)
     return [{offset, value, label: `${prefix}${keyword}${suffix} is set to a literal value`}]
   })

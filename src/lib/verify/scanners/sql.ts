@@ -57,8 +57,8 @@ function isBuiltFromValues(text: string, opening: RegExpExecArray, file: string)
 
 /** How values get into this string, if they can. */
 function interpolationOf(lead: string, quote: string, file: string): RegExp | undefined {
-  // A tagged template, such as sql`...`, passes its values as parameters.
-  if (quote === '`') return /(?<!\breturn)(?<=[\w>)])$/.test(lead) ? undefined : /\$\{([^}]{1,200})\}/g
+  // A tagged template, such as sql`...`, passes its values as parameters, and so does a numbered `$${n}`.
+  if (quote === '`') return /(?<!\breturn)(?<=[\w>)])$/.test(lead) ? undefined : /(?<!\$)\$\{([^}]{1,200})\}/g
   if (/(?:\b(?:[fF][rR]?|[rR][fF])|\$@?)$/.test(lead)) return /\{([^{}]{1,200})\}/g
   if (/\.(?:rb|exs?)$/.test(file)) return /#\{([^}]{1,200})\}/g
   const hasDollars = file.endsWith('.dart') || (/\.(?:php|kts?)$/.test(file) && quote !== "'")
