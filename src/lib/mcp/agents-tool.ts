@@ -1,0 +1,42 @@
+import {capabilitiesOf} from '../agents/capabilities.js'
+import {Catalogue} from '../agents/catalogue.js'
+import type {Agent} from '../agents/definition.js'
+import {displayPath} from '../base/files.js'
+import {oneLine} from '../base/text.js'
+import {listVendors} from '../vendors/listing.js'
+import {VendorRegistry} from '../vendors/registry.js'
+import {offset} from './inputs.js'
+import {pageOfList, someOf} from './paging.js'
+import {defineTool} from './tool.js'
+
+export const listAgents = defineTool({
+  name: 'list_agents',
+  description:
+    'List the agents that can take a task, with what each is for, and the installed vendors (coding CLIs) that can run them. Any agent runs on any vendor.',
+  annotations: {readOnlyHint: true, openWorldHint: false},
+  input: {offset},
+  async run({offset = 0}, {project}) {
+    const {agents, problems} = new Catalogue(project).list()
+    const vendors = listVendors(await VendorRegistry.load(project)).filter(({installed}) => installed)
+    const {content, nextOffset} = pageOfList(agents, offset, agentBrief)
+    const broken = problems.map(({path, line, message}) => `${displayPath(path)}:${line}: ${message}`)
+    return {
+      root: project.root,
+      vendors: vendors.map(({name}) => name),
+      defaultVendor: vendors.find((vendor) => vendor.default)?.name,
+      agents: content,
+      problems: someOf(broken, 10, 300),
+      nextOffset,
+      next: nextOffset && `The list is cut at ${nextOffset} of ${agents.length}; list_agents takes that as offset.`,
+    }
+  },
+})
+
+export function agentBrief(agent: Agent): object {
+  const {onlyReads, ceiling} = capabilitiesOf(agent)
+  return {
+    name: agent.name,
+    description: oneLine(agent.description, 400),
+    readOnly: onlyReads || ceiling === 'read-only' || undefined,
+  }
+}

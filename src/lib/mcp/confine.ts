@@ -1,0 +1,50 @@
+import {realpathSync} from 'node:fs'
+import {homedir} from 'node:os'
+import {locateErrors, OmaError} from '../base/errors.js'
+import {foldersUpFrom, isInside, resolveUserPath, statIfPresent} from '../base/files.js'
+import type {Plan} from '../engine/plan.js'
+import type {TaskRequest} from '../tasks/request.js'
+
+/** Some clients start their servers in the home folder or in `/`, where "inside the project" would limit nothing. */
+export function refuseBoundlessRoot(root: string): void {
+  if (!isInside(nearestRealPath(homedir()), root)) return
+  throw new OmaError(
+    'usage',
+    `The server was started in ${root}, which is no project.`,
+    'Ask the user to register it as: oma mcp --root <project folder>',
+  )
+}
+
+/** The absolute path of a caller's workspace. The refusal does not tell whether a folder outside exists. */
+export function workspaceIn(root: string, written: string): string {
+  const path = resolveUserPath(root, written === '~' ? '~/' : written)
+  refuseOutside(root, path, written)
+  return path
+}
+
+/** A workspace can also come from the config, from detection or from the run that is resumed. */
+export function refuseEscapes({root, tasks}: Plan, requests: TaskRequest[]): void {
+  for (const [position, {workspace}] of tasks.entries())
+    locateErrors(requests[position]?.placeOf?.(), () => refuseOutside(root, workspace, workspace))
+}
+
+/** The user gave `full` to one run, and not to whatever a caller tells it next. */
+export function withoutFullAccess(request: TaskRequest): TaskRequest {
+  if (request.access !== 'full') return request
+  const note = 'The earlier run had full access, which comes only from the command line. This one has write access.'
+  return {...request, access: 'write', notes: [...(request.notes ?? []), note]}
+}
+
+function refuseOutside(root: string, path: string, written: string): void {
+  if (isInside(nearestRealPath(path), root)) return
+  throw new OmaError(
+    'invalid_input',
+    `The workspace "${written}" is outside the project.`,
+    `Use a folder in ${root}. Only the user can start work elsewhere, from the command line.`,
+  )
+}
+
+function nearestRealPath(path: string): string {
+  // The system's own, which also gives a path its true letter case.
+  return realpathSync.native(foldersUpFrom(path).find((folder) => statIfPresent(folder)) ?? path)
+}

@@ -1,0 +1,80 @@
+import {relative} from 'node:path'
+import {isInside} from '../base/files.js'
+import {isFinished, type Run, STATUSES, withoutResumed} from '../runs/record.js'
+import {detailOf, timeOf, totalsOf, vendorOf} from '../views/run-facts.js'
+import {cut, pageOfList, pageOfText, someOf} from './paging.js'
+
+// Every character is paid for in the caller's context, so a fact that a run lacks is undefined and JSON leaves it out.
+
+export function runReport(root: string, run: Run, offset = 0): object {
+  const answer = run.answer === null ? undefined : pageOfText(run.answer, offset)
+  const nextOffset = answer?.nextOffset
+  const lastAttempt = run.checks.at(-1)?.attempt
+  const checks = run.checks
+    .filter(({attempt, status}) => attempt === lastAttempt && status !== 'skip')
+    .sort((a, b) => Number(b.status === 'fail') - Number(a.status === 'fail'))
+    .map(({status, name, message}) => `${status}: ${name}: ${message}`)
+  const refusals = run.refusals.map(({tool, detail}) => `${tool} ${detail}`.trimEnd())
+  return {
+    ...briefOf(run, 2000),
+    access: run.access,
+    workspace: isInside(run.workspace, root) ? relative(root, run.workspace) || '.' : run.workspace,
+    totals: totalsOf([run]).join(', ') || undefined,
+    checks: someOf(checks, 8, 150),
+    refusals: someOf(refusals, 5, 150),
+    notes: someOf(run.notes, 5, 300),
+    answer: answer?.content,
+    nextOffset,
+    next: nextOffset
+      ? `The answer is cut at ${nextOffset} of ${run.answer?.length} characters. For more, call output with offset ${nextOffset}.`
+      : afterRun(run),
+  }
+}
+
+export function sessionReport(runs: Run[], offset = 0): object {
+  const current = withoutResumed(runs)
+  const counts = STATUSES.map((status) => [status, current.filter((run) => run.status === status).length || undefined])
+  const done = runs.every(isFinished)
+  const ok = current.every(({status}) => status === 'completed')
+  const afterwards = `Call output with a run's id for its answer.${ok ? '' : ' resume with the session takes up what did not complete.'}`
+  return {
+    session: runs[0]?.session,
+    done,
+    counts: Object.fromEntries(counts),
+    totals: totalsOf(runs).join(', ') || undefined,
+    ...listReport(
+      runs,
+      offset,
+      done ? afterwards : 'Call status with this session and wait_seconds until done is true.',
+    ),
+  }
+}
+
+export function listReport(runs: Run[], offset: number, next: string): object {
+  const {content, nextOffset} = pageOfList(runs, offset, (run) => briefOf(run, 300))
+  const more = nextOffset ? ` The list is cut at ${nextOffset} of ${runs.length}; status takes that as offset.` : ''
+  return {runs: content, nextOffset, next: next + more}
+}
+
+function briefOf(run: Run, maxMessageLength: number): object {
+  return {
+    id: run.id,
+    agent: run.agent,
+    vendor: cut(vendorOf(run), 200),
+    status: run.status,
+    reason: run.reason ?? undefined,
+    message: run.message ? cut(run.message, maxMessageLength) : undefined,
+    activity: (!isFinished(run) && cut(detailOf(run), 200)) || undefined,
+    time: timeOf(run) || undefined,
+    resumedFrom: run.resumedFrom ?? undefined,
+    branch: run.branch ?? undefined,
+  }
+}
+
+function afterRun(run: Run): string | undefined {
+  if (!isFinished(run)) return 'It is not finished. Call output with this id and wait_seconds.'
+  if (run.reason === 'auth')
+    return `Try another vendor, or ask the user to log in to ${run.vendor}. If its key is in an environment variable, your client may be withholding that from MCP servers.`
+  if (run.status !== 'completed') return `resume takes it up again.${run.attempts > 0 ? ` Its log is ${run.log}` : ''}`
+  return run.branch ? 'Its changes are on the branch, not in the checkout. "oma run:merge" takes them.' : undefined
+}

@@ -1,0 +1,53 @@
+import {parseDuration} from '../base/duration.js'
+import {locateErrors, OmaError} from '../base/errors.js'
+import {refuseOversized} from '../base/files.js'
+import {superviseDetached} from '../engine/detach.js'
+import {makePlan, type PlanOptions} from '../engine/make-plan.js'
+import {forgetWorkspaces} from '../project/workspaces/detect.js'
+import type {RunRecord} from '../runs/record.js'
+import type {TaskRequest} from '../tasks/request.js'
+import {type RunSettings, settingsFrom} from '../tasks/settings.js'
+import {refuseBoundlessRoot, refuseEscapes, withoutFullAccess, workspaceIn} from './confine.js'
+import type {TaskSettings} from './inputs.js'
+import type {Call} from './tool.js'
+
+type TaskInput = TaskSettings & {agent: string; prompt: string; id?: string; needs?: string[]}
+
+/** `place` goes in front of the task's errors. */
+export function requestOf({project}: Call, task: TaskInput, place?: string): TaskRequest {
+  const {agent, prompt, id, needs, vendor, access, workspace} = task
+  return {
+    agent,
+    prompt,
+    id,
+    needs,
+    vendor,
+    access,
+    workspace: workspace ? locateErrors(place, () => workspaceIn(project.root, workspace)) : undefined,
+    settings: settingsOf(task),
+    placeOf: place === undefined ? undefined : () => place,
+  }
+}
+
+export function settingsOf({timeout, verify, isolation, scope, fallback}: TaskSettings): Partial<RunSettings> {
+  return settingsFrom({
+    timeout: timeout === undefined ? undefined : parseDuration(timeout),
+    // `false` must not turn off the project's `always_verify`.
+    verify: verify || undefined,
+    isolation,
+    scope,
+    fallback,
+  })
+}
+
+/** The one way in which a caller starts work. The supervisor is detached, so the runs outlive the server. */
+export async function startRuns(call: Call, requests: TaskRequest[], options: PlanOptions): Promise<RunRecord[]> {
+  if (!call.isRootGiven) refuseBoundlessRoot(call.project.root)
+  for (const {prompt, placeOf} of requests)
+    locateErrors(placeOf?.(), () => refuseOversized(Buffer.byteLength(prompt), 'The prompt'))
+  forgetWorkspaces()
+  const plan = await makePlan(call.project, requests.map(withoutFullAccess), options)
+  refuseEscapes(plan, requests)
+  if (call.cancelled.aborted) throw new OmaError('cancelled', 'The request was cancelled.', 'No work was started.')
+  return superviseDetached(plan)
+}

@@ -1,0 +1,119 @@
+import * as z from 'zod/mini'
+import {Catalogue} from '../agents/catalogue.js'
+import {refuseOversized} from '../base/files.js'
+import {chooseAgent} from '../engine/delegate.js'
+import {Resumer} from '../engine/resume.js'
+import {MAX_CONCURRENCY} from '../project/config.js'
+import {clearAfterCrash} from '../runs/crash.js'
+import type {RunRecord} from '../runs/record.js'
+import {selectRun, selectRuns} from '../runs/select.js'
+import {stopRuns} from '../runs/stop.js'
+import {agentBrief} from './agents-tool.js'
+import * as inputs from './inputs.js'
+import {runReport, sessionReport} from './reports.js'
+import {requestOf, settingsOf, startRuns} from './start.js'
+import {type Call, defineTool, onlyKeys} from './tool.js'
+import {waitWithin} from './wait.js'
+
+const {agent, optional, prompt, session, target, taskSettings, waitSeconds} = inputs
+
+export const spawn = defineTool({
+  name: 'spawn',
+  description:
+    "Start one agent on a task in the background, on any vendor's coding CLI. Returns the run's id at once; get its answer from output. For a short task, pass wait_seconds and the answer comes back here. Agents edit the project's files in place, so for several writers at a time use run_plan.",
+  input: {agent, prompt, ...taskSettings, session, wait_seconds: waitSeconds},
+  async run({session, wait_seconds, ...task}, call) {
+    const runs = await startRuns(call, [requestOf(call, task)], {session, sessionPrefix: 'session'})
+    return reportOnOne(call, runs, wait_seconds)
+  },
+})
+
+const plannedTask = onlyKeys({
+  agent,
+  prompt,
+  id: optional(z.string(), "A name for needs to refer to. Default: the agent's name."),
+  needs: optional(z.array(z.string()), 'Ids of tasks that must complete first. This task is given their answers.'),
+  ...taskSettings,
+})
+
+export const runPlan = defineTool({
+  name: 'run_plan',
+  description:
+    'Start several tasks in the background: in parallel, or in order with needs. All are validated before any starts. Writers that could collide each get a git worktree, merged back when they complete. Returns the session and run ids at once; follow them with status, then read answers with output.',
+  input: {
+    tasks: z.array(plannedTask).check(z.minLength(1)),
+    concurrency: optional(z.int().check(z.gte(1), z.lte(MAX_CONCURRENCY)), 'How many runs at a time.'),
+    session,
+    wait_seconds: waitSeconds,
+  },
+  async run({tasks, concurrency, session, wait_seconds}, call) {
+    const requests = tasks.map((task, position) => requestOf(call, task, `tasks[${position}]`))
+    const runs = await startRuns(call, requests, {session, sessionPrefix: 'parallel', concurrency})
+    return sessionReport(await waitWithin(call, runs, wait_seconds))
+  },
+})
+
+export const delegate = defineTool({
+  name: 'delegate',
+  description:
+    'Like spawn, but oma picks the agent: one that the prompt names, else the one whose description fits best. When several fit equally, nothing starts and you get them as contenders to choose from.',
+  input: {prompt, ...taskSettings, session, wait_seconds: waitSeconds},
+  async run({session, wait_seconds, ...task}, call) {
+    refuseOversized(Buffer.byteLength(task.prompt), 'The prompt')
+    // The command puts a close call to a model, which can take a minute. This caller is one, and knows more.
+    const {agent, how, contenders, reason} = await chooseAgent(call.project, task.prompt, {dryRun: true})
+    if (how === 'close') {
+      const catalogue = new Catalogue(call.project)
+      return {
+        contenders: contenders.map((name) => agentBrief(catalogue.named(name))),
+        next: 'Nothing was started, because these agents fit about equally. Call spawn with the one that you choose.',
+      }
+    }
+    const runs = await startRuns(call, [requestOf(call, {...task, agent})], {session, sessionPrefix: 'session'})
+    return {...(await reportOnOne(call, runs, wait_seconds)), chosenBecause: reason}
+  },
+})
+
+export const resume = defineTool({
+  name: 'resume',
+  description:
+    "Continue a finished run's conversation, with a follow-up prompt or to let it go on after a failure. The agent remembers its work. This makes a new run with a new id. Given a session of several runs and no prompt, it takes up every task that did not complete.",
+  input: {
+    target,
+    prompt: optional(z.string(), 'What to do next, as text. Default: go on.'),
+    ...inputs.runSettings,
+    wait_seconds: waitSeconds,
+  },
+  async run({target, prompt, vendor, access, wait_seconds, ...settings}, call) {
+    const {store} = call
+    const selected = selectRuns(store, target)
+    const [{session}] = selected
+    // What a dead supervisor left running must not work beside its successor.
+    await clearAfterCrash(store, selected)
+    const resumer = new Resumer(store, session, access)
+    const isPlan = selected.length > 1 && prompt === undefined
+    const requests = isPlan ? resumer.forSession() : [resumer.forRun(selectRun(store, target), prompt)]
+    if (requests.length === 0) return sessionReport(selected)
+    const runs = await startRuns(call, requests, {
+      session,
+      sessionPrefix: 'session',
+      vendor,
+      settings: settingsOf(settings),
+    })
+    return isPlan ? sessionReport(await waitWithin(call, runs, wait_seconds)) : reportOnOne(call, runs, wait_seconds)
+  },
+})
+
+export const stop = defineTool({
+  name: 'stop',
+  description:
+    'Stop a run or a whole session, and every process that it started. Files that were changed stay as they are, and resume can take the work up again.',
+  annotations: {idempotentHint: true, openWorldHint: false},
+  input: {target},
+  run: async ({target}, {store}) => sessionReport(await stopRuns(store, selectRuns(store, target))),
+})
+
+async function reportOnOne(call: Call, runs: RunRecord[], seconds?: number): Promise<object> {
+  const [run] = await waitWithin(call, runs, seconds)
+  return runReport(call.project.root, run as RunRecord)
+}
