@@ -1,6 +1,8 @@
+import {readFileSync} from 'node:fs'
 import {basename, join, relative} from 'node:path'
 import {Catalogue} from '../agents/catalogue.js'
 import {OmaError} from '../base/errors.js'
+import {statIfPresent} from '../base/files.js'
 import {slugOf} from '../base/slug.js'
 import {withOwnShell} from '../engine/own-shell.js'
 import {loadConfig} from '../project/config.js'
@@ -15,6 +17,8 @@ import {loadPack} from './registry/load.js'
 import {selectFiles} from './select.js'
 import {settingsFor} from './settings.js'
 import type {Survey} from './survey.js'
+
+const MCP_FILE = `${AGENTS_DIR}/mcp.json`
 
 /** What the user said. The survey decides the rest. */
 export interface Choices extends Partial<Selection> {
@@ -104,7 +108,7 @@ function agentsDefinedElsewhere({project}: Survey, files: PackFiles, recorded: M
 }
 
 function notesOn(
-  {config, source, hasVersion4}: Survey,
+  {project, config, source, hasVersion4}: Survey,
   mode: Policy['mode'],
   report: Pick<PackReport, 'files'>,
 ): string[] {
@@ -115,10 +119,17 @@ function notesOn(
       'Your cli-config.yaml overrides vendor flags. Those of oh-my-agent 4 skip permission checks or no longer exist; to drop them, delete the file and run: oma update',
     )
   }
+  if (mode === 'install' && actionOn(MCP_FILE) === 'kept' && lacksOmaServer(join(project.root, MCP_FILE))) {
+    notes.push(`For oma's MCP server, add to "mcpServers" in ${MCP_FILE}: "oma": {"command": "oma", "args": ["mcp"]}`)
+  }
   const isRemembered =
     config.settings.values.registry !== undefined || (mode === 'install' && !config.settings.placeOf())
   if (source && !isRemembered) {
     notes.push(`To update from it next time too, add to ${CONFIG_FILE}: registry: ${JSON.stringify(source.label)}`)
   }
   return notes
+}
+
+function lacksOmaServer(path: string): boolean {
+  return statIfPresent(path)?.isFile() === true && !/"oma"\s*:/.test(readFileSync(path, 'utf8'))
 }
