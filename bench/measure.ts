@@ -11,7 +11,7 @@ export interface Measurement {
   peakMegabytes: number
 }
 
-const OMA = join(import.meta.dirname, '../bin/run.js')
+export const OMA = join(import.meta.dirname, '../bin/run.js')
 const TIME_LIMIT_MS = 300_000
 
 /** Times the tools in turns, so that a busy moment hits all of them. */
@@ -104,6 +104,6 @@ class Contender {
   }
 }
 
-function median(values: number[]): number {
+export function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] as number
 }
