@@ -1,10 +1,11 @@
 import type {VNode} from 'preact'
 import {useRef} from 'preact/hooks'
+import {shellWord} from '../lib/base/text.js'
 import {type ListedRun, type SessionState, tallyOf} from '../lib/dashboard/state.js'
 import {isFinished} from '../lib/runs/record.js'
 import {totalsOf} from '../lib/views/run-facts.js'
 import {useClock} from './hooks.js'
-import {Facts} from './parts.js'
+import {Alert, Facts} from './parts.js'
 import type {Place} from './place.js'
 import {RunPanel} from './run-panel.js'
 import {StopButton} from './stop-button.js'
@@ -26,6 +27,11 @@ export function SessionView({session, place, isLive}: {session: SessionState; pl
         </div>
         {!isFinished(session) && <StopButton noun="session" name={id} query={{session: id}} />}
       </header>
+      {place.task && place.task !== selected.task && (
+        <Alert>
+          "{place.task}" is not among the runs shown. See: oma run:list {shellWord(id)}
+        </Alert>
+      )}
       <Timeline runs={runs} selected={selected} tab={place.tab} />
       <RunPanel key={`${selected.id} ${selected.createdAt}`} run={selected} tab={place.tab} />
     </>

@@ -1,8 +1,8 @@
 import {closeSync, openSync, readSync} from 'node:fs'
 import {statIfPresent} from '../base/files.js'
+import {parseEvent} from '../runs/follow.js'
 import type {Run, StoredEvent} from '../runs/record.js'
 import type {RunStore} from '../runs/store.js'
-import {type Fields, parseLine} from '../vendors/adapters/json.js'
 
 export interface TranscriptTail {
   events: StoredEvent[]
@@ -40,12 +40,13 @@ export function readTranscriptTail(store: RunStore, run: Run, from: number): Tra
   }
   const end = buffer.lastIndexOf(NEWLINE) + 1
   // The rest of a line that `start` cuts through does not parse, and so falls away.
-  const events = buffer.toString('utf8', 0, end).split('\n').map(parseLine)
-  return {events: events.filter(isEvent), next: start + end, isCut: start !== from}
+  const events = buffer.toString('utf8', 0, end).split('\n').flatMap(parseEvent)
+  return {events: events.filter(canBeShown), next: start + end, isCut: start !== from}
 }
 
 /** A line that lacks what its kind is shown with is damaged. It is left out, like the kinds that are not shown. */
-function isEvent(fields: Fields | undefined): fields is Fields & StoredEvent {
-  const needed = SHOWN_TEXTS.get(fields?.type)
-  return needed?.every((key) => typeof fields?.[key] === 'string') ?? false
+function canBeShown(event: object | null): boolean {
+  const fields: Record<string, unknown> = {...event}
+  const needed = SHOWN_TEXTS.get(fields.type)
+  return needed?.every((key) => typeof fields[key] === 'string') ?? false
 }

@@ -16,6 +16,9 @@ export interface Column {
 const GAP = '  '
 /** What the last column should get before optional ones are kept. */
 const LAST_COLUMN_ROOM = 16
+/** Text that is not ASCII is slow to measure, and a live table measures the same cells at each redraw. */
+const knownWidths = new Map<string, number>()
+const MAX_KNOWN_WIDTHS = 2000
 
 /** Aligned lines with a header. Cells are shown as text, on one line; lines are cut to `width`. */
 export function renderTable(columns: Column[], rows: Cell[][], paint: Paint, width = Number.POSITIVE_INFINITY): string {
@@ -60,19 +63,29 @@ interface Measured {
 function measure(cell: Cell, maxWidth = Number.POSITIVE_INFINITY): Measured {
   const {text, style} = typeof cell === 'string' ? {text: cell, style: undefined} : cell
   const line = printable(oneLine(text))
-  const width = stringWidth(line)
+  const width = widthOf(line)
   if (width <= maxWidth) return {text: line, style, width}
   const cut = cutToWidth(line, maxWidth)
-  return {text: cut, style, width: stringWidth(cut)}
+  return {text: cut, style, width: widthOf(cut)}
+}
+
+function widthOf(text: string): number {
+  if (knownWidths.size > MAX_KNOWN_WIDTHS) knownWidths.clear()
+  const width = knownWidths.get(text) ?? stringWidth(text)
+  knownWidths.set(text, width)
+  return width
 }
 
 function cutToWidth(text: string, width: number): string {
+  if (width <= 0) return ''
+  // Each of these characters is one column, which spares most lines the slow way.
+  if (/^[ -~·]*$/.test(text.slice(0, width))) return `${text.slice(0, width - 1)}…`
   let kept = ''
   let used = 0
   for (const {segment} of new Intl.Segmenter().segment(text)) {
-    used += stringWidth(segment)
+    used += widthOf(segment)
     if (used >= width) break
     kept += segment
   }
-  return width > 0 ? `${kept}…` : ''
+  return `${kept}…`
 }

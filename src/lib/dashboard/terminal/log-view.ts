@@ -1,7 +1,9 @@
 import {wrapAnsi} from 'fast-wrap-ansi'
+import {messageOf} from '../../base/errors.js'
 import {printable, shellWord} from '../../base/text.js'
 import type {RunStore} from '../../runs/store.js'
 import type {Paint} from '../../views/style.js'
+import {fitLine} from '../../views/table.js'
 import {createTranscript} from '../../views/transcript.js'
 import type {ListedRun} from '../state.js'
 import {readTranscriptTail} from '../transcript-tail.js'
@@ -38,7 +40,11 @@ export class LogView {
   }
 
   render({width, height}: Size): string[] {
-    if (this.isFollowing && this.run.transcriptBytes !== this.next) this.readOn()
+    try {
+      if (this.isFollowing && this.run.transcriptBytes !== this.next) this.readOn()
+    } catch (error) {
+      return [fitLine(`Cannot read the transcript: ${messageOf(error)}`, width)]
+    }
     const cut = printable(`Earlier output is left out. See: oma run:logs ${shellWord(this.run.id)}`)
     const lines = (this.text.trimEnd() || printable(this.run.message ?? 'No output yet.')).split('\n')
     const rows = this.lastRows(this.isCut ? [this.paint('dim', cut), ...lines] : lines, width, this.back + height)
