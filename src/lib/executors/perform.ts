@@ -71,7 +71,7 @@ export async function perform(
   const {records, done} = supervise({...plan, root, tasks, session: {prefix: 'job'}}, () => {}, signal)
   const record = records[0] as RunRecord
   const store = new RunStore(root)
-  const ticker = setInterval(() => onUpdate({facts: factsOf(record)} satisfies Update), FACTS_EVERY_MS)
+  const ticker = relayFacts(record, onUpdate)
   await Promise.all([done, relayEvents(store, record, onUpdate), relayLog(store, record, onUpdate)]).finally(() =>
     clearInterval(ticker),
   )
@@ -115,6 +115,17 @@ async function copyVerifyConfig(repository: string, root: string, {base, root: f
 
 function factsOf(record: RunRecord): Facts {
   return Object.fromEntries(SHARED_FACTS.map((key) => [key, record[key]])) as Facts
+}
+
+/** Only when they have changed, since an agent can be quiet for minutes. */
+function relayFacts(record: RunRecord, send: (update: Update) => void): NodeJS.Timeout {
+  let last: string | undefined
+  return setInterval(() => {
+    const facts = factsOf(record)
+    const text = JSON.stringify(facts)
+    if (text !== last) send({facts})
+    last = text
+  }, FACTS_EVERY_MS)
 }
 
 async function relayEvents(store: RunStore, record: RunRecord, send: (update: Update) => void): Promise<void> {
