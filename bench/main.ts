@@ -10,6 +10,7 @@ import {VERIFY_JOBS} from './jobs/verify.js'
 import {WORKTREE_JOBS} from './jobs/worktree.js'
 import {benchMcp} from './mcp.js'
 import {type Measurement, measure} from './measure.js'
+import {benchQueue} from './queue.js'
 
 const words = process.argv.slice(2)
 const jobs = [
@@ -37,3 +38,4 @@ for (const job of jobs) {
 }
 if (words.length === 0 || words.includes('mcp')) await benchMcp()
 if (words.length === 0 || words.includes('dashboard')) await benchDashboard()
+if (words.length === 0 || words.includes('queue')) await benchQueue()

@@ -1,0 +1,38 @@
+import {QueueCommand} from '../../command.js'
+import type {WorkerInfo} from '../../protocol.js'
+import {Connection} from '../../redis/connection.js'
+import {Roster} from '../../redis/roster.js'
+import {readSettings} from '../../settings.js'
+
+export default class WorkerList extends QueueCommand {
+  static override summary = 'List the running workers, with their vendors and their load.'
+  static override description = 'Shows those that have the same OMA_QUEUE_URL and OMA_QUEUE_SECRET.'
+  static override examples = ['<%= config.bin %> worker:list', '<%= config.bin %> worker:list --json']
+
+  async run(): Promise<void> {
+    const print = this.printerFor((await this.parse(WorkerList)).flags)
+    const workers = await Connection.ask(readSettings(), (connection) => new Roster(connection).list())
+    print({workers}, workers.length > 0 ? tableOf(workers) : 'No workers. Start one with: oma worker:start')
+  }
+}
+
+function tableOf(workers: WorkerInfo[]): string {
+  const rows = [
+    ['WORKER', 'STATE', 'JOBS', 'VENDORS'],
+    ...workers.map(({name, draining, running, slots, vendors}) => [
+      name,
+      draining ? 'draining' : running > 0 ? 'working' : 'idle',
+      `${running}/${slots}`,
+      vendors.join(', '),
+    ]),
+  ]
+  const widthOf = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0))
+  return rows
+    .map((row) =>
+      row
+        .map((cell, column) => cell.padEnd(widthOf(column)))
+        .join('  ')
+        .trimEnd(),
+    )
+    .join('\n')
+}

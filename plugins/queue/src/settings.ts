@@ -1,0 +1,76 @@
+import {UsageError} from './errors.js'
+
+const MIN_SECRET_LENGTH = 32
+const SECRET_HINT = 'Make one with "openssl rand -hex 32", and set it on the submitter and on every worker.'
+export const MEGABYTE = 1024 * 1024
+
+export interface Settings {
+  url: string
+  /** The server without the URL's credentials: the only form that may be shown. */
+  address: string
+  secret: string
+  /** How long a lock lasts, and how long either side bears the other's silence. */
+  leaseMs: number
+  /** How often each side shows that it lives. */
+  beatMs: number
+  /** How long a job bears a Redis that is away, or the lack of a worker. */
+  patienceMs: number
+  maxBundleBytes: number
+  /** A git remote that workers fetch first. */
+  seed: string | null
+}
+
+export function readSettings(): Settings {
+  const leaseMs = Math.ceil(positiveNumber('OMA_QUEUE_LEASE_SECONDS', 30) * 1000)
+  return {
+    ...readUrl(),
+    secret: readSecret(),
+    leaseMs,
+    beatMs: Math.ceil(leaseMs / 6),
+    patienceMs: leaseMs * 2,
+    maxBundleBytes: positiveNumber('OMA_QUEUE_MAX_MB', 200) * MEGABYTE,
+    seed: readSeed(),
+  }
+}
+
+/** Agents, checks and installs inherit this process's environment. */
+export function hideCredentials(): void {
+  delete process.env.OMA_QUEUE_URL
+  delete process.env.OMA_QUEUE_SECRET
+}
+
+function readUrl(): Pick<Settings, 'url' | 'address'> {
+  const text = process.env.OMA_QUEUE_URL
+  const url = text && URL.canParse(text) ? new URL(text) : undefined
+  // With an "@" further on, an unescaped password has spilled into what looks like the host.
+  if (url?.hostname && /^rediss?:$/.test(url.protocol) && !(url.pathname + url.search + url.hash).includes('@'))
+    return {url: url.href, address: `${url.protocol}//${url.host}`}
+  throw new UsageError(
+    text ? 'OMA_QUEUE_URL is not a Redis URL.' : 'OMA_QUEUE_URL is not set.',
+    'Set it to redis://:password@host:6379, or rediss://… for TLS, with the password percent-encoded.',
+  )
+}
+
+function readSecret(): string {
+  const secret = process.env.OMA_QUEUE_SECRET
+  if (!secret) throw new UsageError('OMA_QUEUE_SECRET is not set.', SECRET_HINT)
+  if (secret.length < MIN_SECRET_LENGTH)
+    throw new UsageError(`OMA_QUEUE_SECRET is shorter than ${MIN_SECRET_LENGTH} characters.`, SECRET_HINT)
+  return secret
+}
+
+function readSeed(): string | null {
+  const seed = process.env.OMA_QUEUE_SEED || null
+  if (seed && URL.canParse(seed) && new URL(seed).password)
+    throw new UsageError(
+      'OMA_QUEUE_SEED holds a password, which would travel through Redis.',
+      'Leave it out, and give each worker its own access to the remote.',
+    )
+  return seed
+}
+
+function positiveNumber(variable: string, fallback: number): number {
+  const value = Number(process.env[variable] || fallback)
+  if (value > 0 && Number.isFinite(value)) return value
+  throw new UsageError(`${variable} is not a positive number.`, `Correct it, or unset it to get ${fallback}.`)
+}
