@@ -22,7 +22,7 @@ export function StatusIcon({status, label = status}: {status: Status; label?: st
 }
 
 export function Facts({facts}: {facts: (string | false | null | undefined)[]}): VNode {
-  return <p class="facts">{facts.map((fact) => fact && <span key={fact}>{fact}</span>)}</p>
+  return <p class="facts">{facts.map((fact) => fact && <span key={fact}>{`${fact} `}</span>)}</p>
 }
 
 export function Empty({children}: {children: ComponentChildren}): VNode {

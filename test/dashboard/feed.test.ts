@@ -49,7 +49,7 @@ describe("the dashboards' feed", () => {
     await shows('b/two')
     fs.rmSync(box.path('.agents'), {recursive: true})
     await shows('')
-    expect(pushed.messages().at(-1).data.sessionCount).to.equal(0)
+    await eventually(() => pushed.messages().at(-1).data.sessionCount === 0)
   })
 
   it('notices a supervisor that dies without a word', async () => {
