@@ -31,15 +31,25 @@ export function resolveNeeds(requests: TaskRequest[], stems: string[]): number[]
   throw error.at(requests[cycle[0] as number]?.placeOf?.('needs'))
 }
 
-function nameTasks(requests: TaskRequest[], stems: string[]): string[] {
+/** The ids as in a new session. A bad or repeated one is thrown, unless `onFault` takes it. */
+export function nameTasks(
+  requests: TaskRequest[],
+  stems: string[],
+  onFault?: (error: unknown, position: number) => void,
+): string[] {
   const taken = new Set<string>()
   const take = (id: string): boolean => !taken.has(id.toLowerCase()) && Boolean(taken.add(id.toLowerCase()))
-  for (const {id, placeOf} of requests) {
+  for (const [position, {id, placeOf}] of requests.entries()) {
     if (id === undefined) continue
-    locateErrors(placeOf?.('id'), () => {
-      if (take(checkTaskId(id))) return
-      throw new OmaError('invalid_input', `The id "${id}" is used twice.`, 'Give each task an id of its own.')
-    })
+    try {
+      locateErrors(placeOf?.('id'), () => {
+        if (take(checkTaskId(id))) return
+        throw new OmaError('invalid_input', `The id "${id}" is used twice.`, 'Give each task an id of its own.')
+      })
+    } catch (error) {
+      if (!onFault) throw error
+      onFault(error, position)
+    }
   }
   const sequence = new NameSequence()
   return requests.map(({id}, position) => id ?? sequence.next(stems[position] as string, take))

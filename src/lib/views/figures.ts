@@ -2,11 +2,13 @@ import {formatDuration} from '../base/duration.js'
 import {printable} from '../base/text.js'
 import type {Run} from '../runs/record.js'
 import type {Tally} from '../stats/tally.js'
-import {tokensOf} from './run-facts.js'
+import {dollars, tokensOf} from './run-facts.js'
 import type {Paint} from './style.js'
 import {type Cell, type Column, renderTable} from './table.js'
 
 // The forms that stats and retro share.
+
+export {dollars}
 
 export const UNKNOWN = '-'
 
@@ -25,10 +27,6 @@ export function linesOf(added: number, removed: number): string {
 
 export function secondsOf(seconds: number): string {
   return seconds === 0 ? '0s' : formatDuration(seconds * 1000)
-}
-
-export function dollars(usd: number): string {
-  return `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`
 }
 
 /** Aligned lines of a label and its value. Those without a value are left out. */

@@ -26,6 +26,10 @@ export function tokensOf(runs: Run[]): string {
   return total < 999_950 ? `${(total / 1000).toFixed(1)}k` : `${(total / 1e6).toFixed(1)}M`
 }
 
+export function dollars(usd: number): string {
+  return `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`
+}
+
 /** Tokens, cost and changes, as far as they are known. */
 export function totalsOf(runs: Run[]): string[] {
   const tokens = tokensOf(runs)
@@ -40,7 +44,7 @@ export function totalsOf(runs: Run[]): string[] {
   const changed = changes.length > 1 ? `${lines} lines` : `${plural(sum('files'), 'file')} changed (${lines})`
   return [
     tokens && `${tokens} tokens`,
-    cost > 0 && `${atLeast(costs)}$${cost.toFixed(cost < 0.1 ? 4 : 2)}`,
+    cost > 0 && `${atLeast(costs)}${dollars(cost)}`,
     sum('files') > 0 && `${atLeast(changes)}${changed}`,
   ].filter((part): part is string => Boolean(part))
 }

@@ -1,13 +1,11 @@
 import {Catalogue} from '../agents/catalogue.js'
 import type {Agent} from '../agents/definition.js'
-import {OmaError} from '../base/errors.js'
 import {memoize} from '../base/memoize.js'
 import {slugOf} from '../base/slug.js'
 import {didYouMean} from '../base/suggest.js'
 import {oneLine} from '../base/text.js'
 import type {Project} from '../project/project.js'
-import {checkTaskId, NameSequence} from '../runs/names.js'
-import {topologicalOrder} from '../tasks/graph.js'
+import {nameTasks, topologicalOrder} from '../tasks/graph.js'
 import type {TaskRequest} from '../tasks/request.js'
 import {readTasksFiles} from '../tasks/tasks-file.js'
 import {cycleGroups} from './cycles.js'
@@ -43,26 +41,20 @@ export async function tasksGraph(project: Project, path: string): Promise<Graph>
   return graph.finish()
 }
 
-/** Named as in a new session. */
 function addTasks(graph: GraphBuilder, requests: TaskRequest[]): GraphNode[] {
-  const taken = new Set(requests.flatMap(({id}) => id?.toLowerCase() ?? []))
-  const take = (id: string): boolean => !taken.has(id) && Boolean(taken.add(id))
-  const sequence = new NameSequence()
+  const faults = new Map<number, Fault>()
+  const stems = requests.map(({agent}) => slugOf(String(agent)) || 'task')
+  const names = nameTasks(requests, stems, (error, position) => faults.set(position, asFault(error)))
   const drawn = new Set<string>()
-  return requests.map(({id, agent, prompt, placeOf}, position) => {
-    const name = id ?? sequence.next(slugOf(String(agent)) || 'task', take)
+  return requests.map(({prompt}, position) => {
+    const name = names[position] as string
     const isRepeat = drawn.has(name.toLowerCase())
     drawn.add(name.toLowerCase())
     const node = graph.node('task', isRepeat ? `${name} (task ${position + 1})` : name, {
       note: oneLine(prompt, NOTE_LENGTH),
     })
-    try {
-      if (id !== undefined) checkTaskId(id)
-      if (isRepeat) throw new OmaError('invalid_input', `The id "${id}" is used twice.`, 'Rename one of the two.')
-    } catch (error) {
-      graph.markBroken(node, asFault(error).at(placeOf?.('id')))
-    }
-    return node
+    const fault = faults.get(position)
+    return fault ? graph.markBroken(node, fault) : node
   })
 }
 
