@@ -44,6 +44,13 @@ describe('memory:init', () => {
     expect([box.read('.serena/memories/result-qa.md'), box.read('notes.md')]).to.deep.equal(['done', 'private'])
   })
 
+  it('writes nothing through a link that leads out of the project', async () => {
+    fs.symlinkSync(box.home, box.path('.serena'))
+    const {exit, error} = await box.json(['memory:init', '--force'])
+    expect([exit, error]).to.deep.equal([2, '.serena is a link that leads out of the project.'])
+    expect(fs.readdirSync(box.home)).to.deep.equal([])
+  })
+
   it('gives an error with a next step when a file is in the way', async () => {
     box.write({'.serena': ''})
     expect(await box.json(['memory:init'])).to.include({exit: 1, code: 'storage'})

@@ -1,4 +1,5 @@
 import fs from 'node:fs'
+import {dirname} from 'node:path'
 import {expect} from 'chai'
 import {DAY, enterRun, HOUR} from '../reports/ledger-entries.js'
 import {box, eventually, useSandbox} from '../support/sandbox.js'
@@ -138,6 +139,34 @@ describe('stats', () => {
     box.release('go')
     await running
     expect(await stats()).to.include({sessions: 1, tasksCompleted: 1, tasksFailed: 0})
+  })
+
+  it('neither shows nor changes a file outside the project that a link leads to', async () => {
+    const [outside, content] = [`${box.home}/metrics.json`, '{"token": "sk-secret"}']
+    fs.writeFileSync(outside, content)
+    const links = [
+      ['.serena', box.home],
+      [METRICS, outside],
+      [LEDGER, outside],
+    ]
+    for (const [link, target] of links) {
+      fs.mkdirSync(dirname(box.path(link)), {recursive: true})
+      fs.symlinkSync(target, box.path(link))
+      expect(JSON.stringify(await stats()), link)
+        .to.include(link)
+        .and.not.include('sk-secret')
+      await box.oma(['stats', '--reset'])
+      expect(fs.readFileSync(outside, 'utf8'), link).to.equal(content)
+      fs.rmSync(box.path(link))
+    }
+  })
+
+  it('keeps its figures through the forms of git clean that the docs name', async () => {
+    box.commitAll()
+    enterRun('s/a', yesterday, 1)
+    box.git('clean', '-fd')
+    box.git('clean', '-fdx', '-e', '.ledger-*')
+    expect([box.exists('.agents/results/s'), (await stats()).tasks]).to.deep.equal([false, 1])
   })
 
   it('keeps odd names as text', async () => {

@@ -5,6 +5,7 @@ import {textOrNothing} from '../project/workspaces/markers.js'
 import {timestamp} from '../runs/names.js'
 import {memoriesDir} from '../runs/result-file.js'
 import {BOARD_FILE, memoryFiles, SESSION_FILE} from './templates.js'
+import {withinProject} from './within-project.js'
 
 export interface MemoryReport {
   memoriesDir: string
@@ -16,7 +17,7 @@ export interface MemoryReport {
 
 /** Makes the shared files that are missing. With `force` it also empties those that exist, but no other file. */
 export function initMemory(root: string, force: boolean): MemoryReport {
-  const folder = memoriesDir(root)
+  const folder = withinProject(root, memoriesDir(root))
   const now = new Date()
   const sessionId = sessionIdIn(folder) ?? `session-${timestamp(now)}`
   const report: MemoryReport = {memoriesDir: folder, sessionId, created: [], updated: [], skipped: []}

@@ -1,8 +1,10 @@
 import {mkdirSync, writeFileSync} from 'node:fs'
 import {join} from 'node:path'
-import {messageOf, OmaError, systemCode} from '../base/errors.js'
+import {messageOf, OmaError} from '../base/errors.js'
 import {displayPath} from '../base/files.js'
+import {withinProject} from '../memory/within-project.js'
 import {timestamp} from '../runs/names.js'
+import {isNew} from '../runs/store.js'
 import {type Comparison, currentOf, type Retro} from './retro.js'
 
 /** What git cannot tell. */
@@ -22,27 +24,18 @@ export function saveRetro(root: string, report: Retro | Comparison, notes: Retro
   const comparison = 'delta' in report && {previous: report.previous, delta: report.delta}
   const content = {...notes, filesChanged: retro.hotspots.map(({file}) => file), ...retro, ...comparison}
   try {
-    mkdirSync(folder, {recursive: true})
+    mkdirSync(withinProject(root, folder), {recursive: true})
     for (let number = 1; ; number++) {
       const id = `${day}-${number}`
       const path = join(folder, `${id}.json`)
-      if (createFile(path, `${JSON.stringify({id, ...content}, null, 2)}\n`)) return path
+      const text = `${JSON.stringify({id, ...content}, null, 2)}\n`
+      if (isNew(() => writeFileSync(path, text, {flag: 'wx'}))) return path
     }
   } catch (error) {
     throw new OmaError(
       'storage',
-      `Cannot save the retro in ${displayPath(folder)}: ${messageOf(error)}.`,
+      `Cannot save the retro in ${displayPath(folder)}: ${messageOf(error).replace(/\.$/, '')}.`,
       `Make it a folder that you may write in. Your answers were: ${JSON.stringify(notes)}`,
     )
-  }
-}
-
-function createFile(path: string, content: string): boolean {
-  try {
-    writeFileSync(path, content, {flag: 'wx'})
-    return true
-  } catch (error) {
-    if (systemCode(error) === 'EEXIST') return false
-    throw error
   }
 }

@@ -1,4 +1,4 @@
-import {appendFileSync, createReadStream, existsSync} from 'node:fs'
+import {appendFileSync, closeSync, constants, createReadStream, existsSync, openSync} from 'node:fs'
 import {join} from 'node:path'
 import {messageOf, OmaError, systemCode} from '../base/errors.js'
 import {displayPath, MEGABYTE} from '../base/files.js'
@@ -19,6 +19,10 @@ export interface Ledger {
 }
 
 const RESET_LINE = '{"reset":true}'
+
+/** A cloned repository can bring a link in the ledger's place, to any file of the user's. */
+const READ = constants.O_RDONLY | constants.O_NOFOLLOW
+const APPEND = constants.O_WRONLY | constants.O_APPEND | constants.O_CREAT | constants.O_NOFOLLOW
 
 export function ledgerPath(store: RunStore): string {
   return join(store.dir, '.ledger-1.jsonl')
@@ -49,13 +53,14 @@ export async function readLedger(store: RunStore): Promise<Ledger> {
   }
   const lines = new LineSplitter(MEGABYTE)
   try {
-    for await (const chunk of createReadStream(ledgerPath(store), {highWaterMark: MEGABYTE})) {
+    const fd = openSync(ledgerPath(store), READ)
+    for await (const chunk of createReadStream('', {fd, highWaterMark: MEGABYTE})) {
       for (const line of lines.push(chunk)) take(line)
     }
   } catch (error) {
     if (systemCode(error) !== 'ENOENT') {
       const message = `Cannot read ${displayPath(ledgerPath(store))}: ${messageOf(error)}.`
-      throw new OmaError('storage', message, 'Make sure that it is a file that you may read.')
+      throw new OmaError('storage', message, 'Make sure that it is a file that you may read, and no link.')
     }
   }
   for (const line of lines.finish()) take(line)
@@ -63,8 +68,13 @@ export async function readLedger(store: RunStore): Promise<Ledger> {
 }
 
 function append(store: RunStore, line: string): void {
-  // The newline comes first, so that a line which a full disk cut short does not spoil the next.
-  appendFileSync(ledgerPath(store), `\n${line}`, {mode: 0o600})
+  const fd = openSync(ledgerPath(store), APPEND, 0o600)
+  try {
+    // The newline comes first, so that a line which a full disk cut short does not spoil the next.
+    appendFileSync(fd, `\n${line}`)
+  } finally {
+    closeSync(fd)
+  }
 }
 
 function parseEntry(line: string): LedgerEntry | undefined {

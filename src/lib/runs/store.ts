@@ -198,7 +198,8 @@ function newestFirst(names: string[], fileOf: (name: string) => string): string[
     .map(({name}) => name)
 }
 
-function isNew(create: () => void): boolean {
+/** False when what it would create exists already. */
+export function isNew(create: () => void): boolean {
   try {
     create()
     return true

@@ -2,6 +2,7 @@ import {mkdirSync} from 'node:fs'
 import {dirname, join} from 'node:path'
 import {messageOf, OmaError} from '../base/errors.js'
 import {displayPath, readText, replaceFile, statIfPresent} from '../base/files.js'
+import {withinProject} from '../memory/within-project.js'
 
 /** The file of oh-my-agent 4. Times are seconds. */
 export interface Metrics {
@@ -39,7 +40,7 @@ function metricsPath(root: string): string {
 /** Keys that oma does not know are kept. */
 export function readMetrics(root: string): Metrics {
   const path = metricsPath(root)
-  const text = statIfPresent(path)?.size ? readText(path) : '{}'
+  const text = statIfPresent(path)?.size ? readText(withinProject(root, path)) : '{}'
   try {
     const stored: unknown = JSON.parse(text)
     if (!isObject(stored)) throw new Error('it holds no JSON object')
@@ -59,13 +60,18 @@ export function readMetrics(root: string): Metrics {
 
 export function writeEmptyMetrics(root: string): void {
   const path = metricsPath(root)
+  const folder = withinProject(root, dirname(path))
   const now = new Date().toISOString()
   try {
-    mkdirSync(dirname(path), {recursive: true})
+    mkdirSync(folder, {recursive: true})
     replaceFile(path, `${JSON.stringify({...EMPTY, lastUpdated: now, startDate: now}, null, 2)}\n`, 0o644)
   } catch (error) {
     const message = `Cannot write ${displayPath(path)}: ${messageOf(error)}.`
-    throw new OmaError('storage', message, 'Make sure that .serena is a folder that you may write in.')
+    throw new OmaError(
+      'storage',
+      message,
+      'Check that .serena is a folder that you may write in, and the free disk space.',
+    )
   }
 }
 
