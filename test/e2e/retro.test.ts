@@ -130,6 +130,24 @@ describe('retro', () => {
     expect((await box.oma(['retro'], {cwd: 'shallow'})).stderr).to.include('git fetch --unshallow')
   })
 
+  it("reads this repository also under another one's hook", async () => {
+    commit('feat: one', {'a.js': lines(2)})
+    box.git('init', '-q', box.home)
+    const {metrics} = await box.json(['retro'], {env: {GIT_DIR: join(box.home, '.git')}})
+    expect(metrics).to.include({commits: 1, insertions: 2})
+  })
+
+  it('counts a new file at the old path of a renamed one apart', async () => {
+    commit('feat: one', {'a.js': lines(20)})
+    box.git('mv', 'a.js', 'b.js')
+    commit('refactor: move')
+    commit('feat: another', {'a.js': 'new'})
+    expect((await retro()).hotspots).to.deep.equal([
+      {file: 'b.js', count: 2},
+      {file: 'a.js', count: 1},
+    ])
+  })
+
   it('finds work sessions and hours in local time', async () => {
     const start = Math.floor(Date.now() / DAY) * DAY - 3 * DAY + 9 * HOUR
     for (const minutes of [0, 45, 55, 101, 126, 300]) commit('', {}, {at: start + minutes * 60_000})
@@ -209,6 +227,14 @@ describe('retro', () => {
       expect(saved).to.deep.include({id, mood: 'good', summary: 'Calm week', notableEvents: ['Shipped 2.0']})
       expect(saved).to.deep.include({keyLearnings: [], nextSteps: [], filesChanged: ['a.js']})
       expect(saved.metrics.commits).to.equal(1)
+    })
+
+    it('saves nothing through a link out of the project, and gives the answers back', async () => {
+      fs.symlinkSync(box.home, box.path('.serena'))
+      const dialogue = ['mood?', 'Sum it up', 'Notable', 'learn?', 'next?'].map((question) => [question, '\r'])
+      const {code, stderr} = await converse(dialogue.with(1, ['Sum it up', 'Calm week\r']))
+      expect(stderr).to.include('leads out of the project').and.include('Calm week')
+      expect([code, fs.readdirSync(box.home)]).to.deep.equal([1, []])
     })
 
     it('saves nothing after Ctrl-C, in JSON mode or without a terminal', async () => {

@@ -1,6 +1,7 @@
 import {spawn} from 'node:child_process'
 import {once} from 'node:events'
 import {text} from 'node:stream/consumers'
+import {WITHOUT_GIT_LOCATION} from '../process/environment.js'
 import {GitError} from './git.js'
 
 export interface FileChange {
@@ -25,7 +26,9 @@ export interface Commit {
 }
 
 const HEADER_FIELDS = ['%ct', '%at', '%P', '%aN', '%s', '%(trailers:key=Co-authored-by,valueonly)']
-const FILE_FIELD = /^\n?(\d+|-)\t(\d+|-)\t/
+/** Fields end with NUL, the one character that no name or message can hold. A rename has two paths. */
+const HEADER = new RegExp(`(\\d*)\0${'([^\0]*)\0'.repeat(HEADER_FIELDS.length - 1)}`, 'y')
+const FILE = /\n?(\d+|-)\t(\d+|-)\t(?:\0([^\0]+)\0)?([^\0]+)\0/y
 
 /** Whatever the config says, git runs no other program and prints one form. */
 const LOG = [
@@ -34,6 +37,7 @@ const LOG = [
   `--format=${HEADER_FIELDS.join('%x00')}`,
 ]
 const ENV = {
+  ...WITHOUT_GIT_LOCATION,
   // A partial clone would fetch the files that it lacks. The second is for a git that does not know the first.
   GIT_NO_LAZY_FETCH: '1',
   GIT_ALLOW_PROTOCOL: '',
@@ -72,57 +76,52 @@ export async function* readHistory(cwd: string, {since = 0, withFiles}: HistoryO
   }
 }
 
-/** Reads the log in pieces of any size. Fields end with NUL, the one character that no name or message can hold. */
+/** Reads the log in pieces of any size. */
 export class LogParser {
-  private partialField = ''
-  /** The fields so far of a header, or of a rename, which has three. */
-  private pending: string[] = []
-  /** Null while a header is being read. */
-  private counts: RegExpExecArray | null = null
+  private unread = ''
   private commit: Commit | undefined
 
   /** The commits that this piece completes. */
   push(piece: string): Commit[] {
-    const fields = piece.split('\0')
-    fields[0] = this.partialField + fields[0]
-    this.partialField = fields.pop() as string
+    const text = this.unread + piece
     const complete: Commit[] = []
-    for (const field of fields) {
-      this.pending.push(field)
-      if (this.pending.length === 1) this.counts = FILE_FIELD.exec(field)
-      if (this.counts) this.takeFile(this.counts)
-      else if (this.pending.length === HEADER_FIELDS.length) {
+    let offset = 0
+    for (;;) {
+      FILE.lastIndex = HEADER.lastIndex = offset
+      const file = FILE.exec(text)
+      const match = file ?? HEADER.exec(text)
+      if (!match) break
+      offset += match[0].length
+      if (file) this.commit?.files.push(fileChangeOf(file))
+      else {
         if (this.commit) complete.push(this.commit)
-        this.takeHeader()
+        this.commit = commitOf(match)
       }
     }
+    this.unread = text.slice(offset)
     return complete
   }
 
   finish(): Commit[] {
     return this.commit ? [this.commit] : []
   }
+}
 
-  private takeHeader(): void {
-    const [committed, authored, parents = '', author = '', subject = '', coAuthors = ''] = this.pending
-    this.commit = {
-      committedAt: Number(committed) * 1000,
-      authoredAt: Number(authored || committed) * 1000,
-      isMerge: parents.includes(' '),
-      author,
-      subject,
-      coAuthors,
-      files: [],
-    }
-    this.pending = []
-  }
+// By index, because destructuring an array is slow until the code is warm, and most histories end before that.
 
-  /** By index, because destructuring an array is slow until the code is warm, and this runs for every file. */
-  private takeFile(counts: RegExpExecArray): void {
-    const path = counts.input.slice(counts[0].length) || this.pending[2]
-    if (path === undefined) return
-    const lines = counts[1] === '-' ? null : {added: Number(counts[1]), removed: Number(counts[2])}
-    this.commit?.files.push({path, from: this.pending[1] ?? null, lines})
-    this.pending = []
+function commitOf(header: RegExpExecArray): Commit {
+  return {
+    committedAt: Number(header[1]) * 1000,
+    authoredAt: Number(header[2] || header[1]) * 1000,
+    isMerge: (header[3] as string).includes(' '),
+    author: header[4] as string,
+    subject: header[5] as string,
+    coAuthors: header[6] as string,
+    files: [],
   }
+}
+
+function fileChangeOf(file: RegExpExecArray): FileChange {
+  const lines = file[1] === '-' ? null : {added: Number(file[1]), removed: Number(file[2])}
+  return {path: file[4] as string, from: file[3] ?? null, lines}
 }

@@ -1,7 +1,6 @@
-import {memoize} from '../base/memoize.js'
-import type {Commit} from '../git/history.js'
+import type {Commit, FileChange} from '../git/history.js'
 import {areaOf, commitTypeOf, isTestPath, namesAiCoAuthor} from './classify.js'
-import {dayOf, hourlyCounts, type WorkSessions, workSessionsOf} from './rhythm.js'
+import {dayOf, hourOf, type WorkSessions, workSessionsOf} from './rhythm.js'
 
 const HOTSPOTS = 10
 const NO_AREA = '-'
@@ -33,11 +32,23 @@ export interface AuthorFigures extends Pick<GitMetrics, 'commits' | 'insertions'
   topArea: string
 }
 
+interface Hotspot {
+  file: string
+  count: number
+}
+
+interface PathFacts {
+  isTest: boolean
+  area: string
+  /** Shared by the names that a file has had, and named after the last. */
+  hotspot: Hotspot
+}
+
 export interface GitFigures {
   metrics: GitMetrics
   authors: Record<string, AuthorFigures>
   commitTypes: Record<string, number>
-  hotspots: {file: string; count: number}[]
+  hotspots: Hotspot[]
   workSessions: WorkSessions
   /** Commits in each hour of the local day. */
   hourly: number[]
@@ -45,45 +56,55 @@ export interface GitFigures {
 
 /** Adds up the commits of a stretch of time without keeping them. They must come newest first. */
 export class Period {
-  private readonly total = new Work()
   private readonly workOf = new Map<string, Work>()
   private readonly types = new Counter()
-  private readonly touches = new Counter()
-  private readonly laterNames = new Map<string, string>()
-  private readonly kindOf = memoize((path: string) => ({isTest: isTestPath(path), area: areaOf(path)}))
+  private readonly paths = new Map<string, PathFacts>()
+  private readonly hotspots: Hotspot[] = []
   private readonly times: number[] = []
+  private readonly days = new Set<number>()
+  private readonly hourly = new Array<number>(24).fill(0)
   private merges = 0
   private aiAssistedCommits = 0
 
   add({author, authoredAt, subject, isMerge, coAuthors, files}: Commit): void {
-    const own = this.workOf.get(author) ?? new Work()
-    this.workOf.set(author, own)
-    own.commits += 1
-    this.total.commits += 1
+    if (!this.workOf.has(author)) this.workOf.set(author, new Work())
+    const work = this.workOf.get(author) as Work
+    work.commits += 1
     this.times.push(authoredAt)
+    this.days.add(dayOf(authoredAt))
+    const hour = hourOf(authoredAt)
+    this.hourly[hour] = (this.hourly[hour] as number) + 1
     this.types.add(commitTypeOf(subject))
     if (isMerge) this.merges += 1
-    if (namesAiCoAuthor(coAuthors)) this.aiAssistedCommits += 1
-    for (const {path, from, lines} of files) {
-      const name = this.laterNames.get(path) ?? path
-      if (from) this.laterNames.set(from, name)
-      this.touches.add(name)
-      if (!lines) continue
-      const kind = this.kindOf(path)
-      own.addFile(kind, lines)
-      this.total.addFile(kind, lines)
-    }
+    if (coAuthors && namesAiCoAuthor(coAuthors)) this.aiAssistedCommits += 1
+    for (const file of files) this.addFile(file, work)
+  }
+
+  private addFile({path, from, lines}: FileChange, work: Work): void {
+    const facts = this.paths.get(path) ?? this.meet(path)
+    if (facts.hotspot.count === 0) this.hotspots.push(facts.hotspot)
+    facts.hotspot.count += 1
+    if (from) this.meet(from, facts.hotspot)
+    if (lines) work.addFile(facts, lines)
+  }
+
+  private meet(path: string, hotspot: Hotspot = {file: path, count: 0}): PathFacts {
+    const facts = {isTest: isTestPath(path), area: areaOf(path), hotspot}
+    this.paths.set(path, facts)
+    return facts
   }
 
   figures(streakDays: number): GitFigures {
-    const {commits, insertions, deletions, testRatio, topArea} = this.total.figures()
+    const total = new Work()
+    for (const work of this.workOf.values()) total.include(work)
+    const {commits, insertions, deletions, testRatio, topArea} = total.figures()
     const workSessions = workSessionsOf(this.times)
     const {deep, medium, micro, totalMinutes} = workSessions
     const sessions = deep + medium + micro
-    const hourly = hourlyCounts(this.times)
-    const areas = this.total.areas.ranked().map(([, count]) => count)
+    const {hourly} = this
+    const areas = total.areas.ranked().map(([, count]) => count)
     const authors = [...this.workOf].sort(([, a], [, b]) => b.commits - a.commits)
-    const touched = this.touches.ranked()
+    const touched = this.hotspots.toSorted((a, b) => b.count - a.count || (a.file < b.file ? -1 : 1))
     return {
       metrics: {
         commits,
@@ -93,22 +114,22 @@ export class Period {
         insertions,
         deletions,
         netLoc: insertions - deletions,
-        testLoc: this.total.testLines,
+        testLoc: total.testLines,
         testRatio,
-        activeDays: new Set(this.times.map(dayOf)).size,
+        activeDays: this.days.size,
         sessions,
         deepSessions: deep,
         avgSessionMinutes: quotient(totalMinutes, sessions),
         locPerSessionHour: 50 * quotient((insertions + deletions) * 60, totalMinutes * 50),
         peakHour: commits > 0 ? hourly.indexOf(Math.max(...hourly)) : null,
-        focusScore: quotient(100 * (areas[0] ?? 0), this.total.fileChanges),
+        focusScore: quotient(100 * (areas[0] ?? 0), total.fileChanges),
         focusArea: topArea,
         streakDays,
         aiAssistedCommits: this.aiAssistedCommits,
       },
       authors: Object.fromEntries(authors.map(([name, work]) => [name, work.figures()])),
       commitTypes: Object.fromEntries(this.types.ranked()),
-      hotspots: touched.slice(0, HOTSPOTS).map(([file, count]) => ({file, count})),
+      hotspots: touched.slice(0, HOTSPOTS),
       workSessions,
       hourly,
     }
@@ -123,12 +144,21 @@ class Work {
   private insertions = 0
   private deletions = 0
 
-  addFile({isTest, area}: {isTest: boolean; area: string}, {added, removed}: {added: number; removed: number}): void {
+  addFile({isTest, area}: PathFacts, {added, removed}: {added: number; removed: number}): void {
     this.fileChanges += 1
     this.insertions += added
     this.deletions += removed
     if (isTest) this.testLines += added
     this.areas.add(area)
+  }
+
+  include(other: Work): void {
+    this.commits += other.commits
+    this.fileChanges += other.fileChanges
+    this.testLines += other.testLines
+    this.insertions += other.insertions
+    this.deletions += other.deletions
+    for (const [area, count] of other.areas.ranked()) this.areas.add(area, count)
   }
 
   figures(): AuthorFigures {
@@ -141,8 +171,8 @@ class Work {
 class Counter {
   private readonly counts = new Map<string, number>()
 
-  add(name: string): void {
-    this.counts.set(name, (this.counts.get(name) ?? 0) + 1)
+  add(name: string, count = 1): void {
+    this.counts.set(name, (this.counts.get(name) ?? 0) + count)
   }
 
   ranked(): [name: string, count: number][] {

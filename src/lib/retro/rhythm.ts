@@ -16,9 +16,11 @@ export interface WorkSessions {
 /** Commits with short gaps between them make one session, of at least a minute. */
 export function workSessionsOf(times: number[]): WorkSessions {
   const sessions = {deep: 0, medium: 0, micro: 0, totalMinutes: 0}
-  const sorted = times.toSorted((a, b) => a - b)
+  // A typed array sorts without a callback. This runs after git has ended, so the user waits for all of it.
+  const sorted = Float64Array.from(times).sort()
   let start: number | undefined
-  for (const [index, time] of sorted.entries()) {
+  for (let index = 0; index < sorted.length; index++) {
+    const time = sorted[index] as number
     start ??= time
     if ((sorted[index + 1] ?? Number.POSITIVE_INFINITY) - time <= SESSION_GAP_MINUTES * MINUTE_MS) continue
     const minutes = Math.max(1, Math.round((time - start) / MINUTE_MS))
@@ -29,13 +31,8 @@ export function workSessionsOf(times: number[]): WorkSessions {
   return sessions
 }
 
-export function hourlyCounts(times: number[]): number[] {
-  const counts = new Array<number>(24).fill(0)
-  for (const time of times) {
-    const hour = new Date(time).getHours()
-    counts[hour] = (counts[hour] ?? 0) + 1
-  }
-  return counts
+export function hourOf(time: number): number {
+  return new Date(time).getHours()
 }
 
 /** Numbers the days of the local calendar. */
