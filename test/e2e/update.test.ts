@@ -34,6 +34,14 @@ describe('update', () => {
     expect((await box.oma(['update'])).stdout).to.equal('✓ Up to date with ../v1 (1.0.0)\n')
   })
 
+  it('leaves the edit, and no cut backup of it, when the disk takes no more', async () => {
+    const edit = 'mine\n'.repeat(10_000)
+    box.write({[SKILL]: edit})
+    const {code, stderr} = await box.shell('ulimit -f 20; oma update --ci')
+    expect([code, stderr.includes('EFBIG'), box.read(SKILL) === edit]).to.deep.equal([1, true, true])
+    expect(fs.readdirSync(box.path('.agents/backups'))).to.deep.equal([])
+  })
+
   it('updates its own files, backs up edits, and keeps settings and foreign files', async () => {
     const kept = {
       ...SETTINGS,

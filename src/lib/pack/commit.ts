@@ -1,4 +1,4 @@
-import {mkdirSync, realpathSync, writeFileSync} from 'node:fs'
+import {mkdirSync, realpathSync, rmSync, writeFileSync} from 'node:fs'
 import {join} from 'node:path'
 import {OmaError} from '../base/errors.js'
 import {displayPath, isInside, statIfPresent} from '../base/files.js'
@@ -44,9 +44,15 @@ function backUp(base: string, steps: Step[]): string | null {
   const parent = join(base, BACKUPS_DIR)
   const name = new NameSequence().next(timestamp(), (candidate) => !linkStat(join(parent, candidate)))
   const folder = join(parent, name)
-  // Owner-only and ignored, since mcp.json often holds keys.
-  makeIgnoredFolder(folder, 0o700)
-  for (const {path, backup} of steps) if (backup) writePackFile(join(folder, path), backup)
+  try {
+    // Owner-only and ignored, since mcp.json often holds keys.
+    makeIgnoredFolder(folder, 0o700)
+    for (const {path, backup} of steps) if (backup) writePackFile(join(folder, path), backup)
+  } catch (error) {
+    // Nothing is replaced yet, and a copy that a full disk cut short must not pass for a backup.
+    rmSync(folder, {recursive: true, force: true})
+    throw error
+  }
   return folder
 }
 
