@@ -58,6 +58,12 @@ describe('cleanup', () => {
     expect(everything()).to.eql(before)
   })
 
+  it('lines its reasons up after wide characters', async () => {
+    for (const name of ['登录', 'abcd']) fs.writeFileSync(`${box.tmp}/subagent-${name}-qa.pid`, String(process.pid))
+    const {stdout} = await box.oma(['cleanup'])
+    expect(stdout).to.include('登录-qa.pid  its process is running').and.include('abcd-qa.pid  its process is running')
+  })
+
   describe('in the temp folder', () => {
     it("removes dead PID files, their logs and scratch folders without asking, but not a link's target", async () => {
       leaveDeadFiles()

@@ -1,3 +1,4 @@
+import stringWidth from 'string-width'
 import {printable, shellWord} from '../base/text.js'
 import type {CleanupEntry, CleanupReport} from '../cleanup/cleanup.js'
 import type {Paint, Style} from './style.js'
@@ -17,12 +18,13 @@ export function renderCleanup({entries}: CleanupReport, age: string | undefined,
   const has = (wanted: CleanupEntry['outcome']): boolean => entries.some(({outcome}) => outcome === wanted)
   const sections = SECTIONS.filter(({outcome}) => has(outcome)).map(({outcome, title, style}) => {
     const listed = entries.filter((entry) => entry.outcome === outcome)
-    const width = Math.max(...listed.slice(0, MAX_LISTED).map(({description}) => description.length))
-    const lines = listed.map(({description, reason}) =>
-      reason && outcome !== 'needs-yes'
-        ? `${printable(description.padEnd(width))}  ${paint('dim', printable(reason))}`
-        : printable(description),
-    )
+    const widthOf = (description: string): number => stringWidth(printable(description))
+    const width = Math.max(...listed.slice(0, MAX_LISTED).map(({description}) => widthOf(description)))
+    const lines = listed.map(({description, reason}) => {
+      if (!reason || outcome === 'needs-yes') return printable(description)
+      const padding = ' '.repeat(Math.max(0, width - widthOf(description)))
+      return `${printable(description)}${padding}  ${paint('dim', printable(reason))}`
+    })
     return [paint(style, `${title} (${listed.length}):`), ...shortened(lines).map((line) => `  ${line}`)].join('\n')
   })
   const again = `oma cleanup${age === undefined ? '' : ` --older-than ${shellWord(age)}`}`
