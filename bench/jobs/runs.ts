@@ -15,6 +15,8 @@ const parallel = {
   'oh-my-ag': () => ['agent:parallel', 'tasks.yaml', '-m', 'claude'],
 }
 
+const inPlace = (): string[] => [...parallel.oma(), '--isolation', 'none']
+
 /** The peers' exit codes are not asked for: 15.0 wants a result file that no vendor writes by itself. */
 function launched(count: number): Job['didTheJob'] {
   return ({exitCode}, arena, tool) => arena.takeLaunches() === count && (tool !== 'oma' || exitCode === 0)
@@ -25,10 +27,10 @@ function forgetRuns(arena: Arena): void {
     rmSync(join(arena.project, '.agents', folder), {recursive: true, force: true})
 }
 
-function instantTasks(count: number, commands: Job['commands']): Job {
+function instantTasks(count: number, commands: Job['commands'], variant = ''): Job {
   const tasks = Array.from({length: count}, (_, index) => `  - {agent: backend, task: Task ${index}}\n`)
   return {
-    name: `${count} instant tasks`,
+    name: `${count} instant tasks${variant}`,
     rounds: 3,
     commands,
     prepare: (arena) => arena.write({'tasks.yaml': `tasks:\n${tasks.join('')}`}),
@@ -75,8 +77,10 @@ export const RUN_JOBS: Job[] = [
     prepare: (arena) => arena.write(monorepo(250)),
     didTheJob: launched(1),
   },
-  instantTasks(200, parallel),
-  instantTasks(2000, {oma: parallel.oma}),
+  // The peers have all tasks share the checkout, so that is the like-for-like job. oma's default costs more.
+  instantTasks(200, {...parallel, oma: inPlace}),
+  instantTasks(2000, {oma: inPlace}),
+  instantTasks(200, parallel, ', a worktree each'),
   {
     name: '500 MB of vendor output',
     rounds: 3,

@@ -92,6 +92,28 @@ describe('worktrees', () => {
     expect(new Set(box.calls().map(({cwd}) => cwd)).size).to.equal(8)
   })
 
+  it('are used again after a task that changed nothing, and never with what a task left', async () => {
+    const look = `return fs.readdirSync('.').join() + ' ' + sh('git --no-optional-locks status --short --ignored')`
+    const {runs} = await planJs(
+      [{js: look}, {js: `put('x.log', ''); ${look}`}, {js: look}, {js: `put('x.txt', 'x')`}, {js: look}],
+      '-j',
+      '1',
+      '--isolation',
+      'worktree',
+    )
+    expect(runs.map(({status, answer}) => `${status} ${/x\.\w+/.exec(answer)}`)).to.eql([
+      'completed null',
+      'completed x.log',
+      'completed null',
+      'completed null',
+      'completed x.txt',
+    ])
+    expect([new Set(box.calls().map(({cwd}) => cwd)).size, worktrees()]).to.eql([5, 1])
+    expect((await box.json(['run:resume', 's/qa', `js return cwd + get('x.txt')`])).answer).to.equal(
+      `${box.calls()[0].cwd}x`,
+    )
+  })
+
   it('merge one at a time across processes', async () => {
     const runs = await Promise.all(['1', '3', '5', '7'].map((line) => apart(edit(line, `line ${line}`))))
     expect(runs.map(({status}) => status)).to.eql(Array(4).fill('completed'))

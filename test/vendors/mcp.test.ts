@@ -74,8 +74,6 @@ describeVendors('as a client of oma mcp', (vendor, it) => {
     expect(await trial.oma(['run:output', 'trial'])).to.include({vendor: worker, status: 'completed'})
   })
 
-  // It ends every descendant of a server as it exits.
-  if (vendor === 'opencode') return
   it('leaves its run at work when it exits', async (trial) => {
     const held = {shell: `while [ ! -e '${trial.path('go')}' ]; do sleep 0.1; done`}
     await runMainAgent(trial, [omaCall(vendor, 'spawn', task)], [held, {answer: ANSWER}])

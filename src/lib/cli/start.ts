@@ -6,7 +6,6 @@ import {makePlan, type PlanOptions} from '../engine/make-plan.js'
 import type {Plan} from '../engine/plan.js'
 import {previewOf} from '../engine/preview.js'
 import {supervise} from '../engine/supervisor.js'
-import {inheritedMarkers} from '../process/tree.js'
 import type {Project} from '../project/project.js'
 import type {RunRecord} from '../runs/record.js'
 import {reportOn} from '../runs/select.js'
@@ -18,9 +17,6 @@ import {planSummary} from '../views/summary.js'
 import type {Reply} from './base-command.js'
 import {type RunFlags, settingsOf} from './run-flags.js'
 import {chainReply, planReply, runReply} from './run-replies.js'
-
-const NESTED_NOTE =
-  "An agent started this run, so it is stopped when that agent's own run ends. Wait for it with run:wait."
 
 export interface StartOptions extends Pick<PlanOptions, 'session' | 'sessionPrefix' | 'concurrency'> {
   project: Project
@@ -50,7 +46,6 @@ export async function startWork(
       ? runReply(records[0] as RunRecord)
       : (shape === 'chain' ? chainReply : planReply)(reportOn(store, records))
   if (flags['no-wait']) {
-    if (inheritedMarkers().length > 0) for (const task of plan.tasks) task.notes.push(NESTED_NOTE)
     const records = await superviseDetached(plan)
     const ids = [(records[0] as RunRecord).session, ...records.map(({id}) => id)]
     const {data, exitCode} = replyFor(records)

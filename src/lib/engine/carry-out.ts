@@ -141,6 +141,7 @@ class TaskRun {
     const site = await WorktreeSite.of({
       ...setting,
       store,
+      maySpare: !task.work && !task.executor,
       isBare: task.executor !== null && !hasChecks(task.settings),
       onWork: (work) => onOwner({work}),
     })

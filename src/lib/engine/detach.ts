@@ -2,6 +2,7 @@ import {spawn} from 'node:child_process'
 import {once} from 'node:events'
 import {type ErrorCode, messageOf, OmaError} from '../base/errors.js'
 import {inPackage} from '../base/package-root.js'
+import {inheritedMarkers} from '../process/tree.js'
 import type {Project} from '../project/project.js'
 import type {RunRecord} from '../runs/record.js'
 import {VendorRegistry} from '../vendors/registry.js'
@@ -11,11 +12,17 @@ import {supervise} from './supervisor.js'
 
 const LAUNCH_PATIENCE_MS = 2000
 
+const NESTED_NOTE =
+  "An agent started this run, so it is stopped when that agent's own run ends. Wait for it with run:wait."
+
 type Reply = {records: RunRecord[]} | {code: ErrorCode; message: string; hint: string}
 
 /** Hands the plan to a copy of oma in a session of its own, and returns once that has started the first runs. */
 export async function superviseDetached(plan: Plan): Promise<RunRecord[]> {
-  const child = spawn(process.execPath, [inPackage('bin', 'run.js'), 'run:supervise'], {
+  if (inheritedMarkers().length > 0) for (const task of plan.tasks) task.notes.push(NESTED_NOTE)
+  // The shell leaves at once, so the supervisor is no descendant: some MCP clients end all those of their servers.
+  const command = [process.execPath, inPackage('bin', 'run.js'), 'run:supervise']
+  const child = spawn('/bin/sh', ['-c', '"$@" &', 'oma', ...command], {
     detached: true,
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
   })

@@ -1,5 +1,5 @@
 import {existsSync} from 'node:fs'
-import {join} from 'node:path'
+import {basename, join} from 'node:path'
 import {OmaError} from '../base/errors.js'
 import {isInside} from '../base/files.js'
 import {slugOf} from '../base/slug.js'
@@ -11,6 +11,7 @@ import {markMerged, unmergedNeeds} from '../worktrees/lineage.js'
 import {type Checks, mergeBack} from '../worktrees/merge-back.js'
 import {worktreeEnv} from '../worktrees/provision/environment.js'
 import {branchNames, putAway} from '../worktrees/put-away.js'
+import {keepAsSpare} from '../worktrees/spares.js'
 import {type Change, Work, withChanges} from '../worktrees/work.js'
 import {baselineOf} from './baseline.js'
 import type {Site, SiteSetting} from './site.js'
@@ -24,6 +25,8 @@ export interface WorktreeSetting extends Omit<SiteSetting, 'task'> {
   task: Pick<SiteSetting['task'], 'workspace' | 'work'> & {settings: {merge: boolean}}
   /** Writes conflict markers into the checkout instead of refusing a merge. */
   withMarkers?: boolean
+  /** More tasks may follow in this process, which removes the spare worktrees at its end. */
+  maySpare?: boolean
   /** Nothing will run in the worktree, so it needs no dependencies. */
   isBare?: boolean
   /** Must reach the record before it returns. */
@@ -39,6 +42,7 @@ export class WorktreeSite implements Site {
   briefing: string | undefined
   /** Files that were merged with conflict markers. */
   conflicts: string[] = []
+  private isAsNew = false
   private delivered: Change | undefined
   private readonly work: Work
   private readonly earlier: {run: RunRecord; work: Work; change: Change}[]
@@ -59,19 +63,18 @@ export class WorktreeSite implements Site {
     const top = findGitTop(task.workspace) as string
     const earlier = await unmergedNeeds(store, record, top, scratch)
     const workSetting = {scratch, onState: setting.onWork}
-    const name = `${
-      slugOf(record.task)
-        .replace(/[^\w-]/g, '')
-        .slice(0, 30) || 'task'
-    }-${Math.random().toString(36).slice(2, 10)}`
-    const work = task.work
-      ? await Work.of(task.work, workSetting)
-      : await Work.begin(
-          top,
-          name,
-          earlier.map(({change}) => change),
-          workSetting,
-        )
+    const name = `${slugOf(record.task.replace(/[^\w-]/g, '').slice(0, 30)) || 'task'}-${Math.random().toString(36).slice(2, 10)}`
+    // With no work left from before, a resume needs only the same folder again.
+    const hasWork = task.work && (task.work.result !== null || existsSync(task.work.path))
+    const work =
+      task.work && hasWork
+        ? await Work.of(task.work, workSetting)
+        : await Work.begin(
+            top,
+            task.work ? slugOf(basename(task.work.path)) : name,
+            earlier.map(({change}) => change),
+            workSetting,
+          )
     setting.onWork(work.state)
     return new WorktreeSite(work, earlier, setting)
   }
@@ -157,7 +160,10 @@ export class WorktreeSite implements Site {
   async deliver(checks?: Checks): Promise<boolean> {
     const {store, task, record, signal, withMarkers, onProgress} = this.setting
     if (!task.settings.merge) return true
-    onProgress({activity: 'Merging'})
+    this.isAsNew =
+      this.earlier.length === 0 && !this.work.state.branch && (await this.work.worktree.isAsNew(this.work.state.base))
+    onProgress(this.isAsNew ? {merged: true} : {activity: 'Merging'})
+    if (this.isAsNew) return true
     await this.settle()
     const writer = enterAsWriter(task.workspace)
     const earlier = this.earlier.map(({change}) => change)
@@ -179,7 +185,12 @@ export class WorktreeSite implements Site {
 
   async close(): Promise<Difference> {
     const {work} = this
-    const {store, record, onNote, onProgress} = this.setting
+    const {store, record, task, maySpare, onNote, onProgress} = this.setting
+    if (this.isAsNew && maySpare) {
+      await keepAsSpare(work.worktree, {workspace: task.workspace, commit: work.state.base})
+      onProgress({worktree: null})
+      return NO_DIFFERENCE
+    }
     await this.settle()
     const difference = work.worktree.isReady ? await this.difference() : NO_DIFFERENCE
     for (const note of await putAway(work, record, store.root)) onNote(note)

@@ -76,7 +76,10 @@ export function supervise(plan: Plan, onStatus: (run: Run) => void, stop?: Abort
   // Starting a tick later lets the caller have the records before it hears of the first change.
   const done = Promise.resolve()
     .then(() => schedule(runs, needs, plan.concurrency))
-    .finally(leave)
+    .finally(async () => {
+      if (plan.tasks.some(({isolated}) => isolated)) await (await import('../worktrees/spares.js')).removeSpares()
+      leave()
+    })
     .then(() => received)
   return {records: runs.map(({record}) => record), done}
 }

@@ -1,5 +1,6 @@
 import {existsSync} from 'node:fs'
 import {dirname, join, resolve} from 'node:path'
+import {setImmediate as nextTurn} from 'node:timers/promises'
 import {memoize} from '../base/memoize.js'
 import {withLock} from '../process/lock.js'
 import {COUNTS_AND_PATCH, type Difference, differenceFrom, NO_DIFFERENCE} from './changes.js'
@@ -13,6 +14,8 @@ const IDENTITY = {
   GIT_COMMITTER_NAME: 'oma',
   GIT_COMMITTER_EMAIL: 'oma@localhost',
 }
+
+export const UNCOMMITTED_MESSAGE = 'The checkout as the agent was given it'
 
 /** A folder's files as a git tree, with the index that holds them. */
 export interface Snapshot {
@@ -31,6 +34,7 @@ export class Repository {
   readonly top: string
   private readonly commonDir: string
   private readonly indexFile: string
+  private nextStart: ReturnType<Repository['startingPoint']> | undefined
 
   static readonly at = memoize(async (top: string): Promise<Repository> => {
     const paths = await git(top, ['rev-parse', '--git-common-dir', '--git-path', 'index'])
@@ -60,9 +64,26 @@ export class Repository {
     return snapshotOf(await PrivateIndex.kept(this.top, this.indexFile, scratch))
   }
 
+  /** The checkout as a commit. Tasks that ask while one waits for the lock share its answer, taken after all asked. */
+  startingPoint(scratch: string): Promise<{tree: string; commit: string}> {
+    this.nextStart ??= this.locked('checkout', async () => {
+      await nextTurn()
+      this.nextStart = undefined
+      const [{tree}, head] = await Promise.all([this.snapshot(scratch), headOf(this.top)])
+      return {tree, commit: await this.startCommit([tree, ...head].join(' '))}
+    })
+    return this.nextStart
+  }
+
+  /** One commit for one state, so that worktrees made from it are alike. */
+  private readonly startCommit = memoize(async (state: string): Promise<string> => {
+    const [tree = '', head, headTree] = state.split(' ')
+    return head && headTree === tree ? head : this.commit(tree, head, UNCOMMITTED_MESSAGE)
+  })
+
   /** HEAD itself when it has this tree, else a commit on top of it. */
   async commitOnHead(tree: string, message: string, folder = this.top): Promise<string> {
-    const [head, headTree] = (await tryGit(folder, ['rev-parse', 'HEAD', 'HEAD^{tree}']))?.split('\n') ?? []
+    const [head, headTree] = await headOf(folder)
     return head && headTree === tree ? head : this.commit(tree, head, message)
   }
 
@@ -125,4 +146,9 @@ export class Repository {
 
 export async function snapshotOf(index: PrivateIndex): Promise<Snapshot> {
   return {tree: await index.git(['write-tree']), index}
+}
+
+/** The commit and its tree; nothing before the first commit. */
+async function headOf(folder: string): Promise<string[]> {
+  return (await tryGit(folder, ['rev-parse', 'HEAD', 'HEAD^{tree}']))?.split('\n') ?? []
 }

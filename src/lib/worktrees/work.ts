@@ -3,12 +3,11 @@ import {dirname, join, relative} from 'node:path'
 import {OmaError} from '../base/errors.js'
 import {statIfPresent} from '../base/files.js'
 import {git} from '../git/git.js'
-import {type Merge, Repository, type Snapshot} from '../git/repository.js'
+import {type Merge, Repository, type Snapshot, UNCOMMITTED_MESSAGE} from '../git/repository.js'
 import type {Shell} from '../process/shell.js'
 import type {WorkState} from '../runs/record.js'
+import {useSpare} from './spares.js'
 import {newWorktreePath, Worktree} from './worktree.js'
-
-const UNCOMMITTED_MESSAGE = 'The checkout as the agent was given it'
 
 export interface WorkSetting {
   scratch: string
@@ -57,7 +56,7 @@ export class Work {
   /** Starts from the checkout as it is now, with the `earlier` changes that have not reached it yet. */
   static async begin(top: string, name: string, earlier: Change[], setting: WorkSetting): Promise<Work> {
     const repository = await Repository.at(top)
-    const now = await repository.locked('checkout', () => repository.snapshot(setting.scratch))
+    const now = await repository.startingPoint(setting.scratch)
     const start = await withChanges(repository, now.tree, earlier)
     if (start.conflicts.length > 0) {
       throw new OmaError(
@@ -66,13 +65,12 @@ export class Work {
         'Merge them first with run:merge.',
       )
     }
-    const base = await repository.commitOnHead(start.tree, UNCOMMITTED_MESSAGE)
+    const base = start.tree === now.tree ? now.commit : await repository.commitOnHead(start.tree, UNCOMMITTED_MESSAGE)
     const work = new Work(
       repository,
       {top, path: newWorktreePath(top, name), base, result: null, branch: null, conflicts: []},
       setting,
     )
-    work.update({})
     return work
   }
 
@@ -94,7 +92,9 @@ export class Work {
         )
       }
       if (existsSync(state.path)) await worktree.remove()
-      return worktree.create(tip ?? state.result ?? state.base, this.mirror(workspace), shell)
+      const commit = tip ?? state.result ?? state.base
+      if (await useSpare({workspace, commit}, state.path)) return []
+      return worktree.create(commit, this.mirror(workspace), shell)
     }
     if (tip && state.result && tip !== state.result) await this.takeUp(tip, state.result)
     return []

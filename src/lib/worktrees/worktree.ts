@@ -1,5 +1,5 @@
 import {createHash} from 'node:crypto'
-import {existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, writeFileSync} from 'node:fs'
+import {existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, renameSync, rmSync, writeFileSync} from 'node:fs'
 import {rm} from 'node:fs/promises'
 import {homedir} from 'node:os'
 import {basename, join, resolve} from 'node:path'
@@ -111,9 +111,34 @@ export class Worktree {
     return undefined
   }
 
+  /** Whether it is just as it was made from `commit`, with not even an ignored file more. One git call tells. */
+  async isAsNew(commit: string): Promise<boolean> {
+    const isPlain = Object.keys(this.provided()).length === 0 && !existsSync(join(this.path, '.gitmodules'))
+    if (!isPlain || !this.hasOwnIndexOnly || this.head !== commit) return false
+    return (await git(this.path, ['ls-files', '--modified', '--others', '--directory'])) === ''
+  }
+
+  /** What `git worktree move` does, and the git folder takes the new name too. */
+  async rename(path: string): Promise<Worktree> {
+    const moved = new Worktree(this.repository, path)
+    await this.repository.locked('checkout', async () => {
+      renameSync(this.gitDir, moved.gitDir)
+      renameSync(this.path, path)
+      // Removed first, because some file systems flush a file that is overwritten.
+      for (const [file, content] of [
+        [join(path, '.git'), `gitdir: ${moved.gitDir}`],
+        [join(moved.gitDir, 'gitdir'), join(path, '.git')],
+      ] as const) {
+        rmSync(file)
+        writeFileSync(file, `${content}\n`)
+      }
+    })
+    return moved
+  }
+
   /** Undefined while HEAD is `base` or after it. Otherwise the last commit that the two share, or '' for none. */
   async strayedFrom(base: string): Promise<string | undefined> {
-    if (readFileSync(join(this.gitDir, 'HEAD'), 'utf8').trim() === base) return undefined
+    if (this.head === base) return undefined
     const shared = (await tryGit(this.path, ['merge-base', base, 'HEAD'])) ?? ''
     return shared === base ? undefined : shared
   }
@@ -153,8 +178,7 @@ export class Worktree {
 
   /** Ignored files that the agent told git to track all the same. */
   private async forceAdded(): Promise<string> {
-    const [real, own] = ['index', OWN_INDEX].map((name) => statIfPresent(join(this.gitDir, name)))
-    if (Math.abs((real?.mtimeMs ?? 0) - (own?.mtimeMs ?? 0)) < 1) return ''
+    if (this.hasOwnIndexOnly) return ''
     return git(this.path, [
       'ls-files',
       '-z',
@@ -165,6 +189,16 @@ export class Worktree {
       '.',
       ...WITHOUT_OWN_FILES,
     ])
+  }
+
+  /** Whether git's index is still the one that oma copied. */
+  private get hasOwnIndexOnly(): boolean {
+    const [real, own] = ['index', OWN_INDEX].map((name) => statIfPresent(join(this.gitDir, name)))
+    return Math.abs((real?.mtimeMs ?? 0) - (own?.mtimeMs ?? 0)) < 1
+  }
+
+  private get head(): string {
+    return readFileSync(join(this.gitDir, 'HEAD'), 'utf8').trim()
   }
 
   private get gitDir(): string {
