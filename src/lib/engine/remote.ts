@@ -42,6 +42,8 @@ export class RemoteLabour implements Labour {
       signal,
       onWorker: (worker) => {
         if (taken++ > 0) onNote(`The worker ${record.worker} lost the task, and ${worker} took it over.`)
+        // Waiting in a queue is no part of a run's duration.
+        else if (record.attempts === 0) onProgress({startedAt: new Date().toISOString()})
         this.before = {...record}
         onProgress({worker, activity: null})
         this.setting.onLaunch(null)

@@ -1,16 +1,15 @@
 import {mkdirSync, rmSync} from 'node:fs'
-import {dirname, join, posix} from 'node:path'
+import {join} from 'node:path'
 import {bareAgent} from '../agents/definition.js'
 import {OmaError} from '../base/errors.js'
-import {isInside, MEGABYTE, replaceFile} from '../base/files.js'
+import {isInside, MEGABYTE} from '../base/files.js'
 import {slugOf} from '../base/slug.js'
 import {withTempFolder} from '../base/temp-folder.js'
 import {makePlan} from '../engine/make-plan.js'
-import {supervise} from '../engine/supervisor.js'
-import {tryGit} from '../git/git.js'
+import type {Plan} from '../engine/plan.js'
+import {type Supervision, supervise} from '../engine/supervisor.js'
 import {Repository} from '../git/repository.js'
 import type {Project} from '../project/project.js'
-import {CONFIG_FILE} from '../project/root.js'
 import {readEvents, readRunFile} from '../runs/follow.js'
 import type {Outcome, RunRecord, WorkState} from '../runs/record.js'
 import {RunStore} from '../runs/store.js'
@@ -18,6 +17,7 @@ import {Work} from '../worktrees/work.js'
 import {newWorktreePath, Worktree} from '../worktrees/worktree.js'
 import type {Host, Job, JobResult} from './contract.js'
 import {type Facts, MESSAGES_VERSION, type Payload, type Report, SHARED_FACTS, type Update} from './messages.js'
+import {lendVerifyConfig} from './verify-config.js'
 
 const FACTS_EVERY_MS = 200
 const MAX_LOG_BYTES = 16 * MEGABYTE
@@ -39,7 +39,6 @@ export async function perform(
     string,
     string,
   ]
-  await copyVerifyConfig(repository, root, payload)
   // The same folder for each job of a conversation, because vendors tie a thread to it.
   const path = newWorktreePath(repository, slugOf(job.key))
   const worktree = new Worktree(await Repository.at(repository), path)
@@ -67,8 +66,8 @@ export async function perform(
     {sessionPrefix: 'session', access},
   )
   const tasks = plan.tasks.map((task) => ({...task, persona, conversation, work, isOnWorker: true}))
-  signal.throwIfAborted()
-  const {records, done} = supervise({...plan, root, tasks, session: {prefix: 'job'}}, () => {}, signal)
+  const returnConfig = await lendVerifyConfig(repository, root, payload)
+  const {records, done} = start({...plan, root, tasks, session: {prefix: 'job'}}, signal, returnConfig)
   const record = records[0] as RunRecord
   const store = new RunStore(root)
   const ticker = relayFacts(record, onUpdate)
@@ -98,19 +97,23 @@ export async function perform(
   return {commit: state.branch ? (state.result as string) : record.attempts > 0 ? payload.base : payload.start, report}
 }
 
+/** Calls `onUnderWay` once the agent is launched, or never will be. */
+function start(plan: Plan, signal: AbortSignal, onUnderWay: () => void): Supervision {
+  try {
+    signal.throwIfAborted()
+    return supervise(plan, onUnderWay, signal)
+  } catch (error) {
+    onUnderWay()
+    throw error
+  }
+}
+
 function folderIn(repository: string, relative: string): string {
   const folder = join(repository, relative)
   if (!isInside(folder, repository))
     throw new OmaError('invalid_input', `"${relative}" is not in the repository.`, 'Upgrade the submitter.')
   mkdirSync(folder, {recursive: true})
   return folder
-}
-
-/** The gate reads the project's `verify` commands from its root. Nothing else is taken from this file. */
-async function copyVerifyConfig(repository: string, root: string, {base, root: fromTop}: Payload): Promise<void> {
-  const content = await tryGit(repository, ['cat-file', 'blob', `${base}:${posix.join(fromTop, CONFIG_FILE)}`])
-  mkdirSync(dirname(join(root, CONFIG_FILE)), {recursive: true})
-  replaceFile(join(root, CONFIG_FILE), content ?? '')
 }
 
 function factsOf(record: RunRecord): Facts {
