@@ -21,10 +21,8 @@ describe('code on its way to a worker and back', () => {
       [1, 2, 3].map((n) => ({js: `put('${n}.txt', String(fs.statSync('large.bin').size))`})),
       ...QUEUE,
     )
-    expect([runs.map(({status}) => status), box.read('3.txt')]).to.eql([
-      Array(3).fill('completed'),
-      String(large.length),
-    ])
+    expect(runs.map(({status, message}) => message ?? status)).to.eql(Array(3).fill('completed'))
+    expect(box.read('3.txt')).to.equal(String(large.length))
     const afterFirst = bytesIntoRedis()
     expect(afterFirst).to.be.within(2 * MEGABYTE, 4 * MEGABYTE)
 

@@ -52,6 +52,15 @@ describe('faults between a submitter and its workers', () => {
     await expectDoneOnceBy('one', run, 2)
   })
 
+  it('stops a run whose worker is dead', async () => {
+    const {worker, run} = await midTask()
+    worker.signal('SIGKILL')
+    await box.json(['run:stop', 's'])
+    expect(await run).to.include({status: 'stopped'})
+    expect(box.read('a.txt')).to.equal('base')
+    await untilNoAgent()
+  })
+
   it('does not count the result of a worker that was frozen and comes back', async () => {
     const {worker, run} = await midTask()
     await startWorker('two')

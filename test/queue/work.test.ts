@@ -1,5 +1,6 @@
 import fs from 'node:fs'
 import {join} from 'node:path'
+import {setTimeout as sleep} from 'node:timers/promises'
 import {expect} from 'chai'
 import {startModel} from '../../scripts/real-vendors/scripted-model.js'
 import {sealedEnv} from '../../scripts/real-vendors/sealed-env.js'
@@ -50,6 +51,28 @@ describe('tasks on workers', () => {
     expect(keys().filter((key) => redis.run('pttl', key)[0] === '-1')).to.eql([])
   })
 
+  it("gives each job the verify commands of its own base, while another's worktree is being set up", async () => {
+    await startWorker('one', {slots: 2})
+    const npm = `#!/bin/sh\n: > ${box.notes}/installing\nuntil test -e ${box.notes}/go; do sleep 0.1; done`
+    fs.writeFileSync(join(box.base, 'vendors/npm'), npm, {mode: 0o755})
+    const submitWith = (name) => {
+      const verify = {checks: {test: `echo $WORKER >> ${box.notes}/${name}`}}
+      box.write({'.agents/oma-config.yaml': JSON.stringify({verify})})
+      return box.json(['agent:spawn', 'backend', `js put('${name}.txt', '')`, name, '--verify', '--no-merge', ...QUEUE])
+    }
+    const manifest = {name: 'app', dependencies: {dep: '1.0.0'}}
+    box.write({'package.json': JSON.stringify(manifest), 'package-lock.json': '{}', '.gitignore': 'node_modules'})
+    const first = submitWith('first')
+    await eventually(() => box.exists('../notes/installing'))
+    const second = submitWith('second')
+    await eventually(async () => (await box.json(['worker:list'])).workers[0].running === 2)
+    // Time for the second job to get as far as it can.
+    await sleep(1000)
+    box.release('go')
+    await Promise.all([first, second])
+    expect([box.read('../notes/first'), box.read('../notes/second')]).to.eql(['one\n', 'one\n'])
+  })
+
   it('keeps the secret and the password from agents, checks, output and files', async () => {
     const worker = await startWorker('one')
     const check = `node -e 'fs.appendFileSync("${box.notes}/env", JSON.stringify(process.env))'`
@@ -77,7 +100,9 @@ describe('tasks on workers', () => {
     await eventually(() => box.calls().length === 1 && waitingJobs().length === 1)
     expect((await box.json(['worker:list'])).workers[0]).to.deep.include({running: 1, slots: 1})
     expect([box.calls().length, waitingJobs().length]).to.eql([1, 1])
+    const releasedAt = new Date().toISOString()
     box.release('go')
+    expect((await plan).runs.filter(({startedAt}) => startedAt > releasedAt)).to.have.length(1)
     expect((await plan).runs.map(({status, vendor}) => `${vendor} ${status}`)).to.eql([
       'claude completed',
       'qwen completed',

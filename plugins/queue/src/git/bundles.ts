@@ -1,3 +1,4 @@
+import {createReadStream} from 'node:fs'
 import {appendFile, mkdtemp, rm} from 'node:fs/promises'
 import {tmpdir} from 'node:os'
 import {join} from 'node:path'
@@ -56,18 +57,26 @@ export async function sendBundle(link: Link, {repository, commits, shared, maxBy
   link.send({type: 'chunk', base64: pending.toString('base64'), isLast: true})
 }
 
-/** Adds the objects to the repository, and changes no ref. */
+/**
+ * Adds the objects to the repository, and changes no ref. `git bundle unbundle` does the same, but first reads every
+ * worktree's HEAD, and fails on one that another task is just adding.
+ */
 export async function receiveBundle(link: Link, repository: string): Promise<void> {
   const folder = await mkdtemp(join(tmpdir(), 'oma-bundle-'))
   try {
     const file = join(folder, 'bundle')
+    let headerBytes: number | undefined
     for (;;) {
       const {base64, isLast} = await link.receive('chunk')
-      await appendFile(file, base64, 'base64')
+      const chunk = Buffer.from(base64, 'base64')
+      headerBytes ??= chunk.indexOf('\n\n') + 2
+      await appendFile(file, chunk)
       if (isLast) break
       link.send({type: 'more'})
     }
-    await git(repository, ['bundle', 'unbundle', file])
+    await git(repository, ['index-pack', '--stdin', '--fix-thin'], {
+      input: createReadStream(file, {start: headerBytes}),
+    })
   } finally {
     await rm(folder, {recursive: true, force: true})
   }

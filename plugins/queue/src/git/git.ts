@@ -1,10 +1,12 @@
 import {spawn} from 'node:child_process'
+import type {Readable} from 'node:stream'
 import {text} from 'node:stream/consumers'
+import {pipeline} from 'node:stream/promises'
 import {QueueError} from '../errors.js'
 
 export interface GitOptions {
-  /** Lines for stdin. */
-  input?: string[]
+  /** For stdin: lines, or bytes. */
+  input?: string[] | Readable
   signal?: AbortSignal
 }
 
@@ -24,7 +26,9 @@ export async function* gitStream(
   const child = spawn('git', [...SETTINGS, ...args], {cwd, env, signal, detached: true})
   const ended = new Promise<Error | number | null>((resolve) => child.on('error', resolve).on('close', resolve))
   const stderr = text(child.stderr).catch(() => '')
-  child.stdin.on('error', () => {}).end(input.map((line) => `${line}\n`).join(''))
+  const source = Array.isArray(input) ? [input.map((line) => `${line}\n`).join('')] : input
+  // When this fails, so does git, and its message says more.
+  pipeline(source, child.stdin).catch(() => {})
   try {
     yield* child.stdout
     const end = await ended

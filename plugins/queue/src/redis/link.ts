@@ -21,11 +21,13 @@ export class Link {
   private sent = 0
   private received = 0
   private silentBeats = 0
+  private silenceBorneMs: number
 
   constructor(mailbox: Mailbox, own: Address, peer: Address) {
     this.mailbox = mailbox
     this.own = own
     this.peer = peer
+    this.silenceBorneMs = mailbox.connection.settings.leaseMs
     const stopListening = mailbox.listen(own, (letter) => this.take(letter))
     const timer = setInterval(() => this.beat(), mailbox.connection.settings.beatMs)
     this.broken.addEventListener('abort', () => {
@@ -39,6 +41,12 @@ export class Link {
     this.mailbox
       .post(this.peer.inbox, {topic: this.peer.topic, from: this.own.topic, position: this.sent++, message})
       .catch((error) => this.close(new AttemptLost(`Redis refused a message: ${messageOf(error)}`)))
+  }
+
+  /** From now on less silence is borne, since someone is waiting for the stop. */
+  askToStop(): void {
+    this.silenceBorneMs = 2 * this.mailbox.connection.settings.beatMs
+    this.send({type: 'stop'})
   }
 
   /** The next message, which must be of one of these types. Those that came before a break are still given. */
@@ -72,9 +80,9 @@ export class Link {
 
   /** Beats are counted rather than time, so that a pause of this process is not taken for the other's silence. */
   private beat(): void {
-    const {beatMs, leaseMs} = this.mailbox.connection.settings
-    if (this.silentBeats++ * beatMs < leaseMs) this.send({type: 'beat'})
-    else this.close(new AttemptLost(`The other side was silent for ${leaseMs / 1000} s.`))
+    const {beatMs} = this.mailbox.connection.settings
+    if (this.silentBeats++ * beatMs < this.silenceBorneMs) this.send({type: 'beat'})
+    else this.close(new AttemptLost(`The other side was silent for ${this.silenceBorneMs / 1000} s.`))
   }
 }
 

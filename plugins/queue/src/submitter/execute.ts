@@ -39,7 +39,7 @@ async function attempt(desk: Desk, job: Job, channel: Channel): Promise<JobResul
     const {worker, link} = await offer.untilTaken()
     let isUnderWay = false
     // Before the worker has the files there is no work to wait for.
-    const onStop = (): void => (isUnderWay ? link.send({type: 'stop'}) : link.close())
+    const onStop = (): void => (isUnderWay ? link.askToStop() : link.close())
     channel.signal.addEventListener('abort', onStop)
     try {
       channel.signal.throwIfAborted()
