@@ -80,8 +80,8 @@ export class Sandbox {
   /** The stand-ins and their children that are still alive. */
   survivors = () => [...this.calls().map(({pid}) => pid), ...this.noted('children')].filter(isAlive)
 
-  start(program, args, {cwd = '.', env = {}, stdin = '', detached = false} = {}) {
-    const child = spawn(program, args, {cwd: this.path(cwd), env: {...this.env, ...env}, detached})
+  start(program, args, {cwd = '.', env = {}, stdin = '', detached = false, uid = undefined} = {}) {
+    const child = spawn(program, args, {cwd: this.path(cwd), env: {...this.env, ...env}, detached, uid, gid: uid})
     this.started.push(child)
     child.stdin.on('error', () => {})
     if (stdin !== null) child.stdin.end(stdin)

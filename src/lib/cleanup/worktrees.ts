@@ -19,12 +19,14 @@ import type {Finding, Scope, Skip} from './finder.js'
 export async function findWorktrees({store, sessions}: Scope): Promise<Finding[]> {
   const runs = [...sessions.values()].flat()
   const lastByPath = new Map(runs.flatMap((run) => (run.owner?.work ? [[run.owner.work.path, run] as const] : [])))
+  const top = findGitTop(store.root)
   const findings: Finding[] = []
   for (const [path, run] of lastByPath) {
     if (!existsSync(path)) continue
     const state = run.owner?.work as WorkState
     const description = `worktree of ${run.id} (${path})`
-    const reason = await whyKeep(run)
+    // git is not run in a repository that a record merely names: its config could name programs.
+    const reason = state.top === top ? await whyKeep(run) : 'it belongs to another checkout'
     findings.push(
       reason
         ? {description, reason}
@@ -35,7 +37,6 @@ export async function findWorktrees({store, sessions}: Scope): Promise<Finding[]
           },
     )
   }
-  const top = findGitTop(store.root)
   return [...findings, ...(top ? strays(top, new Set([...lastByPath.keys()].map((path) => basename(path)))) : [])]
 }
 

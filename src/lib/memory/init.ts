@@ -5,7 +5,7 @@ import {textOrNothing} from '../project/workspaces/markers.js'
 import {timestamp} from '../runs/names.js'
 import {memoriesDir} from '../runs/result-file.js'
 import {BOARD_FILE, memoryFiles, SESSION_FILE} from './templates.js'
-import {withinProject} from './within-project.js'
+import {withinProject} from '../base/within-project.js'
 
 export interface MemoryReport {
   memoriesDir: string

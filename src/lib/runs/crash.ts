@@ -1,9 +1,10 @@
 import {rmSync} from 'node:fs'
+import {linkOutOf} from '../base/within-project.js'
 import {ProcessTree, type TreeOrigin} from '../process/tree.js'
 import {controlDir, sharesPids} from './control.js'
 import {enterInLedger} from './ledger.js'
 import {markerOf, type RunOwner, type RunRecord} from './record.js'
-import {hasLaterResult, writeResultFile} from './result-file.js'
+import {hasLaterResult, resultPath, writeResultFile} from './result-file.js'
 import type {RunStore} from './store.js'
 import {removeTempFiles} from './temp-files.js'
 import {waitForRuns} from './wait.js'
@@ -44,6 +45,8 @@ function close(store: RunStore, run: OwnedRecord): RunRecord {
   const closed = {...run, endedAt: new Date().toISOString()}
   store.save(closed)
   enterInLedger(store, closed)
-  if (!hasLaterResult(store, closed)) writeResultFile(store, closed)
+  // A reader can get here, on a record and a link that came with a clone.
+  const isOurs = !linkOutOf(store.root, resultPath(store, closed))
+  if (isOurs && !hasLaterResult(store, closed)) writeResultFile(store, closed)
   return closed
 }

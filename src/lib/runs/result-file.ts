@@ -51,7 +51,7 @@ export function hasLaterResult(store: RunStore, run: Run): boolean {
   )
 }
 
-function resultPath(store: RunStore, run: Run): string {
+export function resultPath(store: RunStore, run: Run): string {
   return join(memoriesDir(store.root), `result-${slugOf(run.agent)}.md`)
 }
 

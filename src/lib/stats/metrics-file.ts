@@ -2,7 +2,7 @@ import {mkdirSync} from 'node:fs'
 import {dirname, join} from 'node:path'
 import {messageOf, OmaError} from '../base/errors.js'
 import {displayPath, readText, replaceFile, statIfPresent} from '../base/files.js'
-import {withinProject} from '../memory/within-project.js'
+import {withinProject} from '../base/within-project.js'
 
 /** The file of oh-my-agent 4. Times are seconds. */
 export interface Metrics {
