@@ -17,6 +17,7 @@ describe('a session too large to read whole', () => {
         task: `${name}-${position}`,
         agent: 'qa',
         vendor: 'claude',
+        workspace: box.root,
         answer: `${name}-${position}`,
       }
       const owner = {supervisor: {id: `1-${name}`}, position, process: null, tempFiles: []}

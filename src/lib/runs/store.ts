@@ -153,13 +153,14 @@ export class RunStore {
     // Where the files are wins over what they say, since projects get moved.
     const place = {id: `${session}/${task}`, session, task, log: this.pathOf({session, task}, 'log')}
     try {
-      const record: RunRecord = JSON.parse(readFileSync(path, 'utf8'))
+      const record: RunRecord = JSON.parse(readFileSync(path, 'utf8')) ?? {}
       if (record.version > RECORD_VERSION) throw new Error('a newer oma wrote it, so upgrade oma')
-      // The supervisor's id goes into paths that get deleted, and a cloned repository can bring a record.
-      if (!STATUSES.includes(record.status) || !/^\d+-[a-z0-9]+$/.test(record.owner?.supervisor?.id ?? ''))
-        throw new Error('it is no run record')
+      if (!STATUSES.includes(record.status)) throw new Error('it is no run record')
       // Keys that were added to the format later get their defaults.
-      return newRecord({...record, ...place})
+      const complete = newRecord({...record, ...place})
+      const mistyped = mistypedField(complete)
+      if (mistyped) throw new Error(`its "${mistyped}" is damaged`)
+      return complete
     } catch (error) {
       const file = statIfPresent(path)
       if (!file) return undefined
@@ -182,12 +183,91 @@ export class RunStore {
         'agent' | 'vendor',
         {name: string}
       > & {workspace: string}
-      return {agent: agent.name, vendor: vendor.name, workspace}
+      if ([agent.name, vendor.name, workspace].every(isText)) return {agent: agent.name, vendor: vendor.name, workspace}
     } catch {
-      return {agent: task, vendor: 'unknown', workspace: this.root}
+      // The task's file is missing or damaged too.
     }
+    return {agent: task, vendor: 'unknown', workspace: this.root}
   }
 }
+
+type Test = (value: unknown) => boolean
+
+const isText: Test = (value) => typeof value === 'string'
+const isNumber: Test = Number.isFinite
+const isTime: Test = (value) => typeof value === 'string' && !Number.isNaN(Date.parse(value))
+
+function orAbsent(test: Test): Test {
+  return (value) => value === undefined || test(value)
+}
+
+function orNull(test: Test): Test {
+  return (value) => value === null || test(value)
+}
+
+function listOf(test: Test): Test {
+  return (value) => Array.isArray(value) && value.every(test)
+}
+
+function objectOf(fields: Record<string, Test>): Test {
+  const faultIn = faultFinder(fields)
+  return (value) => typeof value === 'object' && value !== null && faultIn(value) === undefined
+}
+
+function faultFinder(fields: Record<string, Test>): (value: object) => string | undefined {
+  const tests = Object.entries(fields)
+  return (value) => tests.find(([key, test]) => !test((value as Record<string, unknown>)[key]))?.[0]
+}
+
+/** Without a schema library, whose loading would slow every command that reads a run. */
+const mistypedField = faultFinder({
+  agent: isText,
+  vendor: isText,
+  model: orNull(isText),
+  access: isText,
+  workspace: isText,
+  worker: orNull(isText),
+  needs: listOf(isText),
+  resumedFrom: orNull(isText),
+  reason: orNull(isText),
+  message: orNull(isText),
+  answer: orNull(isText),
+  createdAt: isTime,
+  startedAt: orNull(isTime),
+  endedAt: orNull(isTime),
+  lastOutputAt: orNull(isTime),
+  activity: orNull(isText),
+  exitCode: orNull(isNumber),
+  attempts: isNumber,
+  vendorSession: orNull(isText),
+  branch: orNull(isText),
+  worktree: orNull(isText),
+  merged: orNull((value) => typeof value === 'boolean'),
+  usage: objectOf({
+    inputTokens: orNull(isNumber),
+    cachedTokens: orNull(isNumber),
+    outputTokens: orNull(isNumber),
+    costUsd: orNull(isNumber),
+  }),
+  changes: orNull(objectOf({files: isNumber, added: isNumber, removed: isNumber})),
+  checks: listOf(
+    objectOf({
+      name: isText,
+      status: isText,
+      message: isText,
+      output: orAbsent(isText),
+      findings: listOf(objectOf({message: isText})),
+    }),
+  ),
+  refusals: listOf(objectOf({tool: isText, detail: isText})),
+  notes: listOf(isText),
+  owner: objectOf({
+    // The id goes into paths that get deleted, and a cloned repository can bring a record.
+    supervisor: objectOf({id: (id) => typeof id === 'string' && /^\d+-[a-z0-9]+$/.test(id)}),
+    position: isNumber,
+    tempFiles: listOf(isText),
+  }),
+} satisfies Record<Exclude<keyof RunRecord, 'version' | 'status' | 'id' | 'session' | 'task' | 'log'>, Test>)
 
 /** Leaves out names without a file. `fileOf` should not use `join`, which takes half as long as the look itself. */
 function newestFirst(names: string[], fileOf: (name: string) => string): string[] {

@@ -10,7 +10,6 @@ import {stopRuns} from '../../runs/stop.js'
 import type {RunStore} from '../../runs/store.js'
 import type {Feed} from '../feed.js'
 import {reportOf} from '../report.js'
-import {soundRecord} from '../sound-record.js'
 import {readTranscriptTail} from '../transcript-tail.js'
 
 export interface DiffReply {
@@ -75,6 +74,6 @@ function runOf(store: RunStore, query: URLSearchParams): RunRecord {
     .map((file) => store.pathOf(place, file))
     .every((path) => !existsSync(path) || isInside(realpathSync(path), realpathSync(store.dir)))
   const record = staysInStore ? store.read(session, task) : undefined
-  if (record) return soundRecord(store, record)
+  if (record) return record
   throw new OmaError('not_found', `There is no run "${session}/${task}".`, 'See what there is with: oma run:list')
 }
