@@ -1,5 +1,6 @@
 import type {VNode} from 'preact'
 import {useEffect} from 'preact/hooks'
+import {countOf} from '../lib/dashboard/state.js'
 import {type Connection, useFeed, useRequest} from './hooks.js'
 import {Alert} from './parts.js'
 import {usePlace} from './place.js'
@@ -21,7 +22,7 @@ export function App(): VNode {
   // Asking for an older session makes the server push it.
   const older = useRequest('state', state && place.session && !session ? {session: place.session} : undefined)
   const alert = CONNECTIONS[connection].alert ?? state?.problem ?? older.error
-  const running = sessions.flatMap(({runs}) => runs).filter(({status}) => status === 'running').length
+  const running = countOf(sessions, 'running')
   useEffect(() => {
     document.title = [running > 0 && `${running} running`, state?.project, 'oma'].filter(Boolean).join(' · ')
   }, [running, state?.project])

@@ -1,9 +1,8 @@
 import type {VNode} from 'preact'
 import {useRef} from 'preact/hooks'
 import {shellWord} from '../lib/base/text.js'
-import {type ListedRun, type SessionState, tallyOf} from '../lib/dashboard/state.js'
+import {type ListedRun, type SessionState, summaryOf} from '../lib/dashboard/state.js'
 import {isFinished} from '../lib/runs/record.js'
-import {totalsOf} from '../lib/views/run-facts.js'
 import {useClock} from './hooks.js'
 import {Alert, Facts} from './parts.js'
 import type {Place} from './place.js'
@@ -12,18 +11,17 @@ import {StopButton} from './stop-button.js'
 import {Timeline} from './timeline.js'
 
 export function SessionView({session, place, isLive}: {session: SessionState; place: Place; isLive: boolean}): VNode {
-  const {id, runs, runCount, status} = session
+  const {id, runs, status} = session
   useClock(isLive && !isFinished(session))
   // Chosen once, so that the panel does not jump to another run while someone reads it.
   const firstChoice = useRef(runs.find((run) => run.status === status)?.task)
   const selected = runs.find(({task}) => task === (place.task ?? firstChoice.current)) ?? (runs[0] as ListedRun)
-  const part = runCount > runs.length && `Showing ${runs.length} of ${runCount.toLocaleString()} runs`
   return (
     <>
       <header class="heading">
         <div>
           <h1>{id}</h1>
-          <Facts facts={[part, tallyOf(runs), ...totalsOf(runs)]} />
+          <Facts facts={summaryOf(session)} />
         </div>
         {!isFinished(session) && <StopButton noun="session" name={id} query={{session: id}} />}
       </header>

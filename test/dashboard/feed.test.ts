@@ -92,6 +92,21 @@ describe("the dashboards' feed", () => {
     expect(pushed.runs()[0].session).to.equal('old')
   })
 
+  it('counts the runs of a large session that are not listed, and follows them', async () => {
+    const usage = {inputTokens: 100, cachedTokens: 0, outputTokens: 0, costUsd: 0.01}
+    storeRun('s/first', {status: 'failed', usage})
+    fs.utimesSync(box.path('.agents/results/s/first.task.json'), minutesAgo(90), minutesAgo(90))
+    for (let index = 1; index < 800; index++) storeRun(`s/next-${index}`, {usage})
+    const {stdout} = await box.oma(['dashboard'])
+    expect(stdout).to.include('s · 1 failed, 799 completed · 80.0k tokens · $8.00 · 200 of 800 runs listed')
+    const pushed = await (await startServer()).listen()
+    const session = () => pushed.messages().at(-1).data.sessions[0]
+    await eventually(() => session().counts.completed === 799 && session().status === 'failed')
+    fs.rmSync(box.path('.agents/results/s/first.run.json'))
+    await eventually(() => session().runCount === 799)
+    expect(session()).to.deep.include({status: 'completed', totals: ['79.9k tokens', '$7.99']})
+  })
+
   it('finds a run at work among the oldest of a large, old session', async () => {
     storeRun('old/working', {status: 'running'})
     for (let index = 0; index < 250; index++) storeRun(`old/next-${index}`, {status: 'queued'})

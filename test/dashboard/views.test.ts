@@ -1,7 +1,7 @@
 import {expect} from 'chai'
 import fc from 'fast-check'
 import stringWidth from 'string-width'
-import {abridge, sessionStateOf} from '../../src/lib/dashboard/state.js'
+import {abridge, sessionStateOf, summaryOf} from '../../src/lib/dashboard/state.js'
 import {RunList} from '../../src/lib/dashboard/terminal/run-list.js'
 import {newRecord} from '../../src/lib/runs/record.js'
 import {parsePatch} from '../../src/web/tabs/patch.js'
@@ -44,6 +44,14 @@ describe("the terminal dashboard's list", () => {
       expect(lines.find((line) => line.startsWith('❯'))).to.include(`接口${steps}`)
     })
   }).timeout(120_000)
+})
+
+describe("a session's summary", () => {
+  it('says so while it covers only a part of the runs', () => {
+    const run = abridge(newRecord({session: 's', task: 'api', status: 'completed'}), 0)
+    expect(summaryOf(sessionStateOf('s', [run], 1))).to.eql(['1 completed'])
+    expect(summaryOf(sessionStateOf('s', [run], 1200))).to.eql(['counted 1 of 1,200 runs so far', '1 completed'])
+  })
 })
 
 describe("the page's patch reader", () => {

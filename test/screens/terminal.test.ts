@@ -82,6 +82,21 @@ describe('the terminal dashboard in tmux', function () {
     expect(modes()).to.equal('1 0 0')
   })
 
+  it('keeps an open log true when its run leaves the list', async () => {
+    storeRun('old/api', {status: 'running'})
+    box.write({'.agents/results/old/.supervisor-test/reserve': ''})
+    for (let index = 0; index < 41; index++) storeRun(`newer-${index}/task`)
+    fs.utimesSync(box.path('.agents/results/old/.stamp'), 1, 1)
+    await open()
+    await shows(/1 running, 40 completed · \+1 older session/)
+    press('Home', 'Enter')
+    await shows(/old\/api · running/)
+    storeRun('old/api', {status: 'failed'})
+    await shows(/old\/api · failed/)
+    fs.rmSync(box.path('.agents'), {recursive: true})
+    await shows(/old\/api was deleted/)
+  })
+
   it('fits wide characters into a terminal that shrinks', async () => {
     const text = `${'宽'.repeat(60)}终`
     storeRun('s/接口', {answer: text, events: [{type: 'text', text}]})

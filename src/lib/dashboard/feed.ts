@@ -63,16 +63,19 @@ export class Feed {
     this.update()
   }
 
-  /** Looks into all older sessions now, for a snapshot that is taken only once. */
-  finishSearch(): void {
-    this.guarded(() => this.search(Number.POSITIVE_INFINITY))
-    this.update()
+  /** Reads now what would be read bit by bit, for a snapshot that is taken only once. */
+  finishReading(): void {
+    while (this.isBehind && !this.snapshot.problem) this.update()
   }
 
   close(): void {
     clearTimeout(this.timer)
     for (const stop of this.stopLooks) stop()
     this.forget()
+  }
+
+  private get isBehind(): boolean {
+    return this.unsearched.length > 0 || [...this.watches.values()].some((watch) => watch.isBehind)
   }
 
   private readonly schedule = (afterMs = GATHER_MS): void => {
@@ -84,10 +87,10 @@ export class Feed {
     this.timer = undefined
     this.guarded(() => {
       if (this.identity !== this.identify()) this.startAfresh()
-      else this.search(SEARCH_SLICE)
+      else this.search()
       this.takeReplaced()
       this.publish(this.chooseSessions(), null)
-      if (this.unsearched.length > 0) this.schedule(0)
+      if (this.isBehind) this.schedule(0)
       // What does not exist cannot be watched.
       else if (this.identity === undefined) this.schedule(AWAIT_STORE_MS)
     })
@@ -139,8 +142,9 @@ export class Feed {
   }
 
   /** A long run can be in a session that many newer ones have pushed out of the window. */
-  private search(count: number): void {
-    for (const name of this.unsearched.splice(0, count)) if (hasSupervisor(this.store, name)) this.supervised.add(name)
+  private search(): void {
+    for (const name of this.unsearched.splice(0, SEARCH_SLICE))
+      if (hasSupervisor(this.store, name)) this.supervised.add(name)
   }
 
   private chooseSessions(): SessionState[] {
@@ -152,7 +156,7 @@ export class Feed {
       if (isWanted && !this.watches.has(name)) this.watches.set(name, new SessionWatch(this.store, name, this.schedule))
       const watch = this.watches.get(name)
       watch?.catchUp()
-      if (watch?.state && (isWanted || !isFinished(watch.state))) {
+      if (watch?.state && (isWanted || watch.isBehind || !isFinished(watch.state))) {
         chosen.push(watch.state)
         runs += watch.state.runs.length
       } else if (!isWanted) this.drop(name)

@@ -39,7 +39,7 @@ export function reportOf({store, snapshot}: Feed, sessionId?: string): StateRepo
 
 export function reportOnce(store: RunStore): StateReport {
   const feed = new Feed(store)
-  feed.finishSearch()
+  feed.finishReading()
   feed.close()
   return reportOf(feed)
 }

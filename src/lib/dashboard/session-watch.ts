@@ -5,7 +5,6 @@ import {controlDir, isSupervisorAlive} from '../runs/control.js'
 import {isFinished, type RunOwner, type RunRecord, toRun} from '../runs/record.js'
 import type {RunStore} from '../runs/store.js'
 import {watchFolder} from './folder-watch.js'
-import {soundRecord} from './sound-record.js'
 import {abridge, type ListedRun, MAX_LISTED_RUNS, type SessionState, sessionStateOf} from './state.js'
 
 interface Entry {
@@ -16,11 +15,22 @@ interface Entry {
   supervisor: RunOwner['supervisor'] | undefined
 }
 
+/** A large session is read this many records at a time, so that requests and keys are answered in between. */
+const READ_SLICE = 500
 const SUPERVISOR_PREFIX = basename(controlDir('.', ''))
 
 /** Whether runs may be at work in a session, told without reading its records. */
 export function hasSupervisor(store: RunStore, session: string): boolean {
   return namesIn(store.sessionDir(session)).some((name) => name.startsWith(SUPERVISOR_PREFIX))
+}
+
+export function readListed(store: RunStore, session: string, task: string): ListedRun | undefined {
+  const record = store.read(session, task)
+  return record && listedOf(store, record)
+}
+
+function listedOf(store: RunStore, record: RunRecord): ListedRun {
+  return abridge(toRun(record), statIfPresent(store.pathOf(record, 'events'))?.size ?? 0)
 }
 
 /** One session in memory. After the first reading, only the records that the system reports as changed are read. */
@@ -32,9 +42,9 @@ export class SessionWatch {
   private readonly watcher: FSWatcher | undefined
   private readonly entries = new Map<string, Entry>()
   private readonly changed = new Set<string>()
+  private readonly unread = new Set<string>()
   private isStale = true
   private hasNews = true
-  private runCount = 0
   private seenTime: number | undefined
 
   constructor(store: RunStore, id: string, onNews: () => void) {
@@ -52,6 +62,11 @@ export class SessionWatch {
     })
   }
 
+  /** Whether `catchUp` has more to read. Until then, `state` covers only a part of the runs. */
+  get isBehind(): boolean {
+    return this.unread.size > 0
+  }
+
   /** Finds what no watch reports: a supervisor that died, and writes from another machine. True if there is any. */
   inspect(): boolean {
     const isAlive = new Map<string, boolean>()
@@ -60,23 +75,24 @@ export class SessionWatch {
       if (!isAlive.has(supervisor.id)) isAlive.set(supervisor.id, isSupervisorAlive(this.dir, supervisor))
       if (!isAlive.get(supervisor.id)) this.changed.add(task)
     }
-    if (!this.hasNews && this.folderTime() !== this.seenTime) this.isStale = true
+    if (!this.hasNews && !this.isBehind && this.folderTime() !== this.seenTime) this.isStale = true
     this.hasNews ||= this.isStale || this.changed.size > 0
     return this.hasNews
   }
 
   catchUp(): void {
-    if (!this.hasNews) return
+    if (this.hasNews) this.seenTime = this.folderTime()
     this.hasNews = false
-    this.seenTime = this.folderTime()
-    if (!this.isStale && this.changed.size === 0) return
-    if (this.isStale) this.readAll()
-    else this.readChanged()
+    if (!this.isStale && this.changed.size === 0 && !this.isBehind) return
+    if (this.isStale) this.relist()
+    else for (const task of [...this.unread].slice(0, READ_SLICE)) this.read(task)
+    for (const task of this.changed) this.read(task)
     this.isStale = false
     this.changed.clear()
     const inOrder = [...this.entries.values()].sort((a, b) => a.createdMs - b.createdMs || a.position - b.position)
     const runs = inOrder.map(({run}) => run)
-    this.state = sessionStateOf(this.id, runs, this.runCount)
+    const uncounted = [...this.unread].filter((task) => !this.entries.has(task))
+    this.state = sessionStateOf(this.id, runs, runs.length + uncounted.length)
   }
 
   close(): void {
@@ -91,32 +107,23 @@ export class SessionWatch {
     return statIfPresent(this.dir)?.mtimeMs
   }
 
-  private readAll(): void {
-    const {store, id} = this
-    const tasks = store.tasksOf(id)
-    this.entries.clear()
-    this.runCount = tasks.length
-    // In a large plan at work, the runs that matter are not the newest.
-    if (tasks.length <= MAX_LISTED_RUNS || hasSupervisor(store, id)) for (const task of tasks) this.read(task)
-    else for (const record of store.runsOf(id, MAX_LISTED_RUNS)) this.keep(record)
-  }
-
-  private readChanged(): void {
-    const isWhole = this.entries.size === this.runCount
-    for (const task of this.changed) this.read(task)
-    this.runCount = isWhole ? this.entries.size : this.store.tasksOf(this.id).length
+  /** Reads the newest runs now. The others keep their entries until their turn, so that the totals do not jump. */
+  private relist(): void {
+    for (const task of [...this.store.tasksOf(this.id), ...this.entries.keys()]) this.unread.add(task)
+    for (const record of this.store.runsOf(this.id, MAX_LISTED_RUNS)) this.keep(record)
   }
 
   private read(task: string): void {
     const record = this.store.read(this.id, task)
+    this.unread.delete(task)
     if (record) this.keep(record)
     else this.entries.delete(task)
   }
 
-  private keep(stored: RunRecord): void {
-    const record = soundRecord(this.store, stored)
+  private keep(record: RunRecord): void {
+    this.unread.delete(record.task)
     this.entries.set(record.task, {
-      run: abridge(toRun(record), statIfPresent(this.store.pathOf(record, 'events'))?.size ?? 0),
+      run: listedOf(this.store, record),
       createdMs: Date.parse(record.createdAt),
       position: record.owner?.position ?? 0,
       supervisor: isFinished(record) ? undefined : record.owner?.supervisor,

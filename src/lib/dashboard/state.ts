@@ -1,5 +1,7 @@
 import {oneLine} from '../base/text.js'
 import {type Run, STATUSES, type Status, withoutResumed} from '../runs/record.js'
+import {grouped} from '../views/figures.js'
+import {totalsOf} from '../views/run-facts.js'
 
 // What both dashboards show. The page is built from this file too, so it imports nothing of Node.
 
@@ -16,6 +18,10 @@ export interface SessionState {
   createdAt: string
   /** More than `runs` holds when the session is large. */
   runCount: number
+  /** Of all runs, listed or not. While a large session is being read, they add up to less than `runCount`. */
+  counts: Partial<Record<Status, number>>
+  /** Tokens, cost and changes of the runs in `counts`. */
+  totals: string[]
   /** Oldest first. */
   runs: ListedRun[]
 }
@@ -43,7 +49,10 @@ export function sessionStateOf(id: string, known: ListedRun[], runCount: number)
   const speaking = withoutResumed(known)
   const status = STATUSES.find((candidate) => speaking.some((run) => run.status === candidate)) ?? newest.status
   const listed = new Set(mostTelling(known.toReversed()))
-  return {id, status, createdAt: newest.createdAt, runCount, runs: known.filter((run) => listed.has(run))}
+  const runs = known.filter((run) => listed.has(run))
+  const counts: SessionState['counts'] = {}
+  for (const run of known) counts[run.status] = (counts[run.status] ?? 0) + 1
+  return {id, status, createdAt: newest.createdAt, runCount, counts, totals: totalsOf(known), runs}
 }
 
 /** What is at work, then what went wrong, then the latest results, then what starts next. */
@@ -74,10 +83,23 @@ export function abridge(run: Run, transcriptBytes: number): ListedRun {
   })
 }
 
+export function countOf(sessions: SessionState[], status: Status): number {
+  return sessions.reduce((total, {counts}) => total + (counts[status] ?? 0), 0)
+}
+
 /** Such as "2 running, 1 failed". */
-export function tallyOf(runs: Run[]): string {
-  return STATUSES.map((status) => ({status, count: runs.filter((run) => run.status === status).length}))
+export function tallyOf(sessions: SessionState[]): string {
+  return STATUSES.map((status) => ({status, count: countOf(sessions, status)}))
     .filter(({count}) => count > 0)
-    .map(({status, count}) => `${count} ${status}`)
+    .map(({status, count}) => `${grouped(count)} ${status}`)
     .join(', ')
+}
+
+/** What stands beside a session's name. */
+export function summaryOf(session: SessionState): string[] {
+  const {counts, runCount, runs, totals} = session
+  const counted = Object.values(counts).reduce((total, count) => total + count, 0)
+  const figures = [tallyOf([session]), ...totals]
+  if (counted < runCount) return [`counted ${grouped(counted)} of ${grouped(runCount)} runs so far`, ...figures]
+  return runs.length < runCount ? [...figures, `${runs.length} of ${grouped(runCount)} runs listed`] : figures
 }

@@ -8,8 +8,9 @@ import {stateOf, timeOf, totalsOf, vendorOf} from '../../views/run-facts.js'
 import {painterFor} from '../../views/style.js'
 import {fitLine} from '../../views/table.js'
 import {Feed} from '../feed.js'
+import {readListed} from '../session-watch.js'
 import {onStopSignal} from '../signals.js'
-import {type ListedRun, tallyOf} from '../state.js'
+import type {ListedRun} from '../state.js'
 import {LogView} from './log-view.js'
 import {RunList} from './run-list.js'
 import {Screen} from './screen.js'
@@ -70,21 +71,22 @@ class Dashboard {
 
   draw(): void {
     if (this.isClosed) return
+    this.refreshLog()
     const {paint, log, list} = this
     const {runs} = list
     const {width} = this.screen.size
     const body = {width, height: this.bodyHeight}
-    if (log) log.run = runs.find(({id}) => id === log.run.id) ?? log.run
     const lines = log ? log.render(body) : list.render(paint, body)
-    const title = log ? factsOf(log.run) : ['oma', basename(this.store.root), tallyOf(runs)]
+    const title = log ? factsOf(log.run) : ['oma', basename(this.store.root), ...list.summary]
     const prompt = this.askedToStop ? questionAbout(this.askedToStop, width) : this.notice
     this.screen.draw([
       paint('bold', fitLine(title.filter(Boolean).join(' · '), width)),
       ...Array.from({length: body.height}, (_, row) => lines[row] ?? ''),
       paint(prompt ? 'yellow' : 'dim', fitLine(prompt || this.keyHelp(), width)),
     ])
+    const isMoving = runs.some(({status}) => status === 'running') || (log && !isFinished(log.run))
     clearTimeout(this.clock)
-    if (runs.some(({status}) => status === 'running')) this.clock = setTimeout(() => this.draw(), CLOCK_MS)
+    if (isMoving) this.clock = setTimeout(() => this.draw(), CLOCK_MS)
   }
 
   close(): void {
@@ -95,6 +97,19 @@ class Dashboard {
 
   private get bodyHeight(): number {
     return Math.max(1, this.screen.size.height - TITLE_AND_FOOTER_ROWS)
+  }
+
+  /** A run can leave the list while its log is open, as when it was the last at work in an old session. */
+  private refreshLog(): void {
+    const {log, list, store} = this
+    if (!log) return
+    const {id, session, task} = log.run
+    const run = list.runs.find((listed) => listed.id === id) ?? readListed(store, session, task)
+    if (run) log.run = run
+    else {
+      this.log = undefined
+      this.notice = `${id} was deleted.`
+    }
   }
 
   private keyHelp(): string {

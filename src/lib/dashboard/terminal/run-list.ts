@@ -1,9 +1,8 @@
 import {plural} from '../../base/text.js'
-import {totalsOf} from '../../views/run-facts.js'
 import {renderRunTable} from '../../views/run-table.js'
 import type {Paint} from '../../views/style.js'
 import {fitLine} from '../../views/table.js'
-import {type ListedRun, type SessionState, type Snapshot, tallyOf} from '../state.js'
+import {type ListedRun, type SessionState, type Snapshot, summaryOf, tallyOf} from '../state.js'
 import type {Size} from './screen.js'
 
 type Row = SessionState | ListedRun
@@ -23,6 +22,11 @@ export class RunList {
 
   get runs(): ListedRun[] {
     return this.snapshot.sessions.flatMap(({runs}) => runs)
+  }
+
+  /** The tally is of the sessions in the list, so it comes with the number of the others. */
+  get summary(): string[] {
+    return [tallyOf(this.snapshot.sessions), ...olderOf(this.snapshot)]
   }
 
   get selected(): ListedRun | undefined {
@@ -54,8 +58,7 @@ export class RunList {
 
 /** The whole list, for printing once. */
 export function renderSessions(snapshot: Snapshot, paint: Paint, width = Number.POSITIVE_INFINITY): string {
-  const older = snapshot.sessionCount - snapshot.sessions.length
-  const rest = older > 0 ? [paint('dim', `+${plural(older, 'older session')}; see oma run:list`)] : []
+  const rest = olderOf(snapshot).map((older) => paint('dim', `${older}; see oma run:list`))
   return [...renderRows(snapshot, rowsOf(snapshot), paint, width), ...rest].join('\n')
 }
 
@@ -71,11 +74,10 @@ function renderRows({problem}: Snapshot, rows: Row[], paint: Paint, width: numbe
   const renderRow = (row: Row): string =>
     'task' in row
       ? `${row === selected ? paint('cyan', '❯') : ' '} ${lines.shift()}`
-      : paint('bold', fitLine(headingOf(row), width))
+      : paint('bold', fitLine([row.id, ...summaryOf(row)].join(' · '), width))
   return [`  ${header}`, ...rows.map(renderRow)]
 }
 
-function headingOf({id, runs, runCount}: SessionState): string {
-  const part = runCount > runs.length ? [`${runs.length} of ${runCount} runs`] : []
-  return [id, ...part, tallyOf(runs), ...totalsOf(runs)].join(' · ')
+function olderOf({sessionCount, sessions}: Snapshot): string[] {
+  return sessionCount > sessions.length ? [`+${plural(sessionCount - sessions.length, 'older session')}`] : []
 }
