@@ -153,13 +153,32 @@ describe('the files that scripts read', () => {
 
   it('opens a record of format 1, also in a project that has moved', async () => {
     fs.cpSync(join(CHECKOUT, 'test/fixtures/store-v1'), box.path('.agents/results'), {recursive: true})
-    const run = await box.json(['run:output', 'latest'])
-    expect(run).to.include({
-      id: 'sprint/backend',
+    expect(await box.json(['run:output', 'sprint/first'])).to.include({
       status: 'completed',
       answer: 'DONE',
-      log: box.path('.agents/results/sprint/backend.log'),
+      log: box.path('.agents/results/sprint/first.log'),
     })
-    expect((await box.oma(['run:logs', 'sprint'])).stdout).to.include('> Write')
+    const {runs} = await box.json(['run:list', 'sprint'])
+    expect(runs.map(({status, reason}) => `${status} ${reason}`)).to.eql([
+      'completed null',
+      'failed check',
+      'skipped dependency',
+    ])
+    expect((await box.oma(['run:logs', 'sprint/first'])).stdout).to.include('> Write')
+    expect((await box.oma(['run:diff', 'sprint/first'])).stdout).to.include('+hello')
+    expect(await box.json(['stats'])).to.include({tasks: 3})
+  })
+
+  it('resumes a task of format 1', async () => {
+    fs.cpSync(join(CHECKOUT, 'test/fixtures/store-v1'), box.path('.agents/results'), {recursive: true})
+    for (const file of ['first.task.json', 'first.run.json']) {
+      const path = `.agents/results/sprint/${file}`
+      box.write({[path]: box.read(path).replaceAll('/workspace', box.root)})
+    }
+    box.commitAll()
+    box.vendor('claude', `fs.writeFileSync('hello.txt', 'again'); await answer('ok')`)
+    const run = await box.json(['run:resume', 'sprint/first', 'More'])
+    expect(run).to.include({status: 'completed', resumedFrom: 'sprint/first'})
+    expect(run.checks.map(({name}) => name)).to.eql(['test -e hello.txt'])
   })
 })
