@@ -1,14 +1,14 @@
 import {Flags} from '@oclif/core'
 import {OmaError} from '../lib/base/errors.js'
 import {OmaCommand, type Reply} from '../lib/cli/base-command.js'
+import {guideInstall} from '../lib/cli/guide-install.js'
+import {pointOutRivals} from '../lib/cli/rivals.js'
 import {applyPack} from '../lib/pack/apply.js'
 import {PRESET_NAMES, STACKS} from '../lib/pack/presets.js'
 import {SOURCE_FORMS} from '../lib/pack/registry/source.js'
 import {findRivals} from '../lib/pack/rivals.js'
 import {surveyProject} from '../lib/pack/survey.js'
-import {guideInstall} from '../lib/views/guide-install.js'
 import {renderInstall} from '../lib/views/pack.js'
-import {pointOutRivals} from '../lib/views/rivals.js'
 
 export default class Install extends OmaCommand {
   static override summary = 'Set this project up with role agents, skills and a config.'

@@ -1,11 +1,11 @@
 import {Flags} from '@oclif/core'
 import {OmaCommand, type Reply} from '../lib/cli/base-command.js'
+import {pointOutRivals} from '../lib/cli/rivals.js'
 import {applyPack} from '../lib/pack/apply.js'
 import {SOURCE_FORMS} from '../lib/pack/registry/source.js'
 import {findRivals} from '../lib/pack/rivals.js'
 import {surveyProject} from '../lib/pack/survey.js'
 import {renderUpdate} from '../lib/views/pack.js'
-import {pointOutRivals} from '../lib/views/rivals.js'
 
 export default class Update extends OmaCommand {
   static override summary = "Bring this project's agents and skills up to date."

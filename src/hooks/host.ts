@@ -1,7 +1,7 @@
 import type {Hook} from '@oclif/core'
 import {pluginsOf} from '../lib/cli/plugins.js'
+import {perform} from '../lib/engine/perform.js'
 import type {Host} from '../lib/executors/contract.js'
-import {perform} from '../lib/executors/perform.js'
 import {findProjectRoot} from '../lib/project/root.js'
 import {VendorRegistry} from '../lib/vendors/registry.js'
 

@@ -1,7 +1,7 @@
 import {Flags, type Interfaces} from '@oclif/core'
 import {OmaError} from '../base/errors.js'
 import {MAX_CONCURRENCY} from '../project/config.js'
-import {ISOLATIONS, MAX_REPAIRS, type RunSettings} from '../tasks/settings.js'
+import {ISOLATIONS, MAX_REPAIRS, type RunSettings} from '../project/task-settings.js'
 import {agentsFlag, durationFlag} from './inputs.js'
 
 const amountFlag = Flags.custom<number>({

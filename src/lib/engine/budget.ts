@@ -1,7 +1,7 @@
 import {OmaError} from '../base/errors.js'
+import type {RunSettings} from '../project/task-settings.js'
 import {isFinished, type Run} from '../runs/record.js'
 import type {RunStore} from '../runs/store.js'
-import type {RunSettings} from '../tasks/settings.js'
 import type {VendorChoice} from '../vendors/choose-vendor.js'
 
 type Caps = Pick<RunSettings, 'budgetUsd' | 'budgetTokens'>

@@ -6,7 +6,7 @@ import {OmaError} from '../base/errors.js'
 import {slugOf} from '../base/slug.js'
 import {oneLine} from '../base/text.js'
 import type {Project} from '../project/project.js'
-import {WITHOUT_CHECKS} from '../tasks/settings.js'
+import {WITHOUT_CHECKS} from '../project/task-settings.js'
 import {makePlan, type PlanOptions} from './make-plan.js'
 import {supervise} from './supervisor.js'
 

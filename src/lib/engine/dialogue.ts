@@ -1,6 +1,6 @@
 import type {RunStore} from '../runs/store.js'
-import {addUsage, NO_USAGE} from '../vendors/adapters/usage.js'
 import type {VendorChoice} from '../vendors/choose-vendor.js'
+import {addUsage, NO_USAGE} from '../vendors/usage.js'
 import {type Attempt, type AttemptSetting, runAttempt} from './attempt.js'
 import type {Spending} from './budget.js'
 import {isCoolingDown, isVendorsFault, noteOutcome} from './cooldown.js'

@@ -1,7 +1,7 @@
 import type {Shell} from '../process/shell.js'
 import {loadConfig, type ProjectConfig} from '../project/config.js'
+import type {RunSettings} from '../project/task-settings.js'
 import type {CheckRecord, Outcome, Run} from '../runs/record.js'
-import type {RunSettings} from '../tasks/settings.js'
 import type {Check} from '../verify/report.js'
 import {trimOutput} from '../verify/trim.js'
 import type {Checks} from '../worktrees/merge-back.js'

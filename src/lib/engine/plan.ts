@@ -1,6 +1,6 @@
 import type {Executor} from '../executors/contract.js'
+import type {RunSettings} from '../project/task-settings.js'
 import type {WorkState} from '../runs/record.js'
-import type {RunSettings} from '../tasks/settings.js'
 import type {VendorChoice} from '../vendors/choose-vendor.js'
 import {buildCommandLine, type CommandLine} from '../vendors/command-line.js'
 import type {Access, Usage} from '../vendors/contract.js'

@@ -1,7 +1,7 @@
 import type {Agent} from '../agents/definition.js'
 import type {Conversation, PlannedTask} from '../engine/plan.js'
+import type {RunSettings} from '../project/task-settings.js'
 import type {Access} from '../vendors/contract.js'
-import type {RunSettings} from './settings.js'
 
 export const MAX_TASKS = 10_000
 

@@ -1,7 +1,7 @@
 import {OmaError} from '../base/errors.js'
 import {type DiffRange, diffOf} from '../git/review-diff.js'
+import {WITHOUT_CHECKS} from '../project/task-settings.js'
 import type {TaskRequest} from './request.js'
-import {WITHOUT_CHECKS} from './settings.js'
 
 /** About 100,000 tokens, which leaves every vendor's model room to work. */
 const MAX_DIFF_CHARACTERS = 400_000

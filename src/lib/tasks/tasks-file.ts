@@ -6,8 +6,8 @@ import {listOf, mapping, text, yesOrNo} from '../base/schema.js'
 import {shellWord} from '../base/text.js'
 import {YamlFile} from '../base/yaml-file.js'
 import {concurrencySchema, fileAccessSchema, vendorChoiceSchema} from '../project/config.js'
+import {settingsFrom, settingsShape} from '../project/task-settings.js'
 import type {TaskRequest} from './request.js'
-import {settingsFrom, settingsShape} from './settings.js'
 
 const taskSchema = mapping(
   {

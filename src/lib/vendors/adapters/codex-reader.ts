@@ -1,10 +1,10 @@
 import type {OutputReader, ToolKind, Usage, VendorEvent} from '../contract.js'
+import {NO_USAGE, usageSince} from '../usage.js'
 import {failure, reasonOf} from './failure.js'
 import {briefOf, countOf, type Fields, fieldsOf, listOf, parseLine, textOf} from './json.js'
 import {RecentMap} from './recent.js'
 import {unknownSession} from './resume.js'
 import type {Outcome} from './tool-calls.js'
-import {NO_USAGE, usageSince} from './usage.js'
 
 interface Call {
   tool: string

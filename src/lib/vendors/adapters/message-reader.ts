@@ -1,4 +1,5 @@
 import type {OutputReader, Usage, VendorEvent} from '../contract.js'
+import {NO_USAGE} from '../usage.js'
 import {failure, reasonOf} from './failure.js'
 import {briefOf, countOf, type Fields, fieldsOf, isFields, listOf, parseLine, textOf} from './json.js'
 import {MessageUsage} from './message-usage.js'
@@ -6,7 +7,6 @@ import {RecentMap} from './recent.js'
 import {unknownSession} from './resume.js'
 import {ToolCalls} from './tool-calls.js'
 import type {ToolNames} from './tool-limit.js'
-import {NO_USAGE} from './usage.js'
 
 /** Where the vendors that print `system`, `assistant`, `user` and `result` events differ. */
 export interface Dialect {

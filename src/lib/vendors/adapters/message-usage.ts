@@ -1,7 +1,7 @@
 import type {Usage, VendorEvent} from '../contract.js'
+import {addUsage, NO_USAGE, sum, usageSince} from '../usage.js'
 import {briefOf, countOf, type Fields, fieldsOf, listOf} from './json.js'
 import {RecentMap} from './recent.js'
-import {addUsage, NO_USAGE, sum, usageSince} from './usage.js'
 
 /** Token totals of a message stream: added up from messages while it runs, then taken from its result. */
 export class MessageUsage {

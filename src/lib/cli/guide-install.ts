@@ -1,9 +1,9 @@
 import {intro, multiselect, outro, select, text} from '@clack/prompts'
 import {printable} from '../base/text.js'
-import {answerTo} from '../cli/ask.js'
 import type {Choices} from '../pack/apply.js'
 import {PRESET_NAMES, PRESETS, STACKS, usesStack} from '../pack/presets.js'
 import type {Survey} from '../pack/survey.js'
+import {answerTo} from './ask.js'
 
 /** Asks for what the flags left open. Enter takes what was found. */
 export async function guideInstall(survey: Survey, given: Choices): Promise<Choices> {

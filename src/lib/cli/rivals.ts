@@ -1,7 +1,7 @@
 import {OmaError} from '../base/errors.js'
-import {askYesNo} from '../cli/ask.js'
 import type {Rival} from '../pack/rivals.js'
-import {shortPath} from './agents.js'
+import {shortPath} from '../views/agents.js'
+import {askYesNo} from './ask.js'
 
 /** Points the rivals out, and asks whether to go on where there is someone to ask. */
 export async function pointOutRivals(rivals: Rival[], notify: (line: string) => void, ask: boolean): Promise<void> {

@@ -5,9 +5,16 @@ import {OmaError} from '../base/errors.js'
 import {isInside, MEGABYTE} from '../base/files.js'
 import {slugOf} from '../base/slug.js'
 import {withTempFolder} from '../base/temp-folder.js'
-import {makePlan} from '../engine/make-plan.js'
-import type {Plan} from '../engine/plan.js'
-import {type Supervision, supervise} from '../engine/supervisor.js'
+import type {Host, Job, JobResult} from '../executors/contract.js'
+import {
+  type Facts,
+  MESSAGES_VERSION,
+  type Payload,
+  type Report,
+  SHARED_FACTS,
+  type Update,
+} from '../executors/messages.js'
+import {lendVerifyConfig} from '../executors/verify-config.js'
 import {Repository} from '../git/repository.js'
 import type {Project} from '../project/project.js'
 import {readEvents, readRunFile} from '../runs/follow.js'
@@ -15,9 +22,9 @@ import type {Outcome, RunRecord, WorkState} from '../runs/record.js'
 import {RunStore} from '../runs/store.js'
 import {Work} from '../worktrees/work.js'
 import {newWorktreePath, Worktree} from '../worktrees/worktree.js'
-import type {Host, Job, JobResult} from './contract.js'
-import {type Facts, MESSAGES_VERSION, type Payload, type Report, SHARED_FACTS, type Update} from './messages.js'
-import {lendVerifyConfig} from './verify-config.js'
+import {makePlan} from './make-plan.js'
+import type {Plan} from './plan.js'
+import {type Supervision, supervise} from './supervisor.js'
 
 const FACTS_EVERY_MS = 200
 const MAX_LOG_BYTES = 16 * MEGABYTE

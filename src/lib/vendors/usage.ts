@@ -1,4 +1,4 @@
-import type {Usage} from '../contract.js'
+import type {Usage} from './contract.js'
 
 export const NO_USAGE: Usage = {inputTokens: null, cachedTokens: null, outputTokens: null, costUsd: null}
 
