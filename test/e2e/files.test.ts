@@ -169,12 +169,23 @@ describe('the files that scripts read', () => {
     expect(await box.json(['stats'])).to.include({tasks: 3})
   })
 
+  it('never resumes or merges into the project that this one is a copy of', async () => {
+    box.commitAll()
+    box.vendor('claude', `fs.writeFileSync(stdin.split('\\n').at(-1), ''); await answer('ok')`)
+    await box.json(['agent:spawn', 'qa', 'first', 'here'])
+    await box.json(['agent:spawn', 'qa', 'kept', 'apart', '--isolation', 'worktree', '--no-merge'])
+    fs.cpSync(box.root, box.path('../copy'), {recursive: true})
+    const inCopy = {cwd: '../copy'}
+    expect(await box.json(['run:resume', 'here', 'second'], inCopy)).to.include({status: 'completed'})
+    const {error, hint} = await box.json(['run:merge', 'apart'], inCopy)
+    expect(error).to.include('moved or copied')
+    await box.shell(hint.replace('Take its work with: ', ''), inCopy)
+    for (const file of ['second', 'kept'])
+      expect([box.exists(file), box.exists(`../copy/${file}`)]).to.eql([false, true])
+  })
+
   it('resumes a task of format 1', async () => {
     fs.cpSync(join(CHECKOUT, 'test/fixtures/store-v1'), box.path('.agents/results'), {recursive: true})
-    for (const file of ['first.task.json', 'first.run.json']) {
-      const path = `.agents/results/sprint/${file}`
-      box.write({[path]: box.read(path).replaceAll('/workspace', box.root)})
-    }
     box.commitAll()
     box.vendor('claude', `fs.writeFileSync('hello.txt', 'again'); await answer('ok')`)
     const run = await box.json(['run:resume', 'sprint/first', 'More'])

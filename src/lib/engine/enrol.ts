@@ -44,7 +44,7 @@ export function enrol(
 }
 
 function claimIds(store: RunStore, session: string, tasks: PlannedTask[], ids: Map<number, string>): void {
-  const claim = (id: string, task: PlannedTask): boolean => store.claim(session, id, toStoredTask(task))
+  const claim = (id: string, task: PlannedTask): boolean => store.claim(session, id, toStoredTask(task, store.root))
 
   // Given ids go first, so that a default never takes one of them.
   for (const [position, task] of tasks.entries()) {

@@ -63,7 +63,7 @@ export class LiveRun implements Job {
   restore(): void {
     const {store, task} = this.setting
     store.save(this.record)
-    store.claim(this.record.session, this.record.task, toStoredTask(task))
+    store.claim(this.record.session, this.record.task, toStoredTask(task, store.root))
   }
 
   private async carryOut(): Promise<Outcome> {

@@ -13,7 +13,7 @@ import {withWorktreeLock} from '../worktrees/worktree.js'
 import {Gate, hasChecks} from './gate.js'
 import {WorktreeSite} from './in-worktree.js'
 import {withOwnShell} from './own-shell.js'
-import {readStoredTask} from './stored-task.js'
+import {taskHere} from './stored-task.js'
 
 export interface MergeReport {
   run: RunRecord
@@ -65,7 +65,7 @@ async function mergeAlone(store: RunStore, asked: RunRecord, withMarkers: boolea
     )
   if (record.merged) return {run: record, conflicts: []}
 
-  const task = readStoredTask(store, record)
+  const task = taskHere(store, record)
   const update = (progress: Partial<Run>): void => store.save(Object.assign(record, progress, {activity: null}))
   return withTempFolder((scratch) =>
     withOwnShell(async (shell, signal) => {

@@ -9,7 +9,7 @@ import {ANY_VENDOR} from '../vendors/registry.js'
 import {addUsage, NO_USAGE} from '../vendors/usage.js'
 import {withAnswers} from './carry-out.js'
 import type {Conversation} from './plan.js'
-import {readStoredTask} from './stored-task.js'
+import {readStoredTask, taskHere} from './stored-task.js'
 
 const GO_ON = 'Continue the task from where you left off.'
 const REPAIR = 'Fix the cause, without weakening a check or a test. Then give your whole report again.'
@@ -70,7 +70,7 @@ export class Resumer {
         `Wait for it with "oma run:wait ${shellWord(busy.id)}", or stop it.`,
       )
 
-    const task = readStoredTask(this.store, run)
+    const task = taskHere(this.store, run)
     const chain = this.chainTo(run)
     const said = chain.filter(({attempts}) => attempts > 0)
     const last = said.at(-1)
@@ -103,7 +103,7 @@ export class Resumer {
         worker: last?.worker ?? null,
         needsEarlier: this.neededBy(run).flatMap((needed) => (needed.status === 'completed' ? needed.task : [])),
         conversation: {thread: last ? this.threadOf(last) : null, turns: said.map((earlier) => this.turnOf(earlier))},
-        work: inWorktree.at(-1)?.owner?.work ?? task.work,
+        work: task.root === this.store.root ? (inWorktree.at(-1)?.owner?.work ?? task.work) : null,
       },
     }
   }
