@@ -139,7 +139,21 @@ describe('oma mcp', () => {
       expect(box.survivors()).to.eql([])
       box.vendor('claude', `await answer('again')`)
       expect(await mcp.call('resume', {target: 's', ...WAIT})).to.deep.include({done: true, counts: {completed: 2}})
-      expect((await mcp.call('resume', {target: 's'})).runs).to.have.length(4)
+      const {runs, note} = await mcp.call('resume', {target: 's'})
+      expect(runs).to.have.length(4)
+      expect(note).to.include('Nothing was started')
+    })
+
+    it('do not give the end of one run as that of its session', async () => {
+      await start('await hang()')
+      await start('await hang()')
+      for (const tool of ['stop', 'status']) {
+        const report = await mcp.call(tool, {target: 's/qa'})
+        expect(report).to.include({done: true}).and.not.have.any.keys('session', 'counts')
+        expect(report.runs.map(({id, status}) => `${id} ${status}`)).to.eql(['s/qa stopped'])
+      }
+      expect(await mcp.call('status', {target: 's'})).to.include({session: 's', done: false})
+      await mcp.call('stop', {target: 's'})
     })
 
     it("resume a run in the vendor's conversation", async () => {
@@ -367,8 +381,7 @@ describe('oma mcp', () => {
         'Cannot read .agents/results/s/cut.run.json: it is cut short or damaged.',
       ])
       expectError(await mcp.call('resume', {target: 's/cut'}), 'storage', 'Cannot read')
-      const {isError, status} = await mcp.call('output', {run: 's/odd'})
-      expect(isError || status === 'crashed').to.equal(true)
+      expect((await mcp.call('output', {run: 's/odd'})).message).to.include('its "checks" is damaged')
       expect((await mcp.call('status', {target: 's'})).runs).to.have.length(3)
       expect(await mcp.call('output', {run: 's/good'})).to.include({status: 'completed'})
     })

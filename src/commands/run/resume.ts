@@ -3,9 +3,8 @@ import {optionalArg, requiredArg} from '../../lib/cli/inputs.js'
 import {concurrencyFlag, runFlags} from '../../lib/cli/run-flags.js'
 import {planReply} from '../../lib/cli/run-replies.js'
 import {startWork} from '../../lib/cli/start.js'
-import {Resumer} from '../../lib/engine/resume.js'
-import {clearAfterCrash} from '../../lib/runs/crash.js'
-import {reportOn, selectRun, selectRuns} from '../../lib/runs/select.js'
+import {resumptionOf} from '../../lib/mcp/resume-target.js'
+import {reportOn} from '../../lib/runs/select.js'
 import {RunStore} from '../../lib/runs/store.js'
 import {readPrompt} from '../../lib/tasks/prompt.js'
 
@@ -29,15 +28,11 @@ export default class RunResume extends OmaCommand {
   protected async reply(): Promise<Reply> {
     const {args, flags} = await this.parse(RunResume)
     const store = new RunStore(this.root)
-    const selected = selectRuns(store, args.target)
-    const [{session}] = selected
-    // What a dead supervisor left running must not work beside its successor.
-    if (!flags['dry-run']) await clearAfterCrash(store, selected)
-    const resumer = new Resumer(store, session, flags.access)
-    const isPlan = selected.length > 1 && args.prompt === undefined
-    const requests = isPlan
-      ? resumer.forSession()
-      : [resumer.forRun(selectRun(store, args.target), args.prompt && (await readPrompt(args.prompt)))]
+    const {session, selected, isPlan, requests} = await resumptionOf(store, args.target, {
+      prompt: args.prompt && (await readPrompt(args.prompt)),
+      access: flags.access,
+      dryRun: flags['dry-run'],
+    })
     if (requests.length === 0) return planReply(reportOn(store, selected))
     return startWork(requests, {
       project: this.project,

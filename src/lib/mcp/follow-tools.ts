@@ -1,7 +1,7 @@
 import * as z from 'zod/mini'
 import {recentRuns, selectRun, selectRuns} from '../runs/select.js'
 import {described, offset, optional, waitSeconds} from './inputs.js'
-import {listReport, runReport, sessionReport} from './reports.js'
+import {listReport, runReport, targetReport} from './reports.js'
 import {defineTool} from './tool.js'
 import {waitWithin} from './wait.js'
 
@@ -27,7 +27,11 @@ export const status = defineTool({
     const before = selectRuns(store, target)
     const after = await waitWithin(call, before, wait_seconds)
     // Runs may have joined the session meanwhile.
-    return sessionReport(after !== before && target === before[0].session ? selectRuns(store, target) : after, offset)
+    return targetReport(
+      target,
+      after !== before && target === before[0].session ? selectRuns(store, target) : after,
+      offset,
+    )
   },
 })
 

@@ -31,6 +31,13 @@ export function runReport(root: string, run: Run, offset = 0): object {
   }
 }
 
+/** One run's end must not read as that of its session, where others may be at work. */
+export function targetReport(target: string, runs: Run[], offset = 0): object {
+  const [run] = runs
+  if (!run || !target.endsWith(`/${run.task}`)) return sessionReport(runs, offset)
+  return {done: isFinished(run), ...listReport(runs, 0, afterRun(run) ?? 'Call output with its id for its answer.')}
+}
+
 export function sessionReport(runs: Run[], offset = 0): object {
   const current = withoutResumed(runs)
   const counts = STATUSES.map((status) => [status, current.filter((run) => run.status === status).length || undefined])

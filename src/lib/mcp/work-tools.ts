@@ -2,15 +2,14 @@ import * as z from 'zod/mini'
 import {Catalogue} from '../agents/catalogue.js'
 import {refuseOversized} from '../base/files.js'
 import {chooseAgent} from '../engine/delegate.js'
-import {Resumer} from '../engine/resume.js'
 import {MAX_CONCURRENCY} from '../project/config.js'
-import {clearAfterCrash} from '../runs/crash.js'
 import type {RunRecord} from '../runs/record.js'
-import {selectRun, selectRuns} from '../runs/select.js'
+import {selectRuns} from '../runs/select.js'
 import {stopRuns} from '../runs/stop.js'
 import {agentBrief} from './agents-tool.js'
 import * as inputs from './inputs.js'
-import {runReport, sessionReport} from './reports.js'
+import {runReport, sessionReport, targetReport} from './reports.js'
+import {resumptionOf} from './resume-target.js'
 import {requestOf, settingsOf, startRuns} from './start.js'
 import {type Call, defineTool, onlyKeys} from './tool.js'
 import {waitWithin} from './wait.js'
@@ -85,15 +84,9 @@ export const resume = defineTool({
     wait_seconds: waitSeconds,
   },
   async run({target, prompt, vendor, access, wait_seconds, ...settings}, call) {
-    const {store} = call
-    const selected = selectRuns(store, target)
-    const [{session}] = selected
-    // What a dead supervisor left running must not work beside its successor.
-    await clearAfterCrash(store, selected)
-    const resumer = new Resumer(store, session, access)
-    const isPlan = selected.length > 1 && prompt === undefined
-    const requests = isPlan ? resumer.forSession() : [resumer.forRun(selectRun(store, target), prompt)]
-    if (requests.length === 0) return sessionReport(selected)
+    const {session, selected, isPlan, requests} = await resumptionOf(call.store, target, {prompt, access})
+    if (requests.length === 0)
+      return {note: 'Nothing was started, because every task has completed.', ...sessionReport(selected)}
     const runs = await startRuns(call, requests, {
       session,
       sessionPrefix: 'session',
@@ -110,7 +103,7 @@ export const stop = defineTool({
     'Stop a run or a whole session, and every process that it started. Files that were changed stay as they are, and resume can take the work up again.',
   annotations: {idempotentHint: true, openWorldHint: false},
   input: {target},
-  run: async ({target}, {store}) => sessionReport(await stopRuns(store, selectRuns(store, target))),
+  run: async ({target}, {store}) => targetReport(target, await stopRuns(store, selectRuns(store, target))),
 })
 
 async function reportOnOne(call: Call, runs: RunRecord[], seconds?: number): Promise<object> {
