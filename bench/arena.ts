@@ -1,9 +1,15 @@
-import {execFileSync} from 'node:child_process'
+import {execFileSync, spawnSync} from 'node:child_process'
 import {mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync} from 'node:fs'
 import {tmpdir} from 'node:os'
 import {dirname, join} from 'node:path'
 import {findProgram} from '../src/lib/process/find-program.js'
 
+export interface Finished {
+  stdout: string
+  exitCode: number | null
+}
+
+const TIME_LIMIT_MS = 300_000
 const SYSTEM_TOOLS = ['git', 'sh', 'cat', 'head', 'sleep', 'yes', 'tr']
 const CAPTURE = join(import.meta.dirname, '../test/fixtures/captures/claude-success.jsonl')
 
@@ -53,6 +59,33 @@ export class Arena {
   git(...args: string[]): void {
     const identity = ['-c', 'user.name=Bench', '-c', 'user.email=bench@example.com', '-c', 'gc.auto=0']
     execFileSync('git', [...identity, ...args], {cwd: this.project, env: this.env, stdio: 'ignore'})
+  }
+
+  run(args: string[]): Finished {
+    // Through a shell that forks, because a child of this process would inherit its peak memory.
+    const {stdout, status} = spawnSync('/bin/sh', ['-c', '"$@"; exit $?', 'sh', ...args], {
+      cwd: this.project,
+      env: this.env,
+      encoding: 'utf8',
+      maxBuffer: 1 << 30,
+      timeout: TIME_LIMIT_MS,
+      stdio: ['ignore', 'pipe', 'ignore'],
+    })
+    return {stdout, exitCode: status}
+  }
+
+  /** The peak memory, in MB, of the Node process that `start` runs with the given flags. */
+  peakOf(start: (nodeFlags: string[]) => void): number {
+    const probe = join(this.base, 'peak.cjs')
+    const report = JSON.stringify(`${probe}.txt`)
+    writeFileSync(
+      probe,
+      `process.on('exit', () => require('fs').writeFileSync(${report}, String(process.resourceUsage().maxRSS)))`,
+    )
+    // A shell script that starts no Node leaves this as it is.
+    writeFileSync(`${probe}.txt`, '0')
+    start(['--require', probe])
+    return (Number(readFileSync(`${probe}.txt`, 'utf8')) * 1024) / 1e6
   }
 
   remove(): void {

@@ -1,12 +1,7 @@
-import type {Arena} from './arena.js'
+import type {Arena, Finished} from './arena.js'
 
 export type Peer = 'oh-my-agent' | 'oh-my-ag' | 'rulesync'
 export type Tool = 'oma' | 'sh' | Peer
-
-export interface Finished {
-  stdout: string
-  exitCode: number | null
-}
 
 export interface Job {
   name: string

@@ -1,5 +1,6 @@
 // `npm run bench` runs every job; `npm run bench -- spawn` those whose name holds the word.
 import {cpus} from 'node:os'
+import {benchCommands} from './commands.js'
 import {benchDashboard} from './dashboard.js'
 import {AGENT_JOBS} from './jobs/agents.js'
 import {DOCTOR_JOBS} from './jobs/doctor.js'
@@ -9,7 +10,7 @@ import {RUN_JOBS} from './jobs/runs.js'
 import {VERIFY_JOBS} from './jobs/verify.js'
 import {WORKTREE_JOBS} from './jobs/worktree.js'
 import {benchMcp} from './mcp.js'
-import {type Measurement, measure} from './measure.js'
+import {figures, type Measurement, measure} from './measure.js'
 import {benchQueue} from './queue.js'
 
 const words = process.argv.slice(2)
@@ -22,8 +23,6 @@ const jobs = [
   ...WORKTREE_JOBS,
   ...REPORT_JOBS,
 ].filter(({name}) => words.length === 0 || words.some((word) => name.includes(word)))
-const figures = ({medianMs, peakMegabytes}: Measurement): string =>
-  `${Math.round(medianMs)} ms, ${Math.round(peakMegabytes)} MB`
 
 console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0]?.model}. Median time, peak memory.`)
 console.log("The ratio is the other's time over oma's: above 1, oma is faster.\n")
@@ -36,6 +35,7 @@ for (const job of jobs) {
     .map((other) => `${other.name}: ${figures(other)} (${(other.medianMs / own.medianMs).toFixed(2)}x)`)
   console.log(`| ${job.name} | ${figures(own)} | ${others.join('; ')} |`)
 }
+if (words.length === 0 || words.includes('commands')) benchCommands()
 if (words.length === 0 || words.includes('mcp')) await benchMcp()
 if (words.length === 0 || words.includes('dashboard')) await benchDashboard()
 if (words.length === 0 || words.includes('queue')) await benchQueue()

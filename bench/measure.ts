@@ -1,9 +1,7 @@
-import {spawnSync} from 'node:child_process'
-import {readFileSync, writeFileSync} from 'node:fs'
 import {join} from 'node:path'
 import {installPinned, PINNED} from '../scripts/pinned.js'
 import {Arena} from './arena.js'
-import type {Finished, Job, Tool} from './job.js'
+import type {Job, Tool} from './job.js'
 
 export interface Measurement {
   name: string
@@ -12,7 +10,6 @@ export interface Measurement {
 }
 
 export const OMA = join(import.meta.dirname, '../bin/run.js')
-const TIME_LIMIT_MS = 300_000
 
 /** Times the tools in turns, so that a busy moment hits all of them. */
 export async function measure(job: Job): Promise<Measurement[]> {
@@ -56,17 +53,10 @@ class Contender {
   /** Prepares, and returns the peak memory of an untimed round. */
   warmUp(): number {
     const {arena} = this
-    this.job.prepare?.(arena, (args) => this.run([process.execPath, this.script, ...args]), this.tool)
+    this.job.prepare?.(arena, (args) => arena.run([process.execPath, this.script, ...args]), this.tool)
     arena.git('add', '-A')
     arena.git('commit', '-qm', 'Start')
-    const probe = join(arena.base, 'peak.cjs')
-    const report = JSON.stringify(`${probe}.txt`)
-    writeFileSync(
-      probe,
-      `process.on('exit', () => require('fs').writeFileSync(${report}, String(process.resourceUsage().maxRSS)))`,
-    )
-    this.round(0, ['--require', probe])
-    return (Number(readFileSync(`${probe}.txt`, 'utf8')) * 1024) / 1e6
+    return arena.peakOf((nodeFlags) => this.round(0, nodeFlags))
   }
 
   time(round: number): void {
@@ -79,7 +69,7 @@ class Contender {
     arena.takeLaunches()
     const startedAt = Date.now()
     const started = performance.now()
-    const finished = this.run(
+    const finished = arena.run(
       tool === 'sh'
         ? ['/usr/bin/env', `NODE_OPTIONS=${nodeFlags.join(' ')}`, 'sh', '-c', this.script]
         : [process.execPath, ...nodeFlags, this.script, ...(job.commands[tool]?.(round) ?? [])],
@@ -88,20 +78,10 @@ class Contender {
     if (job.didTheJob(finished, arena, tool)) return job.doneAt ? job.doneAt(arena) - startedAt : elapsed
     throw new Error(`${tool} did not do "${job.name}" (exit ${finished.exitCode}): ${finished.stdout.slice(-500)}`)
   }
+}
 
-  private run(args: string[]): Finished {
-    const {project: cwd, env} = this.arena
-    // Through a shell that forks, because a child of this process would inherit its peak memory.
-    const {stdout, status} = spawnSync('/bin/sh', ['-c', '"$@"; exit $?', 'sh', ...args], {
-      cwd,
-      env,
-      encoding: 'utf8',
-      maxBuffer: 1 << 30,
-      timeout: TIME_LIMIT_MS,
-      stdio: ['ignore', 'pipe', 'ignore'],
-    })
-    return {stdout, exitCode: status}
-  }
+export function figures({medianMs, peakMegabytes}: Omit<Measurement, 'name'>): string {
+  return `${Math.round(medianMs)} ms, ${Math.round(peakMegabytes)} MB`
 }
 
 export function median(values: number[]): number {

@@ -14,7 +14,7 @@ function agents(count: number, folder: string, extraKeys: string): Record<string
   return Object.fromEntries(files)
 }
 
-const ownAgents = (count: number): Record<string, string> =>
+export const ownAgents = (count: number): Record<string, string> =>
   agents(count, '.agents/agents', 'tools: Read, Grep, Bash\nmodel: inherit')
 
 export const AGENT_JOBS: Job[] = [

@@ -1,7 +1,7 @@
 import {rmSync} from 'node:fs'
 import {join} from 'node:path'
 import type {Arena} from '../arena.js'
-import type {Job, Tool} from '../job.js'
+import type {Job, Peer, Tool} from '../job.js'
 
 const spawn = {
   oma: (round: number) => ['agent:spawn', 'backend', 'Do it', `s${round}`, '-m', 'claude'],
@@ -39,7 +39,7 @@ function instantTasks(count: number, commands: Job['commands'], variant = ''): J
   }
 }
 
-function monorepo(packages: number): Record<string, string> {
+export function monorepo(packages: number): Record<string, string> {
   const files = Array.from({length: packages}, (_, index) => [
     [`packages/lib-${index}/package.json`, `{"name": "lib-${index}", "main": "src/0.js"}`],
     ...Array.from({length: 20}, (_, file) => [`packages/lib-${index}/src/${file}.js`, `export default ${file}\n`]),
@@ -51,13 +51,40 @@ function monorepo(packages: number): Record<string, string> {
   }
 }
 
-export const RUN_JOBS: Job[] = [
-  {
-    name: '--version',
+function printing(argument: string, proof: string, peers: Peer[]): Job {
+  return {
+    name: argument,
     rounds: 21,
-    commands: {oma: () => ['--version'], 'oh-my-agent': () => ['--version'], 'oh-my-ag': () => ['--version']},
-    didTheJob: ({stdout}) => /^\d+\./.test(stdout),
-  },
+    commands: Object.fromEntries(['oma', ...peers].map((tool) => [tool, () => [argument]])),
+    didTheJob: ({stdout}) => stdout.includes(proof),
+  }
+}
+
+/** Four rounds of four tasks. Each needs two of the round before, and one chain of 3-second tasks is the longest path. */
+function timedGraph(): Job {
+  const tasks = Array.from({length: 16}, (_, index) => {
+    const [round, lane] = [Math.floor(index / 4), index % 4]
+    const needs = round === 0 ? [] : [lane, (lane + 1) % 4].map((other) => `t${round - 1}-${other}`)
+    return {agent: 'backend', id: `t${round}-${lane}`, task: lane === 0 ? 'Long' : 'Short', needs}
+  })
+  return {
+    name: 'a graph of 16 timed tasks',
+    rounds: 3,
+    commands: {oma: parallel.oma},
+    byHand: {name: 'its critical path', script: 'sleep 12'},
+    prepare(arena) {
+      arena.write({'tasks.yaml': JSON.stringify({tasks})})
+      arena.vendor('case $(cat) in *Long*) sleep 3 ;; *) sleep 1 ;; esac')
+    },
+    reset: forgetRuns,
+    didTheJob: (finished, arena, tool) => launched(tool === 'oma' ? tasks.length : 0)(finished, arena, tool),
+  }
+}
+
+export const RUN_JOBS: Job[] = [
+  printing('--version', '.0', ['oh-my-agent', 'oh-my-ag']),
+  printing('--help', 'doctor', ['oh-my-agent', 'oh-my-ag']),
+  printing('describe', 'doctor', ['oh-my-agent', 'oh-my-ag']),
   {
     name: 'agent:status',
     rounds: 21,
@@ -81,6 +108,7 @@ export const RUN_JOBS: Job[] = [
   instantTasks(200, {...parallel, oma: inPlace}),
   instantTasks(2000, {oma: inPlace}),
   instantTasks(200, parallel, ', a worktree each'),
+  timedGraph(),
   {
     name: '500 MB of vendor output',
     rounds: 3,
