@@ -2,12 +2,21 @@ import {expect} from 'chai'
 import fc from 'fast-check'
 import stringWidth from 'string-width'
 import {newRecord} from '../../src/lib/runs/record.js'
+import {totalsOf} from '../../src/lib/views/run-facts.js'
 import {renderRunTable} from '../../src/lib/views/run-table.js'
 import {forAll} from '../support/property.js'
 
 const plain = (_style, text) => text
 const run = (facts) => newRecord({session: 's', task: 'api', agent: 'backend', vendor: 'claude', ...facts})
 const ago = (seconds) => new Date(Date.now() - seconds * 1000).toISOString()
+
+describe('the totals of runs', () => {
+  it('says "at least" when a run that started reported nothing', () => {
+    const known = run({startedAt: ago(1), usage: {inputTokens: 10, outputTokens: 5, costUsd: 1}})
+    expect(totalsOf([known, run({})])).to.eql(['15 tokens', '$1.00'])
+    expect(totalsOf([known, run({startedAt: ago(1)})])).to.eql(['at least 15 tokens', 'at least $1.00'])
+  })
+})
 
 describe('the run table', () => {
   it('shows state, time, tokens, activity and how long a run has been silent', () => {

@@ -1,11 +1,11 @@
 import {lstatSync, mkdirSync} from 'node:fs'
 import {join} from 'node:path'
 import {replaceFile} from '../base/files.js'
+import {withinProject} from '../base/within-project.js'
 import {textOrNothing} from '../project/workspaces/markers.js'
 import {timestamp} from '../runs/names.js'
 import {memoriesDir} from '../runs/result-file.js'
 import {BOARD_FILE, memoryFiles, SESSION_FILE} from './templates.js'
-import {withinProject} from '../base/within-project.js'
 
 export interface MemoryReport {
   memoriesDir: string

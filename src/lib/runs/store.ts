@@ -5,6 +5,7 @@ import {displayPath, namesIn, replaceFile, statIfPresent} from '../base/files.js
 import {isSupervisorAlive} from './control.js'
 import {NameSequence, timestamp} from './names.js'
 import {isFinished, newRecord, RECORD_VERSION, type RunRecord, STATUSES} from './record.js'
+import {isText, mistypedField} from './record-shape.js'
 
 /** No suffix ends another, so two tasks never share a file. */
 const SUFFIX = {
@@ -190,84 +191,6 @@ export class RunStore {
     return {agent: task, vendor: 'unknown', workspace: this.root}
   }
 }
-
-type Test = (value: unknown) => boolean
-
-const isText: Test = (value) => typeof value === 'string'
-const isNumber: Test = Number.isFinite
-const isTime: Test = (value) => typeof value === 'string' && !Number.isNaN(Date.parse(value))
-
-function orAbsent(test: Test): Test {
-  return (value) => value === undefined || test(value)
-}
-
-function orNull(test: Test): Test {
-  return (value) => value === null || test(value)
-}
-
-function listOf(test: Test): Test {
-  return (value) => Array.isArray(value) && value.every(test)
-}
-
-function objectOf(fields: Record<string, Test>): Test {
-  const faultIn = faultFinder(fields)
-  return (value) => typeof value === 'object' && value !== null && faultIn(value) === undefined
-}
-
-function faultFinder(fields: Record<string, Test>): (value: object) => string | undefined {
-  const tests = Object.entries(fields)
-  return (value) => tests.find(([key, test]) => !test((value as Record<string, unknown>)[key]))?.[0]
-}
-
-/** Without a schema library, whose loading would slow every command that reads a run. */
-const mistypedField = faultFinder({
-  agent: isText,
-  vendor: isText,
-  model: orNull(isText),
-  access: isText,
-  workspace: isText,
-  worker: orNull(isText),
-  needs: listOf(isText),
-  resumedFrom: orNull(isText),
-  reason: orNull(isText),
-  message: orNull(isText),
-  answer: orNull(isText),
-  createdAt: isTime,
-  startedAt: orNull(isTime),
-  endedAt: orNull(isTime),
-  lastOutputAt: orNull(isTime),
-  activity: orNull(isText),
-  exitCode: orNull(isNumber),
-  attempts: isNumber,
-  vendorSession: orNull(isText),
-  branch: orNull(isText),
-  worktree: orNull(isText),
-  merged: orNull((value) => typeof value === 'boolean'),
-  usage: objectOf({
-    inputTokens: orNull(isNumber),
-    cachedTokens: orNull(isNumber),
-    outputTokens: orNull(isNumber),
-    costUsd: orNull(isNumber),
-  }),
-  changes: orNull(objectOf({files: isNumber, added: isNumber, removed: isNumber})),
-  checks: listOf(
-    objectOf({
-      name: isText,
-      status: isText,
-      message: isText,
-      output: orAbsent(isText),
-      findings: listOf(objectOf({message: isText})),
-    }),
-  ),
-  refusals: listOf(objectOf({tool: isText, detail: isText})),
-  notes: listOf(isText),
-  owner: objectOf({
-    // The id goes into paths that get deleted, and a cloned repository can bring a record.
-    supervisor: objectOf({id: (id) => typeof id === 'string' && /^\d+-[a-z0-9]+$/.test(id)}),
-    position: isNumber,
-    tempFiles: listOf(isText),
-  }),
-} satisfies Record<Exclude<keyof RunRecord, 'version' | 'status' | 'id' | 'session' | 'task' | 'log'>, Test>)
 
 /** Leaves out names without a file. `fileOf` should not use `join`, which takes half as long as the look itself. */
 function newestFirst(names: string[], fileOf: (name: string) => string): string[] {

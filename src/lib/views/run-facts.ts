@@ -43,7 +43,7 @@ export function totalsOf(runs: Run[]): string[] {
   // Several runs may have changed the same file, so their files do not add up.
   const changed = changes.length > 1 ? `${lines} lines` : `${plural(sum('files'), 'file')} changed (${lines})`
   return [
-    tokens && `${tokens} tokens`,
+    tokens && `${atLeast(runs.filter(({usage}) => usage.inputTokens !== null))}${tokens} tokens`,
     cost > 0 && `${atLeast(costs)}${dollars(cost)}`,
     sum('files') > 0 && `${atLeast(changes)}${changed}`,
   ].filter((part): part is string => Boolean(part))

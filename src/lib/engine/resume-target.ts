@@ -1,10 +1,10 @@
-import {Resumer} from '../engine/resume.js'
 import {clearAfterCrash} from '../runs/crash.js'
 import type {RunRecord} from '../runs/record.js'
 import {selectRun, selectRuns} from '../runs/select.js'
 import type {RunStore} from '../runs/store.js'
 import type {TaskRequest} from '../tasks/request.js'
 import type {Access} from '../vendors/contract.js'
+import {Resumer} from './resume.js'
 
 export interface ResumeOptions {
   prompt?: string
