@@ -76,7 +76,8 @@ describe('launching a vendor', () => {
       box.write({
         'peak.cjs': `process.on('exit', () => require('fs').writeFileSync('peak', String(process.resourceUsage().maxRSS)))`,
       })
-      const {stdout} = await box.start(process.execPath, ['-r', './peak.cjs', OMA, 'agent:spawn', 'qa', 'x', '--json'])
+      // Through a shell that forks, because a child of the test runner would inherit its peak memory.
+      const {stdout} = await box.shell(`node -r ./peak.cjs '${OMA}' agent:spawn qa x --json; exit`)
       const run = JSON.parse(stdout)
       expect(run.message).to.include('THE END').and.have.length.below(3000)
       expect(fs.statSync(run.log).size).to.be.at.least(500e6)

@@ -77,6 +77,8 @@ describe('update from a registry', () => {
 
   it("takes an npm range from the registry in the project's .npmrc", async () => {
     fs.symlinkSync(findProgram('npm', '/'), join(box.bin, 'npm'))
+    // npm 11 leaves a cache of its own code in the temp folder.
+    box.env.NODE_DISABLE_COMPILE_CACHE = '1'
     const archives = Object.fromEntries(['1.4.0', '2.0.0'].map((version) => [version, tarball(withScripts(version))]))
     const url = await serve((request, response) => {
       const bytes = archives[/([\d.]+)\.tgz$/.exec(request.url)?.[1]]

@@ -2,7 +2,7 @@ import {MEGABYTE} from '../base/files.js'
 import {oneLine} from '../base/text.js'
 import type {Exit} from '../process/launch.js'
 import type {Outcome} from '../runs/record.js'
-import {MAX_LINE_BYTES, type Observer} from './observer.js'
+import {MAX_LINE_BYTES, MAX_PLAIN_ANSWER_BYTES, type Observer} from './observer.js'
 
 const TAIL_LINES = 12
 const TAIL_CHARACTERS = 2000
@@ -42,7 +42,7 @@ function answerOf({verdict}: Observer): string | null {
 function plainAnswer({stdoutTail}: Observer): string {
   const text = stdoutTail.text().trimEnd()
   return stdoutTail.isCut
-    ? `[The last ${MAX_LINE_BYTES / MEGABYTE} MB of the output; the log has all of it.]\n${text}`
+    ? `[The last ${MAX_PLAIN_ANSWER_BYTES / MEGABYTE} MB of the output; the log has all of it.]\n${text}`
     : text
 }
 

@@ -5,8 +5,10 @@ import type {Journal} from '../runs/journal.js'
 import type {Refusal, Run, RunEvent} from '../runs/record.js'
 import type {OutputReader, Usage, VendorEvent} from '../vendors/contract.js'
 
-/** Of one event, and of a plain program's answer. */
+/** Of one event. */
 export const MAX_LINE_BYTES = 4 * MEGABYTE
+/** Storing and printing an answer takes about ten times its size in memory. */
+export const MAX_PLAIN_ANSWER_BYTES = MEGABYTE
 const STDERR_TAIL_BYTES = 16 * 1024
 const MAX_HELD = 10
 const MAX_REFUSALS = 100
@@ -31,7 +33,7 @@ export class Observer {
   editSucceeded = false
   /** A command, a sub-agent or an MCP tool. */
   otherToolRan = false
-  readonly stdoutTail = new Tail(MAX_LINE_BYTES)
+  readonly stdoutTail = new Tail(MAX_PLAIN_ANSWER_BYTES)
   readonly stderrTail = new Tail(STDERR_TAIL_BYTES)
 
   private held: RunEvent[] | undefined = []

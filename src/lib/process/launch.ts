@@ -18,6 +18,7 @@ export interface LaunchOptions {
   env: Record<string, string | undefined>
   stdin: string
   marker: string
+  /** The chunk is valid only during the call. */
   onOutput(stream: 'stdout' | 'stderr', chunk: Buffer): void
 }
 
@@ -65,8 +66,12 @@ export function launch(options: LaunchOptions): Launched {
   child.stdin.on('error', () => {}).end(options.stdin)
 
   const streams: Readable[] = [child.stdout, child.stderr]
-  child.stdout.on('data', (chunk: Buffer) => options.onOutput('stdout', chunk))
-  child.stderr.on('data', (chunk: Buffer) => options.onOutput('stderr', chunk))
+  for (const stream of ['stdout', 'stderr'] as const) {
+    child[stream].on('data', (chunk: Buffer) => {
+      options.onOutput(stream, chunk)
+      free(chunk)
+    })
+  }
   const closed = Promise.allSettled(streams.map((stream) => finished(stream)))
   const tree = new ProcessTree({marker, root: root ?? null, since: root?.startTime ?? 0, justLaunched: true})
   keepSampling(tree)
@@ -89,6 +94,12 @@ export function launch(options: LaunchOptions): Launched {
       return survivors
     },
   }
+}
+
+/** From Node 24 on, 100 MB of used chunks would wait for the collector. Node 20 collects sooner, and has no `transfer`. */
+function free(chunk: Buffer): void {
+  const memory = chunk.buffer as ArrayBuffer & {transfer?(length: number): ArrayBuffer}
+  if (chunk.length === memory.byteLength) memory.transfer?.(0)
 }
 
 /** One reading of the process table serves all running trees. */

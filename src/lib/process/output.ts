@@ -29,10 +29,11 @@ export class LineSplitter {
     return this.pendingBytes > 0 ? this.take() : []
   }
 
+  /** Keeps a copy, since the chunk's memory may be freed. */
   private hold(piece: Buffer): void {
     this.pendingBytes += piece.length
     if (this.pendingBytes > this.maxLineBytes) this.pieces = []
-    else this.pieces.push(piece)
+    else this.pieces.push(Buffer.from(piece))
   }
 
   private take(): string[] {
