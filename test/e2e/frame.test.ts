@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import {join} from 'node:path'
 import {expect} from 'chai'
-import {box, CHECKOUT, useSandbox} from '../support/sandbox.js'
+import {box, CHECKOUT, useSandbox, VENDOR_CONFIG} from '../support/sandbox.js'
 
 const readJson = (file) => JSON.parse(fs.readFileSync(join(CHECKOUT, file), 'utf8'))
 const commands = Object.values(readJson('oclif.manifest.json').commands).filter(({hidden}) => !hidden)
@@ -92,6 +92,41 @@ describe('every command', () => {
     expect(vendors).to.have.length(5)
     expect(vendors.filter(({installed}) => installed)).to.eql([{...vendors[2], name: 'codex', default: true}])
     expect(box.calls()).to.eql([])
+  })
+
+  it('runs no program that the project names, and writes nothing there, when it only reports', async () => {
+    box.vendor('trap', '')
+    box.write({
+      '.agents/oma-config.yaml': 'default_cli: claude\ncheck: trap\nalways_verify: true',
+      [VENDOR_CONFIG]: 'vendors: {claude: {command: trap}}',
+      'package.json': '{"scripts": {"test": "trap"}}',
+      't.yaml': 'tasks: [{agent: qa, task: x, check: trap}, {agent: qa, task: y}]',
+    })
+    box.commitAll()
+    box.write({'new.txt': 'to review'})
+    const reports = ['doctor', 'auth:status', 'describe', 'agent:list', 'agent:status s', 'stats', 'visualize t.yaml']
+    const previews = [
+      'agent:spawn qa x',
+      'agent:parallel t.yaml',
+      'agent:chain qa:x pm:y',
+      'agent:delegate x',
+      'agent:review',
+      'agent:sync',
+      'cleanup',
+    ]
+    for (const line of [...reports, ...previews.map((preview) => `${preview} --dry-run`)])
+      expect((await box.json(line.split(' '))).exit, line).to.equal(0)
+    expect([box.calls(), box.git('status', '--short', '--ignored')]).to.eql([[], '?? new.txt\n'])
+  })
+
+  it('gives a run with every documented key', async () => {
+    box.vendor('claude', `await answer('ok')`)
+    const page = fs.readFileSync(join(CHECKOUT, 'docs/scripting.md'), 'utf8')
+    const keys = /^Run = \{(.*?)\}\n```/ms
+      .exec(page)[1]
+      .replace(/\{.*?\}/g, '')
+      .match(/\w+/g)
+    expect(await box.spawn()).to.have.keys(...keys, 'exit')
   })
 
   it('finds the project root from below', async () => {

@@ -85,6 +85,48 @@ describe('launching a vendor', () => {
     })
   }
 
+  it("keeps the last 1 MB of a plain program's answer, and says so", async () => {
+    box.vendor('claude', `await print('x'.repeat(5e6) + 'END')`)
+    const {answer, notes} = await box.spawn()
+    expect([answer.slice(0, 14), answer.slice(-3), notes]).to.eql(['[The last 1 MB', 'END', []])
+    expect(answer.length).to.be.within(1e6, 1.1e6)
+  })
+
+  it('stops the transcript at 32 MB of any script, while the raw log goes on', async () => {
+    box.vendor(
+      'claude',
+      `for (let i = 0; i < 400; i++) await print({type: 'assistant', message: {content: [{type: 'text', text: '字'.repeat(33_000)}]}}); await answer('ok')`,
+    )
+    const run = await box.spawn()
+    expect(run.answer).to.equal('ok')
+    expect(fs.statSync(run.log).size).to.be.above(39e6)
+    expect((await box.oma(['run:logs', 's'])).stdout.slice(-200)).to.include('The transcript stops here')
+    const {raw, truncated} = await box.json(['run:logs', 's', '--raw'])
+    expect([truncated, raw.slice(-3000).includes('"result":"ok"')]).to.eql([true, true])
+  })
+
+  it('refuses a prompt of more than 8 MB on stdin', async () => {
+    const {exit, error} = await box.json(['agent:spawn', 'qa', '-'], {stdin: 'x'.repeat(9e6)})
+    expect([exit, box.calls()]).to.eql([2, []])
+    expect(error).to.include('limit of 8 MB')
+  })
+
+  it('takes the timeout from execution.timeout, in seconds, where 0 is none', async () => {
+    box.vendor('claude', `await sleep(stdin === 'slow' ? 60_000 : 1200); await answer('ok')`)
+    box.write({[VENDOR_CONFIG]: 'execution: {timeout: 1}'})
+    expect(await box.json(['agent:spawn', 'qa', 'slow'])).to.include({status: 'failed', reason: 'timeout'})
+    expect((await box.spawn('--timeout', '1m')).status).to.equal('completed')
+    box.write({[VENDOR_CONFIG]: 'execution: {timeout: 0}'})
+    expect((await box.spawn()).status).to.equal('completed')
+  })
+
+  it("tells the agent the config's language", async () => {
+    box.write({'.agents/oma-config.yaml': 'language: Esperanto'})
+    await box.spawn()
+    const [{args, files}] = box.calls()
+    expect([...args, ...Object.values(files)].join()).to.include('Esperanto')
+  })
+
   it('pipes a long answer out whole', async () => {
     box.vendor('claude', `await answer('a'.repeat(2e6))`)
     const {stdout} = await box.shell('oma agent:spawn qa x | { sleep 0.3; cat; }')

@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import {join} from 'node:path'
 import {expect} from 'chai'
-import {box, CHECKOUT, eventually, useSandbox} from '../support/sandbox.js'
+import {box, CHECKOUT, eventually, useSandbox, VENDOR_CONFIG} from '../support/sandbox.js'
 
 const sample = (name) => join(CHECKOUT, 'test/fixtures/tasks', name)
 
@@ -62,6 +62,27 @@ describe('plans', () => {
     expect((await box.oma(['run:output', 'latest'])).code).to.equal(3)
     box.release('go')
     expect(await box.json(['run:wait', 'latest'])).to.include({ok: true, exit: 0})
+  })
+
+  it('runs eight at a time by default', async () => {
+    box.vendor('claude', `await until('go'); await answer('ok')`)
+    const {runs} = await box.json(['agent:parallel', '-i', ...Array(9).fill('qa:x'), '--no-wait'])
+    box.release('go')
+    expect((await box.oma(['run:wait', 'latest'])).code).to.equal(0)
+    expect(runs.map(({status}) => status)).to.eql([...Array(8).fill('running'), 'queued'])
+  })
+
+  it('does not count the text of a prompt as tasks', async () => {
+    box.write({'t.yaml': `tasks:\n  - agent: qa\n    task: |\n${'      - task: x\n'.repeat(30_000)}`})
+    expect((await box.json(['agent:parallel', 't.yaml', '--dry-run'])).runs).to.have.length(1)
+  })
+
+  it('runs, resumes and finds a task with the longest ids', async () => {
+    box.write({'t.yaml': `tasks: [{agent: qa, task: x, id: ${'t'.repeat(110)}}]`})
+    await box.json(['agent:parallel', 't.yaml', '--session', 's'.repeat(110)])
+    const {id} = await box.json(['run:resume', 'latest', 'more'])
+    expect(await box.json(['run:output', id])).to.include({id, status: 'completed'})
+    expect(await box.json(['run:resume', id, 'again'])).to.include({status: 'completed'})
   })
 
   it('waits for a run that joins the session meanwhile', async () => {
@@ -140,6 +161,7 @@ describe('bad input', () => {
   const parallel = ['agent:parallel', 't.yaml']
   const spawn = ['agent:spawn', 'qa', 'x']
   const config = (text) => ({'.agents/oma-config.yaml': text})
+  const oversized = '#'.repeat(9e6)
   const cases = {
     'a cycle': [['agent:parallel', sample('cycle.yaml')], {}, /cycle.yaml:2: .*a -> b -> a/],
     'a misspelt key': [
@@ -173,6 +195,34 @@ describe('bad input', () => {
     'an empty tasks file': [parallel, {'t.yaml': ''}, /t.yaml:1: "tasks" is missing/],
     'UTF-16': [parallel, {'t.yaml': Buffer.from('\ufefftasks: []', 'utf16le')}, /not UTF-8/],
     'too many tasks': [parallel, {'t.yaml': `tasks:\n${'- {agent: qa, task: x}\n'.repeat(10_001)}`}, /limit of 10000/],
+    'far too many tasks, without parsing them': [
+      parallel,
+      {'t.yaml': `tasks:\n${'- {agent: qa, task: x}\n'.repeat(300_000)}- [`},
+      /t.yaml has more tasks than the limit of 10000/,
+    ],
+    'an oversized tasks file': [parallel, {'t.yaml': oversized}, /t.yaml is larger than the limit of 8 MB/],
+    'an oversized config': [spawn, config(oversized), /oma-config.yaml is larger than the limit of 8 MB/],
+    'an oversized agent file': [spawn, {'.agents/agents/qa.md': oversized}, /qa.md is larger than the limit of 8 MB/],
+    'a prompt too long for prompt_flag': [
+      ['agent:spawn', 'qa', 'p.md'],
+      {'p.md': 'x'.repeat(140_000), [VENDOR_CONFIG]: 'vendors: {claude: {prompt_flag: -p}}'},
+      /128 KB.*vendors.claude.prompt_flag/,
+    ],
+    '257 runs at a time': [['agent:parallel', '-i', 'qa:x', '-j', '257'], {}, /--concurrency.*256/s],
+    '257 runs at a time in the config': [spawn, config('concurrency: 257'), /oma-config.yaml:1: .*1 to 256/s],
+    '21 repairs': [[...spawn, '--repairs', '21'], {}, /--repairs.*20/s],
+    'a task id of 111 bytes': [
+      parallel,
+      tasks(`{agent: qa, task: x, id: ${'a'.repeat(111)}}`),
+      /t.yaml:3: .*110 bytes/s,
+    ],
+    'a session id of 112 bytes in 56 letters': [[...spawn, 'é'.repeat(56)], {}, /110 bytes/],
+    'a timeout of 25 days': [
+      [...spawn, '--timeout', '25d'],
+      {},
+      /^Error: --timeout: "25d" is not a valid duration.\nGive .*at most 24d/,
+    ],
+    'full access from the config': [spawn, config('access: full'), /oma-config.yaml:1: .*only from --access/s],
     'an inline task without -i': [['agent:parallel', 'qa:do it'], {}, /add -i/],
     'an inline task without text': [['agent:parallel', '-i', 'qa:x', 'qa:'], {}, /task 2 .*empty/],
     'an empty prompt': [['agent:spawn', 'qa', ' '], {}, /empty/],
@@ -183,7 +233,7 @@ describe('bad input', () => {
       {},
       /gemini, claude, codex, qwen, codebuddy.*Did you mean claude/s,
     ],
-    'a bad timeout': [[...spawn, '--timeout', '5x'], {}, /not a duration/],
+    'a bad timeout': [[...spawn, '--timeout', '5x'], {}, /not a valid duration/],
     'a config that does not parse': [spawn, config('language: en\ndefault_cli: [claude\n'), /oma-config.yaml:\d/],
     'a misspelt config key': [spawn, config('\ndefault_cl: claude'), /oma-config.yaml:2: .*default_cli/s],
     'an unknown vendor in the config': [

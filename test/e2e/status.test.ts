@@ -207,6 +207,29 @@ describe('a true status', () => {
     ])
   })
 
+  it('shows an unfinished run of an agent before a failed one', async () => {
+    box.vendor('claude', `if (stdin === 'fail') process.exitCode = 1; else await until('go')`)
+    await box.oma(['agent:spawn', 'backend', 'fail', 's'])
+    await box.spawn('--no-wait')
+    const meanwhile = await box.oma(['agent:status', 's'])
+    box.release('go')
+    await box.oma(['run:wait', 's'])
+    expect([meanwhile.stdout, (await box.oma(['agent:status', 's'])).stdout]).to.eql([
+      'backend:running\n',
+      'backend:failed\n',
+    ])
+  })
+
+  it('says so when an event is too large to read, and fails when that was the result', async () => {
+    box.vendor('codex', `await print(...lines('codex-success').map((line) => line.replace('DONE', 'a'.repeat(5e6))))`)
+    const run = await box.spawn('-m', 'codex')
+    expect(run.status).to.equal('completed')
+    expect(run.notes.join()).to.include('more than 4 MB was not read')
+    box.vendor('claude', `await answer('a'.repeat(5e6))`)
+    const {status, message} = await box.spawn('-m', 'claude')
+    expect(`${status}: ${message}`).to.match(/^failed: .*limit of 4 MB/)
+  })
+
   it('counts what a run changed, not what was uncommitted before, and leaves the repository alone', async () => {
     box.write({'a.txt': '1\n2\n', 'gone.txt': 'x\n', 'dirty.txt': 'old\n'})
     box.commitAll()

@@ -148,6 +148,7 @@ describe('update from a registry', () => {
       'a file that is also a folder': [() => withEntries({'rules/a': 'x', 'rules/a/b': 'y'}), 'twice'],
       'too many files': [() => withEntries(many(2001, 'x')), '2000 files'],
       'too large a file': [() => registry('folder', packFiles('1.0.0', many(1, 'x'.repeat(9 << 20)))), '8 MB'],
+      'too large a pack': [() => registry('folder', packFiles('1.0.0', many(5, 'x'.repeat(7 << 20)))), '32 MB'],
       'too large an archive': [() => withEntries({huge: {size: 2 ** 32}}), '256 MB'],
       'a config that does not load': [() => withEntries({'oma-config.yaml': '\naccess: full'}), 'oma-config.yaml:2'],
       'an archive cut short': [() => archive(tarball(packFiles('1.0.0')).subarray(0, 250)), 'no whole tar'],

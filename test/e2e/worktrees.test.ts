@@ -379,6 +379,16 @@ describe('worktrees', () => {
     expect(box.read('saved.txt')).to.equal('x')
   })
 
+  it('are not made from more than 1 GB of uncommitted content, and a run in place counts no changes past 64 MB', async () => {
+    box.write({'huge.bin': ''})
+    fs.truncateSync(box.path('huge.bin'), 2 ** 30 + 1)
+    const {status, message} = await apart('')
+    expect([status, box.calls(), worktrees()]).to.eql(['failed', [], 0])
+    expect(message).to.include('1024 MB').and.include('.gitignore')
+    fs.truncateSync(box.path('huge.bin'), 2 ** 26 + 1)
+    expect(await spawnJs(edit('1', 'one'))).to.include({status: 'completed', changes: null})
+  })
+
   it('give a run in place a diff of its own too', async () => {
     box.write({'a.txt': 'mine\n'})
     await spawnJs(`put('lib/b.txt', 'theirs\\n')`)

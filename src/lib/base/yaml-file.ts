@@ -17,10 +17,10 @@ export class YamlFile {
   private readonly name: string
   private readonly code: ErrorCode
 
-  constructor(path: string, code: ErrorCode) {
+  constructor(path: string, code: ErrorCode, text: string = readText(path)) {
     this.name = displayPath(path)
     this.code = code
-    this.document = parseDocument(readText(path), {lineCounter: this.lines, merge: true, prettyErrors: false})
+    this.document = parseDocument(text, {lineCounter: this.lines, merge: true, prettyErrors: false})
     const [error] = this.document.errors
     if (error) {
       const hint =

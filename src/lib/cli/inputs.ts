@@ -23,7 +23,7 @@ export const durationFlag = Flags.custom<number>({
   helpValue: '<duration>',
   async parse(text) {
     const ms = parseDuration(text)
-    if (ms === undefined) throw new OmaError('usage', `"${text}" is not a duration.`, `Give ${DURATION_FORM}.`)
+    if (ms === undefined) throw new OmaError('usage', `"${text}" is not a valid duration.`, `Give ${DURATION_FORM}.`)
     return ms
   },
 })

@@ -21,6 +21,7 @@ export function reportError(thrown: unknown, argv: string[]): number {
   const foreign = thrown as OclifError
   if (foreign?.code === 'EEXIT') return foreign.oclif?.exit ?? EXIT.failed
   const error = thrown instanceof OmaError ? thrown : translate(foreign, argv)
+  error.message = withoutParserNoise(error.message)
   if (process.env.DEBUG && error.code === 'internal') console.error(thrown)
   if (wantsJson(argv) || argv[0] === 'describe') printJson({error: error.message, code: error.code, hint: error.hint})
   else {
@@ -30,8 +31,13 @@ export function reportError(thrown: unknown, argv: string[]): number {
   return error.exitCode
 }
 
+/** oclif wraps a flag's error in lines of its own, also when the error is oma's and has a better hint. */
+function withoutParserNoise(message: string): string {
+  return message.replace(/^Parsing (--[\w-]+) \n\t/, '$1: ').replace(/\nSee more help with --help$/, '')
+}
+
 function translate(error: OclifError, argv: string[]): OmaError {
-  const message = messageOf(error).replace(/\s*See more help with --help$/, '')
+  const message = messageOf(error)
   if (typeof error?.hint === 'string')
     return new OmaError(error.oclif?.exit === EXIT.failed ? 'plugin' : 'usage', message, error.hint)
   if (error?.syscall)

@@ -2,19 +2,22 @@ import {mkdirSync, writeFileSync} from 'node:fs'
 import {join} from 'node:path'
 import {Alarm} from '../base/alarm.js'
 import {formatDuration} from '../base/duration.js'
+import {MEGABYTE} from '../base/files.js'
 import {launch} from '../process/launch.js'
 import type {ProcessId} from '../process/table.js'
 import type {Journal} from '../runs/journal.js'
 import type {Outcome, Run} from '../runs/record.js'
 import {blameOverride, type CommandLine} from '../vendors/command-line.js'
 import {judgeExit, judgeVerdict} from './judge.js'
-import {Observer} from './observer.js'
+import {MAX_LINE_BYTES, Observer} from './observer.js'
 import {type Conversation, commandLineOf, type PlannedTask} from './plan.js'
 
 /** How long a vendor may stay after its result. */
 const LINGER_MS = 3000
 /** One refusal can be a token being refreshed; vendors would go on retrying a bad key for minutes. */
 const AUTH_RETRIES = 3
+/** The unread event may have been the answer, which would then be missing without a word. */
+const UNREAD_NOTE = `An event of more than ${MAX_LINE_BYTES / MEGABYTE} MB was not read, so the answer may be incomplete. The raw log has it.`
 
 export interface AttemptSetting {
   task: PlannedTask
@@ -121,6 +124,7 @@ export async function runAttempt(setting: AttemptSetting): Promise<Attempt> {
     signal.removeEventListener('abort', onAbort)
     if (survivors.length > 0) setting.onNote(`These processes could not be ended: ${survivors.join(', ')}.`)
     seen.finish()
+    if (seen.recognised && seen.droppedLines > 0) setting.onNote(UNREAD_NOTE)
     setting.onProgress(seen.progress)
   }
 }

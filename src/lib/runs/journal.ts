@@ -38,7 +38,7 @@ export class Journal {
     const at = new Date().toISOString()
     const toLine = (event: RunEvent): string => `${JSON.stringify({at, ...event})}\n`
     const lines = events.map(toLine).join('')
-    this.eventBytes += lines.length
+    this.eventBytes += Buffer.byteLength(lines)
     this.store.writing(() => writeFileSync(this.events, this.isFull ? lines + toLine(CUT_NOTICE) : lines))
   }
 

@@ -33,10 +33,17 @@ export class NameSequence {
     for (;;) {
       const count = (this.counts.get(stem) ?? 0) + 1
       this.counts.set(stem, count)
-      const name = count === 1 ? stem : `${stem}-${count}`
+      const name = count === 1 ? stem : withSuffix(stem, `-${count}`)
       if (claim(name)) return name
     }
   }
+}
+
+/** The stem gives way, since commands would refuse a name past the limit. */
+function withSuffix(stem: string, suffix: string): string {
+  const letters = [...stem]
+  while (Buffer.byteLength(letters.join('') + suffix) > MAX_NAME_BYTES) letters.pop()
+  return letters.join('') + suffix
 }
 
 /** Local time, as `20270131-235959`. */

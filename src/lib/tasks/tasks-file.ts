@@ -1,12 +1,13 @@
 import {resolve} from 'node:path'
 import * as z from 'zod/mini'
 import {OmaError} from '../base/errors.js'
-import {statIfPresent} from '../base/files.js'
+import {readText, statIfPresent} from '../base/files.js'
 import {listOf, mapping, text, yesOrNo} from '../base/schema.js'
 import {shellWord} from '../base/text.js'
 import {YamlFile} from '../base/yaml-file.js'
 import {concurrencySchema, fileAccessSchema, vendorChoiceSchema} from '../project/config.js'
 import {settingsFrom, settingsShape} from '../project/task-settings.js'
+import {refuseHugeList} from './huge-list.js'
 import type {TaskRequest} from './request.js'
 
 const taskSchema = mapping(
@@ -54,7 +55,9 @@ function readTasksFile(path: string): TaskList {
     const hint = `For a task on the command line, add -i: oma agent:parallel -i ${shellWord(path)}`
     throw new OmaError('invalid_input', `There is no tasks file "${path}".`, hint)
   }
-  const file = new YamlFile(resolve(path), 'invalid_input')
+  const source = readText(resolve(path))
+  refuseHugeList(path, source)
+  const file = new YamlFile(resolve(path), 'invalid_input', source)
   const {tasks, concurrency} = file.parse(fileSchema)
   const requests = tasks.flatMap((entry, index): TaskRequest[] => {
     if (!entry) return []
