@@ -114,6 +114,15 @@ describe('dashboard:web', () => {
     expect([rest.isCut, rest.events.map(({text}) => text)]).to.eql([false, ['new']])
   })
 
+  it('cuts a diff at 512 KB and says so, while run:diff gives all of it', async () => {
+    box.vendor('claude', `fs.writeFileSync('big.txt', 'line\\n'.repeat(200_000) + 'last\\n'); await answer('ok')`)
+    box.commitAll()
+    await box.spawn()
+    const {body} = await (await startServer()).ask('/api/diff?id=s/backend')
+    expect([body.isCut, body.diff.length]).to.eql([true, 512 * 1024])
+    expect((await box.json(['run:diff', 's'])).diff.slice(-6)).to.equal('+last\n')
+  })
+
   for (const target of ['id=s/backend', 'session=s']) {
     it(`stops ${target} and its processes`, async () => {
       const {ask} = await startServer()

@@ -56,6 +56,11 @@ describe('finding agents', () => {
     ])
   })
 
+  it('reads --agents from a file', async () => {
+    box.write({'team.json': '{"zed": {"description": "Reads", "prompt": "From the file", "tools": ["Read"]}}'})
+    expect(await show('zed', '--agents', 'team.json')).to.deep.include({prompt: 'From the file', tools: ['Read']})
+  })
+
   it('never runs a lower agent in place of a broken one', async () => {
     box.write({'.agents/agents/mine.md': '---\nname: backend\n'})
     expect((await box.spawn('--dry-run')).error).to.include('mine.md:1: ')
