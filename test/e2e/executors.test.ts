@@ -93,6 +93,38 @@ describe('an executor from a plugin', () => {
     ])
   })
 
+  it('keeps on the worker what git does not carry, also after a resume, and says where', async () => {
+    box.write({'.gitignore': '*.out'})
+    const {status, notes} = await spawnJs(`put('report.out', 'figures')`, ...REMOTE)
+    expect([status, notes.length]).to.eql(['completed', 1])
+    const [, folder] = /stay on the worker, in (.*): report.out/.exec(notes[0])
+
+    const {message} = await box.json(['run:resume', 's', `js put('inner/b.txt', 'b'); sh('git init -q inner')`])
+    const [, nested] = /stay on the worker in (.*)\.$/.exec(message)
+    await box.json(['run:resume', 's', 'js '])
+    const kept = [`${folder}/report.out`, `${nested}/inner/b.txt`].map((file) => fs.readFileSync(file, 'utf8'))
+    expect([kept, fs.existsSync(box.calls()[0].cwd)]).to.eql([['figures', 'b'], false])
+  })
+
+  it('fails a run whose changes the worker cannot commit, and keeps them', async () => {
+    // With this in place, git can make no branch.
+    box.write({'../worker/.git/logs/refs': ''})
+    const run = await spawnJs(`put('b.txt', 'b')`, ...REMOTE)
+    expect(run).to.include({status: 'failed'})
+    expect(run.message).to.include('could not commit')
+    expect(fs.readFileSync(`${box.calls()[0].cwd}/b.txt`, 'utf8')).to.equal('b')
+  })
+
+  it('brings back what the agent wrote in its result file, once', async () => {
+    const file = '.serena/memories/result-qa.md'
+    await spawnJs(`put('${file}', 'My findings')`, ...REMOTE)
+    expect(box.read(file)).to.match(/Status: completed.*My findings/s)
+    box.write({[file]: 'Committed'})
+    box.commitAll()
+    expect(await spawnJs(`put('${file}', 'More')`, ...REMOTE)).to.include({status: 'completed'})
+    expect(box.read(file)).to.include('More').and.not.include('My findings')
+  })
+
   it('is refused up front when it is unknown, cannot serve the plan, or has no git to travel by', async () => {
     expect((await spawnJs('', '--executor', 'next-dor')).hint).to.include('Did you mean next-door?')
     expect(await spawnJs('', ...REMOTE, '-m', 'qwen')).to.include({

@@ -31,6 +31,7 @@ describe('the worker commands', () => {
       ['a', {OMA_QUEUE_SECRET: ''}, 'OMA_QUEUE_SECRET is not set'],
       ['b', {OMA_QUEUE_SECRET: 'short'}, 'shorter than 32'],
       ['c', {OMA_QUEUE_URL: `redis://:${PASSWORD}/x@127.0.0.1:${redis.port}`}, 'not a Redis URL'],
+      ['percent', {OMA_QUEUE_URL: redis.url.replace(PASSWORD, `%zz${PASSWORD}`)}, 'percent-encoded'],
       ['d', {PATH: box.bin}, 'No vendor CLI'],
       ['e e', {}, 'cannot name a worker'],
       ['taken', {}, 'already running'],

@@ -1,7 +1,9 @@
+import fs from 'node:fs'
 import {expect} from 'chai'
 import {box, eventually} from '../support/sandbox.js'
 import {
   keys,
+  mirrorOf,
   QUEUE,
   redis,
   SIGN_AND_WAIT,
@@ -50,6 +52,22 @@ describe('faults between a submitter and its workers', () => {
     worker.signal('SIGKILL')
     await startWorker('one')
     await expectDoneOnceBy('one', run, 2)
+  })
+
+  it("puts a killed worker's work on a branch and removes its worktree, at its next job", async () => {
+    const {worker, run} = await midTask()
+    worker.signal('SIGKILL')
+    await box.json(['run:stop', 's'])
+    await run
+    const again = await startWorker('one')
+    expect(await submit('')).to.include({status: 'completed'})
+    await again.said('cut short stays as commit')
+    const [, commit] = /cut short stays as commit (\w+)/.exec(again.output())
+    const inMirror = (...args) => box.git('-C', mirrorOf('one'), ...args)
+    expect(inMirror('show', `${commit}:a.txt`)).to.equal('base one')
+    expect(inMirror('branch', '--contains', commit)).to.include('oma/')
+    expect(inMirror('worktree', 'list').trim().split('\n')).to.have.length(1)
+    expect(fs.existsSync(box.calls()[0].cwd)).to.equal(false)
   })
 
   it('stops a run whose worker is dead', async () => {

@@ -84,6 +84,31 @@ describe('tasks on workers', () => {
     for (const hidden of [SECRET, PASSWORD]) expect(everything.includes(hidden), hidden).to.equal(false)
   })
 
+  it('keeps them from a check that runs again on the submitter', async () => {
+    await startWorker('one')
+    const check = `echo "[$WORKER$OMA_QUEUE_URL$OMA_QUEUE_SECRET]" >> ${box.notes}/seen`
+    const run = submit(SIGN_AND_WAIT, '--check', check)
+    await untilSigned('one')
+    box.write({'b.txt': 'meanwhile'})
+    box.release('go')
+    expect(await run).to.include({status: 'completed'})
+    expect(box.read('../notes/seen')).to.equal('[one]\n[]\n')
+  })
+
+  it('starts no waiting task once the budget is spent', async () => {
+    await startWorker('one')
+    const wait = {js: `await until('go')`}
+    const plan = planJs([wait, wait, wait], ...QUEUE, '--budget-tokens', '10')
+    await eventually(() => box.calls().length === 1 && waitingJobs().length === 2)
+    box.release('go')
+    expect((await plan).runs.map(({status, reason}) => reason ?? status)).to.have.members([
+      'completed',
+      'budget',
+      'budget',
+    ])
+    expect(box.calls()).to.have.length(1)
+  })
+
   it('gives a job only to a worker with its vendor, and keeps to -j across queues', async () => {
     fs.mkdirSync(join(box.base, 'other'))
     for (const folder of ['other', 'vendors'])

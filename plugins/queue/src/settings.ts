@@ -33,22 +33,36 @@ export function readSettings(): Settings {
   }
 }
 
-/** Agents, checks and installs inherit this process's environment. */
-export function hideCredentials(): void {
+let taken: Settings | undefined
+
+/** Removes the credentials from the environment, which agents, checks and installs inherit. */
+export function takeSettings(): Settings {
+  taken ??= readSettings()
   delete process.env.OMA_QUEUE_URL
   delete process.env.OMA_QUEUE_SECRET
+  return taken
 }
 
 function readUrl(): Pick<Settings, 'url' | 'address'> {
   const text = process.env.OMA_QUEUE_URL
   const url = text && URL.canParse(text) ? new URL(text) : undefined
   // With an "@" further on, an unescaped password has spilled into what looks like the host.
-  if (url?.hostname && /^rediss?:$/.test(url.protocol) && !(url.pathname + url.search + url.hash).includes('@'))
+  const isWhole = url && !(url.pathname + url.search + url.hash).includes('@')
+  if (isWhole && url.hostname && /^rediss?:$/.test(url.protocol) && isDecodable(`${url.username}:${url.password}`))
     return {url: url.href, address: `${url.protocol}//${url.host}`}
   throw new UsageError(
     text ? 'OMA_QUEUE_URL is not a Redis URL.' : 'OMA_QUEUE_URL is not set.',
     'Set it to redis://:password@host:6379, or rediss://… for TLS, with the password percent-encoded.',
   )
+}
+
+function isDecodable(text: string): boolean {
+  try {
+    decodeURIComponent(text)
+    return true
+  } catch {
+    return false
+  }
 }
 
 function readSecret(): string {

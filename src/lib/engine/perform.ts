@@ -4,8 +4,8 @@ import {bareAgent} from '../agents/definition.js'
 import {OmaError} from '../base/errors.js'
 import {isInside, MEGABYTE} from '../base/files.js'
 import {slugOf} from '../base/slug.js'
-import {withTempFolder} from '../base/temp-folder.js'
 import type {Host, Job, JobResult} from '../executors/contract.js'
+import {clearWorktree, type Leftovers} from '../executors/leftovers.js'
 import {
   type Facts,
   MESSAGES_VERSION,
@@ -14,26 +14,28 @@ import {
   SHARED_FACTS,
   type Update,
 } from '../executors/messages.js'
+import {recover} from '../executors/recover.js'
+import {takeResultFiles} from '../executors/result-files.js'
 import {lendVerifyConfig} from '../executors/verify-config.js'
 import {Repository} from '../git/repository.js'
 import type {Project} from '../project/project.js'
 import {readEvents, readRunFile} from '../runs/follow.js'
 import type {Outcome, RunRecord, WorkState} from '../runs/record.js'
 import {RunStore} from '../runs/store.js'
-import {Work} from '../worktrees/work.js'
 import {newWorktreePath, Worktree} from '../worktrees/worktree.js'
 import {makePlan} from './make-plan.js'
 import type {Plan} from './plan.js'
 import {type Supervision, supervise} from './supervisor.js'
 
 const FACTS_EVERY_MS = 200
+const MAX_FILES_NAMED = 5
 const MAX_LOG_BYTES = 16 * MEGABYTE
 
 /** Carries out a job as a plan of one task, in a worktree of the worker's repository. `project` gives the vendors. */
 export async function perform(
   project: Project,
   job: Job,
-  {repository, signal, onUpdate}: Parameters<Host['perform']>[1],
+  {repository, signal, onUpdate, log = () => {}}: Parameters<Host['perform']>[1],
 ): Promise<JobResult> {
   const payload = job.payload as Payload
   if (payload.version !== MESSAGES_VERSION)
@@ -46,6 +48,7 @@ export async function perform(
     string,
     string,
   ]
+  await recover(repository, log)
   // The same folder for each job of a conversation, because vendors tie a thread to it.
   const path = newWorktreePath(repository, slugOf(job.key))
   const worktree = new Worktree(await Repository.at(repository), path)
@@ -83,25 +86,47 @@ export async function perform(
   )
 
   const state = record.owner?.work ?? work
-  const stranded = await strandedWork(state)
-  if (stranded.length === 0) await worktree.remove()
+  const commit = state.branch ? (state.result as string) : record.attempts > 0 ? payload.base : payload.start
+  const resultFiles = takeResultFiles(root)
+  const left = await clearWorktree(state, commit)
   rmSync(store.sessionDir(record.session), {recursive: true, force: true})
-  const {status, reason, message, answer, exitCode, vendorSession: id} = record
-  const outcome: Outcome =
-    stranded.length > 0
-      ? {
-          status: 'failed',
-          reason: 'conflict',
-          answer,
-          message: `The changes in ${stranded.join(', ')} belong to another repository, and stay on the worker in ${path}.`,
-        }
-      : {status, reason, message, answer, exitCode}
+  const {vendorSession: id} = record
+  const facts = factsOf(record)
+  // The submitter must know what was spent before it grants this worker another job.
+  onUpdate({facts} satisfies Update)
   const report: Report = {
-    outcome,
-    facts: factsOf(record),
+    outcome: outcomeOf(record, left, path),
+    facts: {...facts, notes: [...facts.notes, ...notesOn(left)]},
     thread: id ? {id, usage: record.owner?.threadUsage ?? record.usage} : null,
+    resultFiles,
   }
-  return {commit: state.branch ? (state.result as string) : record.attempts > 0 ? payload.base : payload.start, report}
+  return {commit, report}
+}
+
+/** A run whose changes do not all travel has failed, whatever its agent did. */
+function outcomeOf(record: RunRecord, left: Leftovers | undefined, worktree: string): Outcome {
+  const {status, reason, message, answer, exitCode} = record
+  if (!left)
+    return {
+      status: 'failed',
+      reason: null,
+      answer,
+      message: `The worker could not commit the changes. They stay there, in ${worktree}, until a resume.`,
+    }
+  if (left.stranded.length === 0) return {status, reason, message, answer, exitCode}
+  return {
+    status: 'failed',
+    reason: 'conflict',
+    answer,
+    message: `The changes in ${left.stranded.join(', ')} belong to another repository, and stay on the worker in ${left.folder}.`,
+  }
+}
+
+function notesOn(left: Leftovers | undefined): string[] {
+  if (!left?.ignored.length) return []
+  const {ignored, folder} = left
+  const named = ignored.slice(0, MAX_FILES_NAMED).join(', ') + (ignored.length > MAX_FILES_NAMED ? ' and more' : '')
+  return [`git ignores these files, so they stay on the worker, in ${folder}: ${named}.`]
 }
 
 /** Calls `onUnderWay` once the agent is launched, or never will be. */
@@ -124,7 +149,9 @@ function folderIn(repository: string, relative: string): string {
 }
 
 function factsOf(record: RunRecord): Facts {
-  return Object.fromEntries(SHARED_FACTS.map((key) => [key, record[key]])) as Facts
+  const facts = Object.fromEntries(SHARED_FACTS.map((key) => [key, record[key]])) as Facts
+  // A worker keeps no worktree, whatever the run says as it ends.
+  return {...facts, notes: facts.notes.filter((note) => !/^The worktree .* is kept/.test(note))}
 }
 
 /** Only when they have changed, since an agent can be quiet for minutes. */
@@ -150,11 +177,4 @@ async function relayLog(store: RunStore, record: RunRecord, send: (update: Updat
     if (sent > MAX_LOG_BYTES)
       return send({log: Buffer.from('\n[The rest of the log was not sent, for its size.]\n').toString('base64')})
   }
-}
-
-function strandedWork(state: WorkState): Promise<string[]> {
-  return withTempFolder(async (scratch) => {
-    const work = await Work.of(state, {scratch, onState() {}})
-    return work.worktree.isReady ? work.worktree.strandedWork(await work.snapshot(), state.base) : []
-  })
 }

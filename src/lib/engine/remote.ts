@@ -1,7 +1,8 @@
 import {basename, relative} from 'node:path'
 import {isInside} from '../base/files.js'
-import type {Executor, Job} from '../executors/contract.js'
+import type {Executor, Job, JobResult} from '../executors/contract.js'
 import {type Facts, MESSAGES_VERSION, type Payload, type Report, type Update} from '../executors/messages.js'
+import {addResultFiles} from '../executors/result-files.js'
 import type {Journal} from '../runs/journal.js'
 import type {Outcome, Run} from '../runs/record.js'
 import {ANY_VENDOR} from '../vendors/registry.js'
@@ -33,27 +34,14 @@ export class RemoteLabour implements Labour {
   }
 
   async workUntilChecked(prompt: string): Promise<Outcome> {
-    const {executor, site, record, task, spending, signal, onProgress, onNote} = this.setting
+    const {site, store, record, task, spending, signal, onProgress} = this.setting
     spending.refuseIfSpent(task.settings)
     onProgress({activity: 'Waiting for a worker'})
-    let taken = 0
-    const {commit, report} = await executor.execute(await this.jobFor(prompt), {
-      repository: site.state.top,
-      signal,
-      onWorker: (worker) => {
-        if (taken++ > 0) onNote(`The worker ${record.worker} lost the task, and ${worker} took it over.`)
-        // Waiting in a queue is no part of a run's duration.
-        else if (record.attempts === 0) onProgress({startedAt: new Date().toISOString()})
-        this.before = {...record}
-        onProgress({worker, activity: null})
-        this.setting.onLaunch(null)
-      },
-      onUpdate: (update) => this.apply(update as Update),
-      onActivity: (activity) => onProgress({activity}),
-    })
-    const {outcome, facts, thread} = report as Report
+    const {commit, report} = await this.execute(await this.jobFor(prompt))
+    const {outcome, facts, thread, resultFiles} = report as Report
     this.apply({facts})
     await site.take(commit)
+    addResultFiles(store.root, resultFiles)
     this.conversation = {thread, turns: [...this.conversation.turns, {prompt, answer: outcome.answer ?? null}]}
     record.owner.threadUsage = thread?.usage
     this.repairsLeft -= Math.max(0, new Set(facts.checks.map(({attempt}) => attempt)).size - 1)
@@ -61,8 +49,49 @@ export class RemoteLabour implements Labour {
     return outcome
   }
 
+  private async execute(job: Job): Promise<JobResult> {
+    const {executor, site, signal, onProgress} = this.setting
+    let isTakenOver = false
+    let refusal: unknown
+    const result = executor.execute(job, {
+      repository: site.state.top,
+      signal,
+      onWorker: (worker) => {
+        try {
+          this.renewBudget(job.payload as Payload)
+        } catch (error) {
+          refusal = error
+          throw error
+        }
+        this.beginOn(worker, isTakenOver)
+        isTakenOver = true
+      },
+      onUpdate: (update) => this.apply(update as Update),
+      onActivity: (activity) => onProgress({activity}),
+    })
+    // On its way through the plugin, the refusal loses its code.
+    return result.catch((error) => Promise.reject(refusal ?? error))
+  }
+
+  /** A plan's ready tasks all enter the queue at once, before any of them has spent anything. */
+  private renewBudget({settings}: Payload): void {
+    const {spending, task} = this.setting
+    spending.refuseIfSpent(task.settings)
+    Object.assign(settings, spending.remaining(task.settings))
+  }
+
+  private beginOn(worker: string, isTakenOver: boolean): void {
+    const {record, onProgress, onNote} = this.setting
+    if (isTakenOver) onNote(`The worker ${record.worker} lost the task, and ${worker} took it over.`)
+    // Waiting in a queue is no part of a run's duration.
+    else if (record.attempts === 0) onProgress({startedAt: new Date().toISOString()})
+    this.before = {...record}
+    onProgress({worker, activity: null})
+    this.setting.onLaunch(null)
+  }
+
   private async jobFor(prompt: string): Promise<Job> {
-    const {site, store, task, record, spending} = this.setting
+    const {site, store, task, record} = this.setting
     const {top, base, path} = site.state
     const start = await site.commit()
     const {agent, persona, access} = task
@@ -77,7 +106,7 @@ export class RemoteLabour implements Labour {
       persona,
       prompt,
       access,
-      settings: {...task.settings, ...spending.remaining(task.settings), repairs: this.repairsLeft},
+      settings: {...task.settings, repairs: this.repairsLeft},
       vendor: vendor === ANY_VENDOR ? null : vendor,
       workspace: relative(top, task.workspace),
       root: isInside(store.root, top) ? relative(top, store.root) : '',

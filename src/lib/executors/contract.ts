@@ -36,7 +36,10 @@ export interface Channel {
   /** The top of the submitter's git checkout. */
   repository: string
   signal: AbortSignal
-  /** A worker has taken the job. Called again when another takes over. */
+  /**
+   * A worker has taken the job. Called again when another takes over. Send the job only after this, which brings its
+   * payload up to date. If it throws, start nothing and let the error through.
+   */
   onWorker(name: string): void
   /** Each of the worker's updates, in order. */
   onUpdate(update: unknown): void
@@ -57,10 +60,11 @@ export interface Host {
   vendors(): Promise<string[]>
   /**
    * `repository` is a git repository with a working folder, which may be empty, and the job's commits. Updates are
-   * plain JSON. The result's commit stays on a branch under `oma/` there, unless nothing was changed.
+   * plain JSON. The result's commit stays on a branch under `oma/` there, unless nothing was changed. `log` hears
+   * where the work of a killed worker's jobs was put.
    */
   perform(
     job: Job,
-    options: {repository: string; signal: AbortSignal; onUpdate(update: unknown): void},
+    options: {repository: string; signal: AbortSignal; onUpdate(update: unknown): void; log?(line: string): void},
   ): Promise<JobResult>
 }

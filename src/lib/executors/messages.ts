@@ -4,7 +4,7 @@ import type {Outcome, Run, RunEvent} from '../runs/record.js'
 // What oma tells itself through an executor, which does not look inside.
 
 /** Raised for any change to these, since a submitter and a worker are upgraded separately. */
-export const MESSAGES_VERSION = 1
+export const MESSAGES_VERSION = 2
 
 export interface Payload extends Pick<PlannedTask, 'agent' | 'persona' | 'prompt' | 'access' | 'settings'> {
   version: number
@@ -45,4 +45,6 @@ export interface Report {
   outcome: Outcome
   facts: Facts
   thread: Conversation['thread']
+  /** What agents wrote in result files, by file name. */
+  resultFiles: Record<string, string>
 }

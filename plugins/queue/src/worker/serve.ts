@@ -25,7 +25,7 @@ export async function serve(link: Link, grant: Grant, workshop: Workshop): Promi
   const mirror = await Mirror.at(join(workshop.folder, project))
   await mirror.stock(link, grant)
   // An earlier attempt at the same task may still be stopping its agent in the same folder.
-  const result = await conversations.take(`${project}/${job.key}`, () => perform(link, grant, mirror, workshop.host))
+  const result = await conversations.take(`${project}/${job.key}`, () => perform(link, grant, mirror, workshop))
   try {
     await deliver(link, result, grant, mirror, workshop.maxBundleBytes)
   } catch (error) {
@@ -37,12 +37,13 @@ export async function serve(link: Link, grant: Grant, workshop: Workshop): Promi
   return mirror
 }
 
-function perform(link: Link, {job}: Grant, mirror: Mirror, host: Host): Promise<JobResult> {
+function perform(link: Link, {job}: Grant, mirror: Mirror, {host, log}: Workshop): Promise<JobResult> {
   link.broken.throwIfAborted()
   return host.perform(job, {
     repository: mirror.path,
     signal: AbortSignal.any([link.broken, link.stopAsked]),
     onUpdate: (update) => link.send({type: 'update', update}),
+    log,
   })
 }
 

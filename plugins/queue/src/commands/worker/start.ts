@@ -7,7 +7,7 @@ import {QueueError, UsageError} from '../../errors.js'
 import {isPlainName} from '../../protocol.js'
 import {Connection} from '../../redis/connection.js'
 import {Roster} from '../../redis/roster.js'
-import {hideCredentials, readSettings} from '../../settings.js'
+import {takeSettings} from '../../settings.js'
 import {untilNameIsFree} from '../../worker/name.js'
 import {Worker} from '../../worker/worker.js'
 
@@ -34,8 +34,7 @@ export default class WorkerStart extends QueueCommand {
         `"${name}" cannot name a worker.`,
         'Give a --name of up to 64 letters, digits, ".", "_" and "-".',
       )
-    const settings = readSettings()
-    hideCredentials()
+    const settings = takeSettings()
     const host = await this.findHost()
     const vendors = await host.vendors()
     if (vendors.length === 0)
