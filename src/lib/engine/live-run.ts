@@ -32,6 +32,8 @@ export class LiveRun implements Job {
   readonly ended: Promise<boolean>
   private settle!: (completed: boolean) => void
   private readonly stopper = new AbortController()
+  /** A run that waits for a worker is `queued`, and under way all the same. */
+  private isUnderWay = false
   private saveTimer: NodeJS.Timeout | undefined
   private readonly setting: LiveRunSetting
 
@@ -45,7 +47,9 @@ export class LiveRun implements Job {
 
   start(): void {
     if (isFinished(this.record)) return
-    Object.assign(this.record, {status: 'running', startedAt: new Date().toISOString()})
+    this.isUnderWay = true
+    if (!this.setting.task.executor)
+      Object.assign(this.record, {status: 'running', startedAt: new Date().toISOString()})
     this.carryOut()
       .catch(failureFrom)
       .then((outcome) => this.finish(outcome))
@@ -88,8 +92,8 @@ export class LiveRun implements Job {
   }
 
   private end(outcome: Outcome): void {
-    if (this.record.status === 'queued') this.finish(outcome)
-    else this.stopper.abort(outcome)
+    if (this.isUnderWay) this.stopper.abort(outcome)
+    else if (!isFinished(this.record)) this.finish(outcome)
   }
 
   /** Null for a launch on a worker. */

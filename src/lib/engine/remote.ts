@@ -67,7 +67,7 @@ export class RemoteLabour implements Labour {
         isTakenOver = true
       },
       onUpdate: (update) => this.apply(update as Update),
-      onActivity: (activity) => onProgress({activity}),
+      onActivity: (activity) => onProgress({status: 'queued', activity}),
     })
     // On its way through the plugin, the refusal loses its code.
     return result.catch((error) => Promise.reject(refusal ?? error))
@@ -83,10 +83,9 @@ export class RemoteLabour implements Labour {
   private beginOn(worker: string, isTakenOver: boolean): void {
     const {record, onProgress, onNote} = this.setting
     if (isTakenOver) onNote(`The worker ${record.worker} lost the task, and ${worker} took it over.`)
-    // Waiting in a queue is no part of a run's duration.
-    else if (record.attempts === 0) onProgress({startedAt: new Date().toISOString()})
     this.before = {...record}
-    onProgress({worker, activity: null})
+    // Waiting in a queue is no part of a run's duration.
+    onProgress({status: 'running', startedAt: record.startedAt ?? new Date().toISOString(), worker, activity: null})
     this.setting.onLaunch(null)
   }
 

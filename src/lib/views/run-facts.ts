@@ -53,7 +53,7 @@ const QUIET_AFTER_MS = 10_000
 
 /** What the run is doing, or how it ended. */
 export function detailOf(run: Run): string {
-  if (run.status === 'queued') return run.needs.length > 0 ? `after ${run.needs.join(', ')}` : ''
+  if (run.status === 'queued') return run.activity ?? (run.needs.length > 0 ? `after ${run.needs.join(', ')}` : '')
   if (run.status !== 'running') return run.message ?? run.answer?.trimStart().split('\n', 1)[0] ?? ''
   const silence = Date.now() - Date.parse(run.lastOutputAt ?? run.startedAt ?? '')
   const activity = run.activity ?? 'starting'
