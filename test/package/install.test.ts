@@ -48,6 +48,7 @@ describe('the package', function () {
       'bin/run.js',
       'dist/THIRD-PARTY-NOTICES.txt',
       'dist/types/package.json',
+      ...['icon.svg', 'index.html', 'page.css', 'page.js'].map((name) => `dist/web/${name}`),
       'oclif.manifest.json',
       'package.json',
     ])
