@@ -42,7 +42,7 @@ export type Ending = {cause: 'lost' | 'handed-back' | 'failed'; message: string;
 export type Message =
   | Claim
   | Grant
-  | {type: 'have'; trees: string[]}
+  | {type: 'have'; trees: string[]; hasCommits: boolean}
   | {type: 'chunk'; base64: string; isLast: boolean}
   | {type: 'more'}
   | {type: 'update'; update: unknown}

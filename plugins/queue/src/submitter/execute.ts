@@ -60,7 +60,8 @@ async function handOver(link: Link, job: Job, repository: string, {seed, maxBund
   const ancestors = seed ? await git(repository, ['rev-list', `--max-count=${MAX_ANCESTORS}`, ...job.commits]) : []
   const project = createHash('sha256').update(`${hostname()}\0${repository}`).digest('hex').slice(0, 16)
   link.send({type: 'grant', job, project, seed: seed ? {url: seed, ancestors} : null})
-  const {trees} = await link.receive('have')
+  const {trees, hasCommits} = await link.receive('have')
+  if (hasCommits) return
   await sendBundle(link, {
     repository,
     commits: job.commits,

@@ -39,9 +39,13 @@ export class Mirror {
       if (seed) await this.fetch(seed.url, link.broken)
       const seeded = await knownTrees(path, seed?.ancestors ?? [])
       const held = await this.held()
-      link.send({type: 'have', trees: [...seeded.slice(0, 5), ...held.map(({tree}) => tree)]})
-      await receiveBundle(link, path)
-      for (const commit of job.commits) await this.cutMissingHistory(commit)
+      // The tasks of a plan mostly share their base.
+      const hasCommits = job.commits.every((commit) => held.some(({ref}) => ref.endsWith(`-${commit}`)))
+      link.send({type: 'have', trees: [...seeded.slice(0, 5), ...held.map(({tree}) => tree)], hasCommits})
+      if (!hasCommits) {
+        await receiveBundle(link, path)
+        for (const commit of job.commits) await this.cutMissingHistory(commit)
+      }
       await this.hold(job.commits)
     })
   }
