@@ -199,7 +199,7 @@ describe('scope globs', () => {
     ],
     [['src/**/*.{ts,tsx}', '!src/generated'], ['src/a.tsx'], ['src/a.js', 'src/generated/a.ts']],
     [['app/[id]', 'app/(shop)/**'], ['app/[id]/page.tsx', 'app/(shop)/page.tsx'], ['app/page.tsx']],
-    [['**', '../shared/**'], ['.env', '../shared/a.ts'], ['../web/a.ts']],
+    [['**', '../common/**'], ['.env', '../common/a.ts'], ['../web/a.ts']],
     [['.'], ['a.ts'], ['../a.ts']],
     [['!secrets'], ['a.ts'], ['secrets/a']],
   ]

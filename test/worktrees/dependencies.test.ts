@@ -46,8 +46,8 @@ describe("a worktree's copy of the dependencies", () => {
   })
 
   it('shares no file with the checkout, even when node_modules is a link', async () => {
-    fs.renameSync(box.path('node_modules'), join(box.base, 'shared'))
-    link('node_modules', '../shared')
+    fs.renameSync(box.path('node_modules'), join(box.base, 'common'))
+    link('node_modules', '../common')
     const tree = await provision()
     fs.appendFileSync(tree.path('node_modules/left/index.js'), ' and patched')
     expect(tree.read('node_modules/left/index.js')).to.equal('original and patched')

@@ -110,7 +110,7 @@ export const sessionFlag = Flags.string({
 
 export const concurrencyFlag = Flags.integer({
   char: 'j',
-  description: 'How many runs at a time. Default: 8.',
+  description: 'How many runs at a time. Default: 8, or 256 with --executor.',
   helpValue: '<n>',
   min: 1,
   max: MAX_CONCURRENCY,
