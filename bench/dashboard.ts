@@ -2,20 +2,19 @@ import {type ChildProcess, execFileSync, spawn} from 'node:child_process'
 import {once} from 'node:events'
 import {readFileSync} from 'node:fs'
 import {get, type IncomingMessage} from 'node:http'
-import {join} from 'node:path'
 import {createInterface} from 'node:readline'
 import {setTimeout as sleep} from 'node:timers/promises'
 import type {Update} from '../src/lib/dashboard/state.js'
 import type {Run, RunRecord} from '../src/lib/runs/record.js'
 import {RunStore} from '../src/lib/runs/store.js'
 import {Arena} from './arena.js'
+import {OMA} from './measure.js'
 
 interface Scene {
   name: string
   fill(arena: Arena, oma: (...args: string[]) => void): void
 }
 
-const OMA = join(import.meta.dirname, '../bin/run.js')
 const CHANGES = 20
 const IDLE_MS = 15_000
 /** What the system counts a process's CPU time in. */

@@ -4,9 +4,9 @@ import {execa} from 'execa'
 import {linkPlugin} from '../test/queue/link-plugin.js'
 import {RedisServer} from '../test/queue/redis-server.js'
 import {Arena} from './arena.js'
+import {OMA} from './measure.js'
 
 const CHECKOUT = join(import.meta.dirname, '..')
-const OMA = join(CHECKOUT, 'bin/run.js')
 const TASKS = 64
 const TASK_SECONDS = 2
 const SLOTS = 2

@@ -4,6 +4,7 @@ import {bareAgent} from '../agents/definition.js'
 import {OmaError} from '../base/errors.js'
 import {isInside, MEGABYTE} from '../base/files.js'
 import {slugOf} from '../base/slug.js'
+import {firstFew} from '../base/text.js'
 import type {Host, Job, JobResult} from '../executors/contract.js'
 import {clearWorktree, type Leftovers} from '../executors/leftovers.js'
 import {
@@ -28,7 +29,6 @@ import type {Plan} from './plan.js'
 import {type Supervision, supervise} from './supervisor.js'
 
 const FACTS_EVERY_MS = 200
-const MAX_FILES_NAMED = 5
 const MAX_LOG_BYTES = 16 * MEGABYTE
 
 /** Carries out a job as a plan of one task, in a worktree of the worker's repository. `project` gives the vendors. */
@@ -125,8 +125,7 @@ function outcomeOf(record: RunRecord, left: Leftovers | undefined, worktree: str
 function notesOn(left: Leftovers | undefined): string[] {
   if (!left?.ignored.length) return []
   const {ignored, folder} = left
-  const named = ignored.slice(0, MAX_FILES_NAMED).join(', ') + (ignored.length > MAX_FILES_NAMED ? ' and more' : '')
-  return [`git ignores these files, so they stay on the worker, in ${folder}: ${named}.`]
+  return [`git ignores these files, so they stay on the worker, in ${folder}: ${firstFew(ignored)}.`]
 }
 
 /** Calls `onUnderWay` once the agent is launched, or never will be. */

@@ -1,10 +1,10 @@
 import stringWidth from 'string-width'
 import {printable, shellWord} from '../base/text.js'
 import type {CleanupEntry, CleanupReport} from '../cleanup/cleanup.js'
+import {MAX_LISTED, shortened} from './shortened.js'
 import type {Paint, Style} from './style.js'
 import {nextLine} from './summary.js'
 
-const MAX_LISTED = 20
 const SECTIONS: {outcome: CleanupEntry['outcome']; title: string; style: Style}[] = [
   {outcome: 'cleaned', title: 'Cleaned', style: 'green'},
   {outcome: 'would-clean', title: 'Would clean', style: 'bold'},
@@ -42,9 +42,4 @@ export function cleanupQuestion(descriptions: string[]): string {
   return descriptions.length === 1
     ? `Clean up ${descriptions[0]}?`
     : [`Clean up these ${descriptions.length}?`, ...shortened(descriptions)].join('\n')
-}
-
-function shortened(lines: string[]): string[] {
-  const more = lines.length - MAX_LISTED
-  return more > 0 ? [...lines.slice(0, MAX_LISTED), `and ${more} more; --json lists all`] : lines
 }

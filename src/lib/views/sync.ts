@@ -2,11 +2,11 @@ import {printable} from '../base/text.js'
 import type {Action} from '../sync/reconcile.js'
 import type {SyncReport} from '../sync/sync.js'
 import {renderProblems, shortPath} from './agents.js'
+import {shortened} from './shortened.js'
 import type {Paint} from './style.js'
 import {renderTable} from './table.js'
 
 const ACTIONS: Action[] = ['created', 'updated', 'removed', 'unchanged', 'native', 'kept']
-const MAX_LISTED = 20
 
 export function renderSync(report: SyncReport, paint: Paint): string {
   const {files, notes, consent, problems, written} = report
@@ -17,10 +17,7 @@ export function renderSync(report: SyncReport, paint: Paint): string {
   const rows = vendors.map((vendor) => [vendor, ...ACTIONS.map((action) => String(count(vendor, action) || '-'))])
   const changed = files.filter(({action}) => ['created', 'updated', 'removed'].includes(action))
   const section = (title: string, lines: string[]): string => {
-    const shown =
-      lines.length > MAX_LISTED
-        ? [...lines.slice(0, MAX_LISTED), `and ${lines.length - MAX_LISTED} more; --json lists all`]
-        : lines
+    const shown = shortened(lines)
     return lines.length > 0 ? [paint('bold', title), ...shown.map((line) => `  ${printable(line)}`)].join('\n') : ''
   }
   const some = (names: string[]): string =>

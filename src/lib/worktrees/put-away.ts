@@ -2,12 +2,11 @@ import {appendFileSync, mkdirSync, readFileSync, rmSync} from 'node:fs'
 import {basename, join} from 'node:path'
 import {isInside, namesIn, statIfPresent} from '../base/files.js'
 import {slugOf} from '../base/slug.js'
+import {firstFew} from '../base/text.js'
 import type {Snapshot} from '../git/repository.js'
 import type {Run, WorkState} from '../runs/record.js'
 import {memoriesDir} from '../runs/result-file.js'
 import type {Work} from './work.js'
-
-const MAX_FILES_NAMED = 5
 
 /** Saves work that is not in the checkout on its branch, and removes a worktree that holds nothing else. Returns notes. */
 export async function putAway(work: Work, run: Pick<Run, 'id' | 'session' | 'task'>, root: string): Promise<string[]> {
@@ -31,8 +30,7 @@ export async function putAway(work: Work, run: Pick<Run, 'id' | 'session' | 'tas
     await worktree.remove()
     return []
   }
-  const named = leftovers.slice(0, MAX_FILES_NAMED).join(', ') + (leftovers.length > MAX_FILES_NAMED ? ' and more' : '')
-  return [`The worktree ${state.path} is kept, because git does not carry these files of it: ${named}.`]
+  return [`The worktree ${state.path} is kept, because git does not carry these files of it: ${firstFew(leftovers)}.`]
 }
 
 /** The second is for when the first is taken, or cannot be made because of a branch named `oma`. */
