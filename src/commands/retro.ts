@@ -1,5 +1,5 @@
 import {Flags} from '@oclif/core'
-import {displayPath} from '../lib/base/files.js'
+import {displayPath} from '../lib/base/paths.js'
 import {printable} from '../lib/base/text.js'
 import {OmaCommand, type Reply} from '../lib/cli/base-command.js'
 import {optionalArg} from '../lib/cli/inputs.js'

@@ -1,12 +1,13 @@
 import {Flags} from '@oclif/core'
 import {deletablePath, deleteAgent} from '../../lib/agents/manage.js'
 import {OmaError} from '../../lib/base/errors.js'
+import {shortPath} from '../../lib/base/paths.js'
 import {printable} from '../../lib/base/text.js'
 import {userFlag} from '../../lib/cli/agent-flags.js'
 import {askYesNo} from '../../lib/cli/ask.js'
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
 import {requiredArg} from '../../lib/cli/inputs.js'
-import {placeOf, shortPath} from '../../lib/views/agents.js'
+import {placeOf} from '../../lib/views/agents.js'
 
 export default class AgentDelete extends OmaCommand {
   static override summary = "Delete an agent's file."

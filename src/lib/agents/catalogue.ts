@@ -1,6 +1,6 @@
 import {OmaError} from '../base/errors.js'
-import {displayPath} from '../base/files.js'
 import {memoize} from '../base/memoize.js'
+import {displayPath} from '../base/paths.js'
 import {slugOf} from '../base/slug.js'
 import {didYouMean} from '../base/suggest.js'
 import type {Project} from '../project/project.js'

@@ -1,4 +1,5 @@
 import {distance} from 'fastest-levenshtein'
+import {fieldsOf} from '../base/fields.js'
 import {slugOf} from '../base/slug.js'
 import {TOOLS} from '../vendors/tools.js'
 import {DefinitionError, type Field, layoutOf, readFields} from './front-matter.js'
@@ -92,7 +93,7 @@ function toolsOf(fields: Map<string, Field>): {allowed: string[] | null; denied:
     return {allowed: null, denied: []}
   }
   const {value} = field
-  const switches = typeof value === 'object' && value !== null && !Array.isArray(value) ? Object.entries(value) : []
+  const switches = Object.entries(fieldsOf(value))
   if (switches.length > 0 && switches.every(([, isOn]) => typeof isOn === 'boolean')) {
     // OpenCode's form, in which a tool that is not named stays on.
     return {allowed: null, denied: switches.filter(([, isOn]) => !isOn).map(([tool]) => tool)}

@@ -1,6 +1,7 @@
 import {resolve} from 'node:path'
 import {messageOf, OmaError} from '../base/errors.js'
-import {readText} from '../base/files.js'
+import {isFields} from '../base/fields.js'
+import {readText} from '../base/read-text.js'
 import {type Agent, definitionOf} from './definition.js'
 import {foldField} from './front-matter.js'
 
@@ -22,6 +23,6 @@ export function readInlineAgents(value: string): Agent[] {
 }
 
 function asObject(value: unknown, subject: string): Record<string, unknown> {
-  if (typeof value === 'object' && value !== null && !Array.isArray(value)) return value as Record<string, unknown>
+  if (isFields(value)) return value
   throw new Error(`${subject} must be a JSON object.`)
 }

@@ -1,8 +1,10 @@
 import {mkdirSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync} from 'node:fs'
 import {homedir} from 'node:os'
 import {basename, dirname, join} from 'node:path'
-import {OmaError, systemCode} from '../base/errors.js'
-import {displayPath, readText, replaceFile} from '../base/files.js'
+import {OmaError} from '../base/errors.js'
+import {createsAnew, replaceFile} from '../base/files.js'
+import {displayPath} from '../base/paths.js'
+import {readText} from '../base/read-text.js'
 import {slugOf} from '../base/slug.js'
 import {shellWord} from '../base/text.js'
 import type {Project} from '../project/project.js'
@@ -111,11 +113,7 @@ function refuseTakenName(project: Project, scope: OwnScope, name: string, ownPat
 
 function writeNew(path: string, text: string): void {
   mkdirSync(dirname(path), {recursive: true})
-  try {
-    writeFileSync(path, text, {flag: 'wx'})
-  } catch (error) {
-    throw systemCode(error) === 'EEXIST' ? takenError(path, basename(path, '.md')) : error
-  }
+  if (!createsAnew(() => writeFileSync(path, text, {flag: 'wx'}))) throw takenError(path, basename(path, '.md'))
 }
 
 function takenError(path: string, name: string): OmaError {

@@ -1,5 +1,5 @@
 import {dirname} from 'node:path'
-import {readText} from '../base/files.js'
+import {readText} from '../base/read-text.js'
 import type {Definition} from './definition.js'
 import {findSkill, missingSkillNote} from './skills.js'
 

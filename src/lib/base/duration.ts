@@ -1,6 +1,8 @@
-const UNIT_MS = {ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000} as const
+import {DAY_MS, HOUR_MS, MINUTE_MS} from './units.js'
+
+const UNIT_MS = {ms: 1, s: 1000, m: MINUTE_MS, h: HOUR_MS, d: DAY_MS} as const
 /** Node's timers overflow a little above this. */
-const MAX_MS = 24 * UNIT_MS.d
+const MAX_MS = 24 * DAY_MS
 
 export const DURATION_FORM = 'a duration of at most 24d, such as 90s, 30m or 1h30m (0 for none)'
 

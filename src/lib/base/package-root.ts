@@ -1,7 +1,7 @@
 import {existsSync} from 'node:fs'
 import {dirname, join} from 'node:path'
 import {fileURLToPath} from 'node:url'
-import {foldersUpFrom} from './files.js'
+import {foldersUpFrom} from './paths.js'
 
 /** Searched for, because the bundler decides how deep in `dist` this code lies. */
 export function inPackage(...segments: string[]): string {

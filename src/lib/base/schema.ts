@@ -1,6 +1,7 @@
 import {distance} from 'fastest-levenshtein'
 import * as z from 'zod/mini'
 import {DURATION_FORM, parseDuration} from './duration.js'
+import {isFields} from './fields.js'
 import {didYouMean} from './suggest.js'
 import {foldKey} from './yaml-file.js'
 
@@ -62,7 +63,7 @@ interface MappingOptions {
 export function mapping<Shape extends z.core.$ZodLooseShape>(shape: Shape, options: MappingOptions) {
   const known = Object.keys(shape)
   const withFoldedKeys = z.transform((value: unknown, context): unknown => {
-    if (typeof value !== 'object' || value === null || Array.isArray(value)) return value
+    if (!isFields(value)) return value
     const refuse = (key: string, message: string, hint: string): void => {
       context.issues.push({code: 'custom', input: value, path: [key], message, params: {hint}})
     }

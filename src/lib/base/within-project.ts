@@ -1,6 +1,7 @@
 import {realpathSync} from 'node:fs'
 import {OmaError} from './errors.js'
-import {displayPath, foldersUpFrom, isInside, statIfPresent} from './files.js'
+import {statIfPresent} from './files.js'
+import {displayPath, foldersUpFrom, isInside} from './paths.js'
 
 /** The link that takes a path out of the project, if any. A cloned repository can bring one that leads anywhere. */
 export function linkOutOf(root: string, path: string): string | undefined {

@@ -1,7 +1,8 @@
 import {type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument} from 'yaml'
 import type * as z from 'zod/mini'
 import {type ErrorCode, messageOf, OmaError} from './errors.js'
-import {displayPath, readText} from './files.js'
+import {displayPath} from './paths.js'
+import {readText} from './read-text.js'
 
 type Path = readonly PropertyKey[]
 

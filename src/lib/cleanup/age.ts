@@ -1,8 +1,8 @@
 import {OmaError} from '../base/errors.js'
+import {DAY_MS, HOUR_MS, MINUTE_MS} from '../base/units.js'
 
-const DAY_MS = 86_400_000
 /** No `m`, which is a minute in `--timeout` and a month in `retro`: a wrong guess here would delete runs. */
-const UNIT_MS = {s: 1000, min: 60_000, h: 3_600_000, d: DAY_MS, w: 7 * DAY_MS, mo: 30 * DAY_MS, y: 365 * DAY_MS}
+const UNIT_MS = {s: 1000, min: MINUTE_MS, h: HOUR_MS, d: DAY_MS, w: 7 * DAY_MS, mo: 30 * DAY_MS, y: 365 * DAY_MS}
 
 /** The value of `--older-than`, in milliseconds. */
 export function parseAge(text: string): number {

@@ -1,8 +1,8 @@
-import {lstatSync, readlinkSync, rmSync, type Stats} from 'node:fs'
+import {readlinkSync, rmSync, type Stats} from 'node:fs'
 import {tmpdir} from 'node:os'
 import {basename, join} from 'node:path'
 import {messageOf} from '../base/errors.js'
-import {namesIn} from '../base/files.js'
+import {linkStat, namesIn} from '../base/files.js'
 import {processTable} from '../process/table.js'
 import {isAbandoned} from '../runs/crash.js'
 import {isFinished, type RunRecord} from '../runs/record.js'
@@ -45,7 +45,7 @@ export function findTempFiles({sessions}: Scope): Finding[] {
 }
 
 function judge(path: string): Finding | undefined {
-  const file = lookAt(path)
+  const file = linkStat(path)
   if (!file) return undefined
   try {
     const reason = whyKeep(path, file)
@@ -54,7 +54,7 @@ function judge(path: string): Finding | undefined {
     return {description: path, reason: messageOf(error)}
   }
   // Only a dead PID file shows that another tool's log is over.
-  const needsConsent = path.endsWith('.log') && file.isFile() && !lookAt(pidFileOf(path))
+  const needsConsent = path.endsWith('.log') && file.isFile() && !linkStat(pidFileOf(path))
   return {description: path, needsConsent, remove: () => removeIfUnchanged(path, file)}
 }
 
@@ -66,7 +66,7 @@ function whyKeep(path: string, file: Stats): string | undefined {
   if (supervisorPid)
     return processTable.find(Number(supervisorPid))?.zombie === false ? 'its process is running' : undefined
   if (path.endsWith('.log')) {
-    const pidFile = lookAt(pidFileOf(path))
+    const pidFile = linkStat(pidFileOf(path))
     return pidFile && whyKeep(pidFileOf(path), pidFile) && 'its PID file stays'
   }
   if (file.size === 0 && Date.now() - file.mtimeMs < WRITING_MS) return 'it is being written'
@@ -77,7 +77,7 @@ function whyKeep(path: string, file: Stats): string | undefined {
 
 /** A new run can take a dead file's name at any time. */
 function removeIfUnchanged(path: string, seen: Stats): Skip | undefined {
-  const file = lookAt(path)
+  const file = linkStat(path)
   if (file && (file.ino !== seen.ino || file.ctimeMs !== seen.ctimeMs))
     return {description: path, reason: 'it has just changed'}
   rmSync(path, {recursive: true, force: true})
@@ -97,15 +97,11 @@ function storedLogOf(path: string): {root: string; session: string; task: string
 }
 
 function runLinkedFrom(path: string): RunRecord | undefined {
-  const file = lookAt(path)
+  const file = linkStat(path)
   const log = file && isOwnFile(file) ? storedLogOf(path) : undefined
   return log && new RunStore(log.root).read(log.session, log.task)
 }
 
 function pidFileOf(logPath: string): string {
   return logPath.replace(/\.log$/, '.pid')
-}
-
-function lookAt(path: string): Stats | undefined {
-  return lstatSync(path, {throwIfNoEntry: false})
 }

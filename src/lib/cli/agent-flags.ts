@@ -1,9 +1,10 @@
 import {Flags, type Interfaces} from '@oclif/core'
 import {type Agent, splitNames} from '../agents/definition.js'
 import type {DefinitionChanges} from '../agents/rewrite.js'
+import {shortPath} from '../base/paths.js'
 import {printable, shellWord} from '../base/text.js'
 import {readPrompt} from '../tasks/prompt.js'
-import {shortPath, unknownToolsNote} from '../views/agents.js'
+import {unknownToolsNote} from '../views/agents.js'
 import {nextLine} from '../views/summary.js'
 import type {Reply} from './base-command.js'
 

@@ -3,7 +3,7 @@ import {tmpdir} from 'node:os'
 import {dirname, join} from 'node:path'
 import {execa} from 'execa'
 import {OmaError} from '../base/errors.js'
-import {readText} from '../base/files.js'
+import {readText} from '../base/read-text.js'
 
 export interface EditorSession<T> {
   fileName: string

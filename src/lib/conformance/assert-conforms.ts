@@ -1,7 +1,7 @@
-import {mkdirSync, mkdtempSync, readdirSync, rmSync} from 'node:fs'
-import {tmpdir} from 'node:os'
+import {mkdirSync, readdirSync} from 'node:fs'
 import {join} from 'node:path'
 import {messageOf} from '../base/errors.js'
+import {withTempFolder} from '../base/temp-folder.js'
 import {guardAdapter} from '../plugins/guard.js'
 import {adapterShape, conforming} from '../plugins/shapes.js'
 import {CONTRACT_VERSION, type VendorAdapter, type VendorRequest, type VendorsHook} from '../vendors/contract.js'
@@ -51,16 +51,13 @@ async function problemsOf(unguarded: VendorAdapter, recordings: Recording[]): Pr
   } catch (error) {
     return [`The adapter is invalid (${messageOf(error)}).`]
   }
-  const folder = mkdtempSync(join(tmpdir(), 'oma-conformance-'))
-  try {
+  return withTempFolder(async (folder) => {
     const request = plainRequest(folder)
     const problems = await runChecks({adapter: guardAdapter(unguarded, 'under test'), unguarded, recordings, request})
     const written = [request.workspace, request.filesDir].flatMap((path) => readdirSync(path))
     if (written.length > 0) problems.add(`It wrote ${written.join(', ')} itself. Return files in Invocation.files.`)
     return problems
-  } finally {
-    rmSync(folder, {recursive: true, force: true})
-  }
+  })
 }
 
 function plainRequest(folder: string): VendorRequest {

@@ -1,3 +1,4 @@
+import {sum} from '../base/lists.js'
 import {oneLine} from '../base/text.js'
 import {type Run, STATUSES, type Status, withoutResumed} from '../runs/record.js'
 import {grouped} from '../views/figures.js'
@@ -84,7 +85,7 @@ export function abridge(run: Run, transcriptBytes: number): ListedRun {
 }
 
 export function countOf(sessions: SessionState[], status: Status): number {
-  return sessions.reduce((total, {counts}) => total + (counts[status] ?? 0), 0)
+  return sum(sessions.map(({counts}) => counts[status] ?? 0))
 }
 
 /** Such as "2 running, 1 failed". */
@@ -98,7 +99,7 @@ export function tallyOf(sessions: SessionState[]): string {
 /** What stands beside a session's name. */
 export function summaryOf(session: SessionState): string[] {
   const {counts, runCount, runs, totals} = session
-  const counted = Object.values(counts).reduce((total, count) => total + count, 0)
+  const counted = sum(Object.values(counts))
   const figures = [tallyOf([session]), ...totals]
   if (counted < runCount) return [`counted ${grouped(counted)} of ${grouped(runCount)} runs so far`, ...figures]
   return runs.length < runCount ? [...figures, `${runs.length} of ${grouped(runCount)} runs listed`] : figures

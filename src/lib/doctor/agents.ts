@@ -1,7 +1,7 @@
 import {Catalogue} from '../agents/catalogue.js'
 import type {Agent} from '../agents/definition.js'
 import {findSkill, missingSkillNote} from '../agents/skills.js'
-import {displayPath, isInside} from '../base/files.js'
+import {displayPath, isInside} from '../base/paths.js'
 import {plural} from '../base/text.js'
 import type {Project} from '../project/project.js'
 import type {SyncedFile} from '../sync/reconcile.js'

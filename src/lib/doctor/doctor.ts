@@ -1,4 +1,5 @@
 import {namesIn, statIfPresent} from '../base/files.js'
+import {distinctBy} from '../base/lists.js'
 import type {PluginReport, Project} from '../project/project.js'
 import {memoriesDir} from '../runs/result-file.js'
 import {checkAgents, checkSync} from './agents.js'
@@ -45,7 +46,7 @@ export async function examine(project: Project, cacheDir: string): Promise<Healt
   ])
   const {problems: skillProblems, ...skills} = checkSkills(root)
 
-  const problems = withoutRepeats([
+  const found = [
     ...config.problems,
     ...clis.problems,
     ...skillProblems,
@@ -54,7 +55,9 @@ export async function examine(project: Project, cacheDir: string): Promise<Healt
     ...mcp.problems,
     ...plugins.flatMap(pluginProblem),
     ...git.problems,
-  ])
+  ]
+  // One wrong line shows in every agent or vendor that depends on it. The first check to meet it speaks.
+  const problems = distinctBy(found, ({message}) => message)
   const errors = problems.filter(({severity}) => severity === 'error')
   return {
     healthy: errors.length === 0,
@@ -76,10 +79,4 @@ export async function examine(project: Project, cacheDir: string): Promise<Healt
 function pluginProblem({name, problem}: PluginReport): Problem[] {
   const fix = `Update it, or remove it with: oma plugins uninstall ${name}`
   return problem ? [{area: 'plugins', severity: 'error', message: `The plugin ${name} ${problem}.`, fix}] : []
-}
-
-/** One wrong line shows in every agent or vendor that depends on it. The first check to meet it speaks. */
-function withoutRepeats(problems: Problem[]): Problem[] {
-  const seen = new Set<string>()
-  return problems.filter(({message}) => !seen.has(message) && seen.add(message))
 }

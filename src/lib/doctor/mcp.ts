@@ -1,7 +1,9 @@
-import {displayPath, resolveUserPath, statIfPresent} from '../base/files.js'
+import {type Fields, fieldsOf} from '../base/fields.js'
+import {statIfPresent} from '../base/files.js'
 import {memoize} from '../base/memoize.js'
+import {displayPath, resolveUserPath} from '../base/paths.js'
 import {findProgram} from '../process/find-program.js'
-import {type Fields, fieldsOf, readMarker} from '../project/workspaces/documents.js'
+import {readMarker} from '../project/workspaces/documents.js'
 import type {Vendor} from '../vendors/registry.js'
 import {type Checked, type Problem, problemFrom} from './problem.js'
 

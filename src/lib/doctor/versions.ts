@@ -1,12 +1,13 @@
 import {mkdirSync, readFileSync, realpathSync, statSync} from 'node:fs'
 import {dirname, join} from 'node:path'
 import {formatDuration} from '../base/duration.js'
+import {type Fields, fieldsOf} from '../base/fields.js'
 import {replaceFile} from '../base/files.js'
-import {type Fields, fieldsOf} from '../vendors/adapters/json.js'
+import {DAY_MS} from '../base/units.js'
 import {PROBE_LIMIT_MS, type Prober} from './probe.js'
 
 /** A version manager's shim stays the same file when the program behind it changes. */
-const MAX_AGE_MS = 86_400_000
+const MAX_AGE_MS = DAY_MS
 /** Only this is taken from the output, which may hold anything. */
 const VERSION = /(?<![\d.])\d{1,9}\.\d{1,9}(?:\.\d{1,9})?(?:-[a-z\d.]{1,30})?/i
 

@@ -1,8 +1,9 @@
 import {mkdirSync, writeFileSync} from 'node:fs'
 import {join} from 'node:path'
 import {Alarm} from '../base/alarm.js'
+import {deferred} from '../base/deferred.js'
 import {formatDuration} from '../base/duration.js'
-import {MEGABYTE} from '../base/files.js'
+import {MEGABYTE} from '../base/units.js'
 import {launch} from '../process/launch.js'
 import type {ProcessId} from '../process/table.js'
 import type {Journal} from '../runs/journal.js'
@@ -52,12 +53,7 @@ export async function runAttempt(setting: AttemptSetting): Promise<Attempt> {
   const isInOtherThread = (): boolean => thread !== null && (seen.progress.vendorSession ?? thread.id) !== thread.id
 
   // The first decision stands. What a vendor prints while it is being ended is logged, but changes nothing.
-  let decide!: (outcome: () => Outcome) => void
-  let fail!: (error: unknown) => void
-  const decided = new Promise<() => Outcome>((resolve, reject) => {
-    decide = resolve
-    fail = reject
-  })
+  const {promise: decided, resolve: decide, reject: fail} = deferred<() => Outcome>()
   const interrupt = (outcome: Outcome): void => {
     // A program that has already left is judged by how it left.
     if (launched.hasExited()) return

@@ -1,5 +1,5 @@
 import {join, relative} from 'node:path'
-import {isInside} from '../base/files.js'
+import {isInside} from '../base/paths.js'
 import type {Repository} from '../git/repository.js'
 import type {VerifyRequest} from '../verify/verify.js'
 import type {SiteSetting} from './site.js'

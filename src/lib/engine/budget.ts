@@ -1,4 +1,5 @@
 import {OmaError} from '../base/errors.js'
+import {sum} from '../base/lists.js'
 import type {RunSettings} from '../project/task-settings.js'
 import {isFinished, type Run} from '../runs/record.js'
 import type {RunStore} from '../runs/store.js'
@@ -63,11 +64,8 @@ export class Spending {
       .flatMap((task) => (this.known.has(task) ? [] : (this.store.read(this.session, task) ?? [])))
     const usages = [...this.known.values(), ...others].map(({usage}) => usage)
     for (const run of others.filter(isFinished)) this.include(run)
-    const usd = usages.reduce((sum, {costUsd}) => sum + (costUsd ?? 0), 0)
-    const tokens = usages.reduce(
-      (sum, {inputTokens, outputTokens}) => sum + (inputTokens ?? 0) + (outputTokens ?? 0),
-      0,
-    )
+    const usd = sum(usages.map(({costUsd}) => costUsd ?? 0))
+    const tokens = sum(usages.map(({inputTokens, outputTokens}) => (inputTokens ?? 0) + (outputTokens ?? 0)))
     return {
       budgetUsd: budgetUsd === null ? null : budgetUsd - usd,
       budgetTokens: budgetTokens === null ? null : budgetTokens - tokens,

@@ -2,11 +2,12 @@ import {rmSync, writeFileSync} from 'node:fs'
 import {join} from 'node:path'
 import {statIfPresent} from '../base/files.js'
 import {slugOf} from '../base/slug.js'
+import {MINUTE_MS} from '../base/units.js'
 import type {Outcome} from '../runs/record.js'
 import type {RunStore} from '../runs/store.js'
 import type {VendorChoice} from '../vendors/choose-vendor.js'
 
-const COOLDOWN_MS = 5 * 60_000
+const COOLDOWN_MS = 5 * MINUTE_MS
 
 /** Whether another vendor could do better. */
 export function isVendorsFault({reason}: Outcome): boolean {

@@ -1,5 +1,5 @@
 import {join} from 'node:path'
-import {isInside} from '../base/files.js'
+import {isInside} from '../base/paths.js'
 import {type Difference, NO_DIFFERENCE, watchChanges} from '../git/changes.js'
 import {findGitTop} from '../project/root.js'
 import {baselineOf} from './baseline.js'

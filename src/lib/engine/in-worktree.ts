@@ -1,7 +1,7 @@
 import {existsSync} from 'node:fs'
 import {basename, join} from 'node:path'
 import {OmaError} from '../base/errors.js'
-import {isInside} from '../base/files.js'
+import {isInside} from '../base/paths.js'
 import {slugOf} from '../base/slug.js'
 import {type Difference, NO_DIFFERENCE} from '../git/changes.js'
 import {findGitTop} from '../project/root.js'

@@ -1,7 +1,7 @@
 import {withoutScope} from '../agents/tool-spellings.js'
 import {OmaError} from '../base/errors.js'
-import {displayPath, isInside} from '../base/files.js'
 import {memoize} from '../base/memoize.js'
+import {displayPath, overlaps} from '../base/paths.js'
 import {git, tryGit} from '../git/git.js'
 import {findGitTop} from '../project/root.js'
 import {dependentsOf, topologicalOrder} from '../tasks/graph.js'
@@ -68,11 +68,7 @@ function collidingWriters(tasks: PlannedTask[], needs: number[][]): Set<number> 
   for (const [position, {workspace}] of writers)
     byWorkspace.set(workspace, (byWorkspace.get(workspace) ?? 0n) | bit(position))
   const neighbours = memoize((workspace: string) =>
-    [...byWorkspace].reduce(
-      (mask, [other, itsWriters]) =>
-        isInside(workspace, other) || isInside(other, workspace) ? mask | itsWriters : mask,
-      0n,
-    ),
+    [...byWorkspace].reduce((mask, [other, itsWriters]) => (overlaps(workspace, other) ? mask | itsWriters : mask), 0n),
   )
   const collides = ([position, {workspace}]: [number, PlannedTask]): boolean =>
     (neighbours(workspace) & ~((before[position] as bigint) | (after[position] as bigint))) !== 0n

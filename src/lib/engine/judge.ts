@@ -1,5 +1,5 @@
-import {MEGABYTE} from '../base/files.js'
 import {oneLine} from '../base/text.js'
+import {MEGABYTE} from '../base/units.js'
 import type {Exit} from '../process/launch.js'
 import type {Outcome} from '../runs/record.js'
 import {MAX_LINE_BYTES, MAX_PLAIN_ANSWER_BYTES, type Observer} from './observer.js'

@@ -1,3 +1,4 @@
+import {deferred} from '../base/deferred.js'
 import {messageOf} from '../base/errors.js'
 import type {ProcessId} from '../process/table.js'
 import {enterInLedger} from '../runs/ledger.js'
@@ -29,8 +30,8 @@ export interface LiveRunSetting {
 /** A run while its supervisor has it: the one writer of its record. */
 export class LiveRun implements Job {
   readonly record: LiveRunSetting['record']
-  readonly ended: Promise<boolean>
-  private settle!: (completed: boolean) => void
+  private readonly ending = deferred<boolean>()
+  readonly ended = this.ending.promise
   private readonly stopper = new AbortController()
   /** A run that waits for a worker is `queued`, and under way all the same. */
   private isUnderWay = false
@@ -40,9 +41,6 @@ export class LiveRun implements Job {
   constructor(setting: LiveRunSetting) {
     this.setting = setting
     this.record = setting.record
-    this.ended = new Promise((resolve) => {
-      this.settle = resolve
-    })
   }
 
   start(): void {
@@ -141,6 +139,6 @@ export class LiveRun implements Job {
       this.setting.onUnsaved(this)
     }
     this.setting.onStatus(record)
-    this.settle(record.status === 'completed')
+    this.ending.resolve(record.status === 'completed')
   }
 }

@@ -2,6 +2,7 @@ import {Catalogue} from '../agents/catalogue.js'
 import type {Agent} from '../agents/definition.js'
 import {personaOf} from '../agents/persona.js'
 import {locateErrors, OmaError} from '../base/errors.js'
+import {distinctBy} from '../base/lists.js'
 import {memoize} from '../base/memoize.js'
 import {slugOf} from '../base/slug.js'
 import type {Executor} from '../executors/contract.js'
@@ -68,8 +69,7 @@ export async function makePlan(project: Project, requests: TaskRequest[], option
     task.notes.push(`${error.message} ${error.hint.split('\n')[0]}`)
   }
   for (const [executor, own] of await bindExecutors(project, tasks)) {
-    if (!options.dryRun)
-      await executor.check([...new Map(own.map(vendorsOf).map((names) => [names.join(), names])).values()])
+    if (!options.dryRun) await executor.check(distinctBy(own.map(vendorsOf), String))
   }
   return {root, session, concurrency, tasks}
 }

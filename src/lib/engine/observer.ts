@@ -1,5 +1,5 @@
-import {MEGABYTE} from '../base/files.js'
 import {oneLine} from '../base/text.js'
+import {MEGABYTE} from '../base/units.js'
 import {LineSplitter, Tail} from '../process/output.js'
 import type {Journal} from '../runs/journal.js'
 import type {Refusal, Run, RunEvent} from '../runs/record.js'

@@ -1,10 +1,11 @@
 import {OmaError} from '../base/errors.js'
 import {inPackage} from '../base/package-root.js'
+import {MINUTE_MS} from '../base/units.js'
 import {createShell, type Shell} from '../process/shell.js'
 import {newMarker, STOP_SIGNALS} from '../process/tree.js'
 import {runIfKilled} from '../process/watcher.js'
 
-const IDLE_TIMEOUT_MS = 15 * 60_000
+const IDLE_TIMEOUT_MS = 15 * MINUTE_MS
 
 /** A shell for a command that has no run, such as `verify`. As in a run, no signal leaves a process behind. */
 export async function withOwnShell<T>(work: (shell: Shell, signal: AbortSignal) => Promise<T>): Promise<T> {

@@ -2,6 +2,7 @@ import {capabilitiesOf} from '../agents/capabilities.js'
 import type {Agent} from '../agents/definition.js'
 import type {Persona} from '../agents/persona.js'
 import {locateErrors, OmaError} from '../base/errors.js'
+import {distinctBy} from '../base/lists.js'
 import {slugOf} from '../base/slug.js'
 import {chooseWorkspace} from '../project/choose-workspace.js'
 import type {ProjectConfig} from '../project/config.js'
@@ -107,10 +108,7 @@ function chooseVendors(
   const others = locateErrors(options.settings?.fallback ? undefined : placeOf?.('fallback'), () =>
     settings.fallback.map((name) => chooseVendor(registry, agent, name, settings.executor !== null)),
   )
-  const isSame = (a: VendorChoice, b: VendorChoice): boolean => a.vendor.name === b.vendor.name && a.model === b.model
-  const all = [first, ...others].filter(
-    (choice, index, list) => list.findIndex((other) => isSame(choice, other)) === index,
-  )
+  const all = distinctBy([first, ...others], (choice) => `${choice.vendor.name}/${choice.model}`)
   const [leader, ...rest] = all.filter((choice) => choice.vendor.program)
   if (!leader) return {choices: [first], notes: []}
   const notes = all

@@ -1,5 +1,5 @@
 import {basename, relative} from 'node:path'
-import {isInside} from '../base/files.js'
+import {isInside} from '../base/paths.js'
 import type {Executor, Job, JobResult} from '../executors/contract.js'
 import {type Facts, MESSAGES_VERSION, type Payload, type Report, type Update} from '../executors/messages.js'
 import {addResultFiles} from '../executors/result-files.js'

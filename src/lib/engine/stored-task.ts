@@ -1,6 +1,6 @@
 import {join, relative} from 'node:path'
 import {OmaError} from '../base/errors.js'
-import {displayPath, isInside} from '../base/files.js'
+import {displayPath, isInside} from '../base/paths.js'
 import {shellWord} from '../base/text.js'
 import type {Run, RunRecord} from '../runs/record.js'
 import type {RunStore} from '../runs/store.js'

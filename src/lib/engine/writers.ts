@@ -1,4 +1,5 @@
-import {isInside, statIfPresent} from '../base/files.js'
+import {statIfPresent} from '../base/files.js'
+import {overlaps} from '../base/paths.js'
 
 /** A run of this process that changes the checkout, directly or by a merge. */
 export interface Writer {
@@ -21,7 +22,7 @@ export function enterAsWriter(workspace: string): Writer {
   }
   for (const other of writers) {
     other.hadCompany = true
-    if (!isInside(workspace, other.workspace) && !isInside(other.workspace, workspace)) continue
+    if (!overlaps(workspace, other.workspace)) continue
     other.sharesFolder = true
     writer.sharesFolder = true
   }

@@ -2,10 +2,11 @@ import {cp, lstat, rm} from 'node:fs/promises'
 import {basename, dirname, join} from 'node:path'
 import {namesIn} from '../base/files.js'
 import {withTempFolder} from '../base/temp-folder.js'
+import {DAY_MS} from '../base/units.js'
 import type {WorkState} from '../runs/record.js'
 import {Work} from '../worktrees/work.js'
 
-const KEEP_MS = 7 * 24 * 60 * 60 * 1000
+const KEEP_MS = 7 * DAY_MS
 
 /** What a worker's worktree held that no commit carries. */
 export interface Leftovers {

@@ -1,5 +1,6 @@
 import {mkdirSync} from 'node:fs'
 import {dirname, join, posix} from 'node:path'
+import {deferred} from '../base/deferred.js'
 import {replaceFile} from '../base/files.js'
 import {tryGit} from '../git/git.js'
 import {CONFIG_FILE} from '../project/root.js'
@@ -25,10 +26,7 @@ export async function lendVerifyConfig(repository: string, root: string, payload
 
   mkdirSync(dirname(join(root, CONFIG_FILE)), {recursive: true})
   replaceFile(join(root, CONFIG_FILE), content)
-  let end: () => void
-  const ended = new Promise<void>((resolve) => {
-    end = resolve
-  })
+  const {promise: ended, resolve: end} = deferred()
   const loan = {root, content, ended}
   loans.add(loan)
   return () => {

@@ -1,7 +1,9 @@
-import {copyFileSync, lstatSync, mkdirSync, mkdtempSync, utimesSync} from 'node:fs'
+import {copyFileSync, mkdirSync, mkdtempSync, utimesSync} from 'node:fs'
 import {join, resolve} from 'node:path'
 import {OmaError} from '../base/errors.js'
-import {MEGABYTE, statIfPresent} from '../base/files.js'
+import {linkStat, statIfPresent} from '../base/files.js'
+import {sum} from '../base/lists.js'
+import {MEGABYTE} from '../base/units.js'
 import {git, gitBytes, WITHOUT_OWN_FILES} from './git.js'
 
 /** Past these, hashing the uncommitted files would take longer than anyone expects. */
@@ -82,7 +84,7 @@ export class PrivateIndex {
     const {limits} = this
     if (
       files.length > limits.files ||
-      files.reduce((sum, file) => sum + sizeOf(join(this.folder, file)), 0) > limits.megabytes * MEGABYTE
+      sum(files.map((file) => linkStat(join(this.folder, file))?.size ?? 0)) > limits.megabytes * MEGABYTE
     ) {
       const message = `There is more uncommitted content than the limit of ${limits.files} files or ${limits.megabytes} MB.`
       throw new OmaError('limit', message, 'Commit it, or add it to .gitignore.')
@@ -97,13 +99,4 @@ export function copyIndex(source: string, target: string): void {
   copyFileSync(source, target)
   // git compares files' times with the index's own to know which entries it can trust.
   utimesSync(target, original.atime, original.mtime)
-}
-
-/** 0 for a file that is gone, also when a file now stands where its folder was. */
-function sizeOf(path: string): number {
-  try {
-    return lstatSync(path).size
-  } catch {
-    return 0
-  }
 }

@@ -1,5 +1,5 @@
 import {OmaError} from '../base/errors.js'
-import {displayPath} from '../base/files.js'
+import {displayPath} from '../base/paths.js'
 import {withTempFolder} from '../base/temp-folder.js'
 import {git, tryGit, WITHOUT_OWN_FILES} from './git.js'
 import {PrivateIndex} from './private-index.js'

@@ -1,6 +1,7 @@
-import {existsSync, lstatSync, readdirSync, rmSync} from 'node:fs'
+import {existsSync, readdirSync, rmSync} from 'node:fs'
 import {join} from 'node:path'
 import {messageOf} from '../base/errors.js'
+import {linkStat} from '../base/files.js'
 import type {Repository, Snapshot} from './repository.js'
 
 /**
@@ -66,10 +67,7 @@ async function writeOutsideSparsePatterns(
     await index.git(['checkout-index', '--ignore-skip-worktree-bits', '-z', '--stdin'], missing.join('\0'))
 }
 
+/** A link counts as a file. */
 function isFile(path: string): boolean {
-  try {
-    return !lstatSync(path).isDirectory()
-  } catch {
-    return false
-  }
+  return linkStat(path)?.isDirectory() === false
 }

@@ -1,7 +1,7 @@
 import {capabilitiesOf} from '../agents/capabilities.js'
 import {Catalogue} from '../agents/catalogue.js'
 import type {Agent} from '../agents/definition.js'
-import {displayPath} from '../base/files.js'
+import {displayPath} from '../base/paths.js'
 import {oneLine} from '../base/text.js'
 import {listVendors} from '../vendors/listing.js'
 import {VendorRegistry} from '../vendors/registry.js'

@@ -1,7 +1,8 @@
 import {realpathSync} from 'node:fs'
 import {homedir} from 'node:os'
 import {locateErrors, OmaError} from '../base/errors.js'
-import {foldersUpFrom, isInside, resolveUserPath, statIfPresent} from '../base/files.js'
+import {statIfPresent} from '../base/files.js'
+import {foldersUpFrom, isInside, resolveUserPath} from '../base/paths.js'
 import type {Plan} from '../engine/plan.js'
 import type {TaskRequest} from '../tasks/request.js'
 

@@ -1,5 +1,4 @@
-import {relative} from 'node:path'
-import {isInside} from '../base/files.js'
+import {pathFrom} from '../base/paths.js'
 import {isFinished, type Run, STATUSES, withoutResumed} from '../runs/record.js'
 import {detailOf, timeOf, totalsOf, vendorOf} from '../views/run-facts.js'
 import {cut, pageOfList, pageOfText, someOf} from './paging.js'
@@ -18,7 +17,7 @@ export function runReport(root: string, run: Run, offset = 0): object {
   return {
     ...briefOf(run, 2000),
     access: run.access,
-    workspace: isInside(run.workspace, root) ? relative(root, run.workspace) || '.' : run.workspace,
+    workspace: pathFrom(root, run.workspace),
     totals: totalsOf([run]).join(', ') || undefined,
     checks: someOf(checks, 8, 150),
     refusals: someOf(refusals, 5, 150),

@@ -1,6 +1,6 @@
 import {parseDuration} from '../base/duration.js'
 import {locateErrors, OmaError} from '../base/errors.js'
-import {refuseOversized} from '../base/files.js'
+import {refuseOversized} from '../base/read-text.js'
 import {superviseDetached} from '../engine/detach.js'
 import {makePlan, type PlanOptions} from '../engine/make-plan.js'
 import {type RunSettings, settingsFrom} from '../project/task-settings.js'

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini'
 import {Catalogue} from '../agents/catalogue.js'
-import {refuseOversized} from '../base/files.js'
+import {refuseOversized} from '../base/read-text.js'
 import {chooseAgent} from '../engine/delegate.js'
 import {resumptionOf} from '../engine/resume-target.js'
 import {MAX_CONCURRENCY} from '../project/config.js'

@@ -1,8 +1,8 @@
-import {lstatSync, mkdirSync} from 'node:fs'
+import {mkdirSync} from 'node:fs'
 import {join} from 'node:path'
-import {replaceFile} from '../base/files.js'
+import {linkStat, replaceFile} from '../base/files.js'
+import {textOrNothing} from '../base/read-text.js'
 import {withinProject} from '../base/within-project.js'
-import {textOrNothing} from '../project/workspaces/markers.js'
 import {timestamp} from '../runs/names.js'
 import {memoriesDir} from '../runs/result-file.js'
 import {BOARD_FILE, memoryFiles, SESSION_FILE} from './templates.js'
@@ -24,7 +24,7 @@ export function initMemory(root: string, force: boolean): MemoryReport {
   mkdirSync(folder, {recursive: true})
   for (const [name, content] of Object.entries(memoryFiles(sessionId, now))) {
     const path = join(folder, name)
-    const exists = lstatSync(path, {throwIfNoEntry: false}) !== undefined
+    const exists = linkStat(path) !== undefined
     if (force || !exists) replaceFile(path, content, 0o666)
     report[exists ? (force ? 'updated' : 'skipped') : 'created'].push(name)
   }

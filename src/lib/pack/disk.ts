@@ -1,18 +1,9 @@
-import {lstatSync, readdirSync, readFileSync, type Stats} from 'node:fs'
+import {readdirSync, readFileSync, type Stats} from 'node:fs'
 import {join} from 'node:path'
-import {systemCode} from '../base/errors.js'
+import {linkStat} from '../base/files.js'
 import {isTakenName, type PackFile} from './layout.js'
 
 // Nothing here follows a link: one that came with a clone or a registry can lead anywhere.
-
-export function linkStat(path: string): Stats | undefined {
-  try {
-    return lstatSync(path)
-  } catch (error) {
-    if (systemCode(error) === 'ENOENT' || systemCode(error) === 'ENOTDIR') return undefined
-    throw error
-  }
-}
 
 /** `path` itself unless it is a folder, else all but the folders below it. */
 export function leavesUnder(base: string, path: string): {path: string; stats: Stats}[] {

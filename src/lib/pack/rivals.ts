@@ -1,8 +1,8 @@
 import {existsSync} from 'node:fs'
 import {homedir} from 'node:os'
 import {join} from 'node:path'
+import {textOrNothing} from '../base/read-text.js'
 import {findProgram} from '../process/find-program.js'
-import {textOrNothing} from '../project/workspaces/markers.js'
 
 export interface Rival {
   name: string

@@ -1,6 +1,6 @@
 import {parseDefinition} from '../agents/definition.js'
 import {rewriteDefinition} from '../agents/rewrite.js'
-import {decodeText} from '../base/files.js'
+import {decodeText} from '../base/read-text.js'
 import {type PackFile, type PackFiles, STACK_DIR, textFile, VARIANTS_DIR} from './layout.js'
 import {PRESETS, ROLES, type Selection, skillOf} from './presets.js'
 

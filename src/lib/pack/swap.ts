@@ -10,7 +10,8 @@ import {
   writeFileSync,
 } from 'node:fs'
 import {dirname, join, relative} from 'node:path'
-import {hasBlockedParent, leavesUnder, linkStat, parentsOf} from './disk.js'
+import {linkStat} from '../base/files.js'
+import {hasBlockedParent, leavesUnder, parentsOf} from './disk.js'
 import {type PackFile, SWAP_DIR} from './layout.js'
 
 // Replaces many files in one step, while the folder stays in place for the runs that write to it.

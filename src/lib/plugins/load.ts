@@ -1,5 +1,6 @@
 import {runInNewContext} from 'node:vm'
 import {type Interfaces, ModuleLoader} from '@oclif/core'
+import {atMost} from '../base/at-most.js'
 import {messageOf, systemCode} from '../base/errors.js'
 import {oneLine} from '../base/text.js'
 import type {LoadedPlugins, PluginReport} from '../project/project.js'
@@ -40,10 +41,6 @@ export async function loadPlugins(plugins: Interfaces.Plugin[]): Promise<LoadedP
 }
 
 async function offerOf(plugin: Interfaces.Plugin): Promise<Offer> {
-  let timer: NodeJS.Timeout | undefined
-  const timeUp = new Promise<Offer>((resolve) => {
-    timer = setTimeout(resolve, TIME_LIMIT_MS, {problem: TOO_SLOW})
-  })
   const offer = callHooks<VendorPlugin>(plugin, HOOK).then(
     (results) => checkResults(results, plugin.name),
     (error): Offer => ({
@@ -53,7 +50,7 @@ async function offerOf(plugin: Interfaces.Plugin): Promise<Offer> {
           : `failed to load: ${oneLine(messageOf(error))}`,
     }),
   )
-  return Promise.race([offer, timeUp]).finally(() => clearTimeout(timer))
+  return (await atMost(TIME_LIMIT_MS, offer)) ?? {problem: TOO_SLOW}
 }
 
 export function callHooks<Result>(plugin: Interfaces.Plugin, event: string): Promise<Result[]> {

@@ -1,6 +1,7 @@
 import {accessSync, constants} from 'node:fs'
 import {delimiter, resolve} from 'node:path'
-import {resolveUserPath, statIfPresent} from '../base/files.js'
+import {statIfPresent} from '../base/files.js'
+import {resolveUserPath} from '../base/paths.js'
 
 /** The absolute path of a program on PATH, or of one written as a path from `base`. It runs nothing. */
 export function findProgram(command: string, base: string): string | undefined {

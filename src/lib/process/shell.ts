@@ -1,6 +1,7 @@
 import {Alarm} from '../base/alarm.js'
+import {deferred} from '../base/deferred.js'
 import {formatDuration} from '../base/duration.js'
-import {MEGABYTE} from '../base/files.js'
+import {MEGABYTE} from '../base/units.js'
 import {launch} from './launch.js'
 import {Tail} from './output.js'
 
@@ -31,10 +32,7 @@ export function createShell({marker, signal, idleTimeoutMs, onOutput}: ShellSett
   return async (command, cwd, env) => {
     signal.throwIfAborted()
     const tail = new Tail(MAX_OUTPUT_BYTES)
-    let giveUp!: (cause: string) => void
-    const givenUp = new Promise<string>((resolve) => {
-      giveUp = resolve
-    })
+    const {promise: givenUp, resolve: giveUp} = deferred<string>()
     const idle = new Alarm(idleTimeoutMs, () =>
       giveUp(`It was ended after ${formatDuration(idleTimeoutMs)} without output.`),
     ).start()

@@ -1,6 +1,7 @@
 import {realpathSync} from 'node:fs'
 import {locateErrors, OmaError} from '../base/errors.js'
-import {resolveUserPath, statIfPresent} from '../base/files.js'
+import {statIfPresent} from '../base/files.js'
+import {resolveUserPath} from '../base/paths.js'
 import type {ProjectConfig} from './config.js'
 import {detectWorkspace, type WorkspaceChoice} from './workspaces/detect.js'
 

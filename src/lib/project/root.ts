@@ -1,8 +1,9 @@
 import {existsSync, realpathSync} from 'node:fs'
 import {homedir} from 'node:os'
 import {join} from 'node:path'
-import {foldersUpFrom, statIfPresent} from '../base/files.js'
+import {statIfPresent} from '../base/files.js'
 import {memoize} from '../base/memoize.js'
+import {foldersUpFrom} from '../base/paths.js'
 import {isMonorepoRoot} from './workspaces/markers.js'
 
 export const CONFIG_FILE = '.agents/oma-config.yaml'

@@ -1,5 +1,6 @@
 import * as z from 'zod/mini'
 import {amount, choice, duration, listOf, text, wholeNumber} from '../base/schema.js'
+import {MINUTE_MS} from '../base/units.js'
 
 export const ISOLATIONS = ['auto', 'worktree', 'none'] as const
 export const MAX_REPAIRS = 20
@@ -27,7 +28,7 @@ export interface RunSettings {
 
 const DEFAULTS: RunSettings = {
   timeoutMs: 0,
-  idleTimeoutMs: 15 * 60_000,
+  idleTimeoutMs: 15 * MINUTE_MS,
   fallback: [],
   checks: [],
   verify: false,

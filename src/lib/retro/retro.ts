@@ -1,4 +1,5 @@
 import {messageOf, OmaError, systemCode} from '../base/errors.js'
+import {DAY_MS} from '../base/units.js'
 import {GitError, tryGit} from '../git/git.js'
 import {readHistory} from '../git/history.js'
 import {readLedger} from '../runs/ledger.js'
@@ -104,7 +105,7 @@ function explain(error: unknown, since: number): unknown {
     return new OmaError('not_found', 'This folder is not in a git repository, so it has no history.', hint)
   }
   if (/promisor remote|lazy fetching/i.test(error.message)) {
-    const day = new Date(Math.max(0, since - 86_400_000)).toISOString().slice(0, 10)
+    const day = new Date(Math.max(0, since - DAY_MS)).toISOString().slice(0, 10)
     const hint = `Let git fetch them once: git log --numstat --since=${day} > /dev/null`
     return new OmaError('unsupported', 'This partial clone lacks files of the window, and retro never fetches.', hint)
   }

@@ -1,7 +1,6 @@
+import {DAY_MS, MINUTE_MS} from '../base/units.js'
 import {readHistory} from '../git/history.js'
 
-const MINUTE_MS = 60_000
-const DAY_MS = 86_400_000
 const SESSION_GAP_MINUTES = 45
 const DEEP_MINUTES = 50
 const MEDIUM_MINUTES = 20

@@ -1,10 +1,10 @@
 import {mkdirSync, writeFileSync} from 'node:fs'
 import {join} from 'node:path'
 import {messageOf, OmaError} from '../base/errors.js'
-import {displayPath} from '../base/files.js'
+import {createsAnew} from '../base/files.js'
+import {displayPath} from '../base/paths.js'
 import {withinProject} from '../base/within-project.js'
 import {timestamp} from '../runs/names.js'
-import {isNew} from '../runs/store.js'
 import {type Comparison, currentOf, type Retro} from './retro.js'
 
 /** What git cannot tell. */
@@ -29,7 +29,7 @@ export function saveRetro(root: string, report: Retro | Comparison, notes: Retro
       const id = `${day}-${number}`
       const path = join(folder, `${id}.json`)
       const text = `${JSON.stringify({id, ...content}, null, 2)}\n`
-      if (isNew(() => writeFileSync(path, text, {flag: 'wx'}))) return path
+      if (createsAnew(() => writeFileSync(path, text, {flag: 'wx'}))) return path
     }
   } catch (error) {
     throw new OmaError(

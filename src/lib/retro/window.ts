@@ -1,13 +1,13 @@
 import {OmaError} from '../base/errors.js'
 import {plural} from '../base/text.js'
+import {DAY_MS, HOUR_MS} from '../base/units.js'
 
-const HOUR_MS = 3_600_000
 const UNITS = {
   h: {name: 'hour', ms: HOUR_MS},
-  d: {name: 'day', ms: 24 * HOUR_MS},
-  w: {name: 'week', ms: 7 * 24 * HOUR_MS},
-  m: {name: 'month', ms: 30 * 24 * HOUR_MS},
-  y: {name: 'year', ms: 365 * 24 * HOUR_MS},
+  d: {name: 'day', ms: DAY_MS},
+  w: {name: 'week', ms: 7 * DAY_MS},
+  m: {name: 'month', ms: 30 * DAY_MS},
+  y: {name: 'year', ms: 365 * DAY_MS},
 }
 
 export interface Window {

@@ -1,6 +1,7 @@
 import {createReadStream} from 'node:fs'
 import {setTimeout as sleep} from 'node:timers/promises'
-import {MEGABYTE, statIfPresent} from '../base/files.js'
+import {statIfPresent} from '../base/files.js'
+import {MEGABYTE} from '../base/units.js'
 import {LineSplitter, Tail} from '../process/output.js'
 import {isFinished, type RunRecord, type StoredEvent} from './record.js'
 import type {RunStore} from './store.js'

@@ -1,6 +1,6 @@
 import {closeSync, createReadStream, createWriteStream, existsSync, openSync, writeFileSync} from 'node:fs'
 import {pipeline} from 'node:stream/promises'
-import {MEGABYTE} from '../base/files.js'
+import {MEGABYTE} from '../base/units.js'
 import type {Run, RunEvent} from './record.js'
 import type {RunStore} from './store.js'
 

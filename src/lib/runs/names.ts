@@ -1,4 +1,5 @@
 import {OmaError} from '../base/errors.js'
+import {MINUTE_MS} from '../base/units.js'
 
 export const LATEST = 'latest'
 /** A session and a task together must fit in one file name of 255 bytes. */
@@ -48,6 +49,6 @@ function withSuffix(stem: string, suffix: string): string {
 
 /** Local time, as `20270131-235959`. */
 export function timestamp(now = new Date()): string {
-  const local = new Date(now.getTime() - now.getTimezoneOffset() * 60_000)
+  const local = new Date(now.getTime() - now.getTimezoneOffset() * MINUTE_MS)
   return local.toISOString().slice(0, 19).replace(/[-:]/g, '').replace('T', '-')
 }

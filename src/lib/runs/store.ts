@@ -1,7 +1,8 @@
 import {appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync} from 'node:fs'
 import {join, resolve} from 'node:path'
 import {messageOf, OmaError, systemCode} from '../base/errors.js'
-import {displayPath, namesIn, replaceFile, statIfPresent} from '../base/files.js'
+import {createsAnew, namesIn, replaceFile, statIfPresent} from '../base/files.js'
+import {displayPath} from '../base/paths.js'
 import {isSupervisorAlive} from './control.js'
 import {NameSequence, timestamp} from './names.js'
 import {isFinished, newRecord, RECORD_VERSION, type RunRecord, STATUSES} from './record.js'
@@ -85,7 +86,7 @@ export class RunStore {
   openSession(wanted: {id: string} | {prefix: string}): string {
     return this.writing(() => {
       this.prepareFolder(this.dir)
-      const create = (name: string): boolean => isNew(() => mkdirSync(this.sessionDir(name), OWNER_ONLY.folder))
+      const create = (name: string): boolean => createsAnew(() => mkdirSync(this.sessionDir(name), OWNER_ONLY.folder))
       const session = 'id' in wanted ? wanted.id : new NameSequence().next(`${wanted.prefix}-${timestamp()}`, create)
       this.prepareSession(session)
       return session
@@ -96,7 +97,7 @@ export class RunStore {
   claim(session: string, task: string, request: unknown): boolean {
     const path = this.pathOf({session, task}, 'task')
     const write = (): void => writeFileSync(path, JSON.stringify(request), {flag: 'wx', mode: OWNER_ONLY.file})
-    return this.writing(() => isNew(write))
+    return this.writing(() => createsAnew(write))
   }
 
   readClaim(run: {session: string; task: string}): unknown {
@@ -199,15 +200,4 @@ function newestFirst(names: string[], fileOf: (name: string) => string): string[
     .filter(({time}) => time > 0)
     .sort((a, b) => b.time - a.time)
     .map(({name}) => name)
-}
-
-/** False when what it would create exists already. */
-export function isNew(create: () => void): boolean {
-  try {
-    create()
-    return true
-  } catch (error) {
-    if (systemCode(error) === 'EEXIST') return false
-    throw error
-  }
 }

@@ -1,6 +1,7 @@
 import {lstatSync, readFileSync, rmSync, symlinkSync, writeFileSync} from 'node:fs'
 import {tmpdir} from 'node:os'
 import {basename, join} from 'node:path'
+import {linkStat} from '../base/files.js'
 import {slugOf} from '../base/slug.js'
 import {processTable} from '../process/table.js'
 import {markerOf, type Run, type RunOwner} from './record.js'
@@ -18,7 +19,7 @@ export function tempFilePath(session: string, name: string, extension: 'pid' | '
 
 /** Undefined when there is no plain file at the path. */
 export function isListedProcessAlive(pidPath: string): boolean | undefined {
-  const file = lstatSync(pidPath, {throwIfNoEntry: false})
+  const file = linkStat(pidPath)
   if (!file?.isFile() || file.size > 100) return undefined
   const pid = Number(readFileSync(pidPath, 'utf8'))
   return Number.isInteger(pid) && pid > 0 && processTable.find(pid)?.zombie === false

@@ -1,7 +1,10 @@
 import {mkdirSync} from 'node:fs'
 import {dirname, join} from 'node:path'
 import {messageOf, OmaError} from '../base/errors.js'
-import {displayPath, readText, replaceFile, statIfPresent} from '../base/files.js'
+import {isFields} from '../base/fields.js'
+import {replaceFile, statIfPresent} from '../base/files.js'
+import {displayPath} from '../base/paths.js'
+import {readText} from '../base/read-text.js'
 import {withinProject} from '../base/within-project.js'
 
 /** The file of oh-my-agent 4. Times are seconds. */
@@ -43,7 +46,7 @@ export function readMetrics(root: string): Metrics {
   const text = statIfPresent(path)?.size ? readText(withinProject(root, path)) : '{}'
   try {
     const stored: unknown = JSON.parse(text)
-    if (!isObject(stored)) throw new Error('it holds no JSON object')
+    if (!isFields(stored)) throw new Error('it holds no JSON object')
     // That tool writes null for a sum that went wrong.
     const given = Object.entries(stored).filter(([, value]) => value !== null)
     const wrong = given.find(([key, value]) => !fits(key, value))
@@ -76,11 +79,7 @@ export function writeEmptyMetrics(root: string): void {
 }
 
 function fits(key: string, value: unknown): boolean {
-  if (key === 'skillsUsed') return isObject(value) && Object.values(value).every(Number.isFinite)
+  if (key === 'skillsUsed') return isFields(value) && Object.values(value).every(Number.isFinite)
   if (key === 'startDate' || key === 'lastUpdated') return typeof value === 'string' && !Number.isNaN(Date.parse(value))
   return typeof EMPTY[key as keyof Metrics] !== 'number' || Number.isFinite(value)
-}
-
-function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value)
 }

@@ -1,10 +1,10 @@
+import {groupBy, sum} from '../base/lists.js'
+import {DAY_MS} from '../base/units.js'
 import {type LedgerEntry, markReset, readLedger} from '../runs/ledger.js'
 import {STATUSES} from '../runs/record.js'
 import {RunStore} from '../runs/store.js'
 import {type Metrics, readMetrics, writeEmptyMetrics} from './metrics-file.js'
-import {type Breakdown, breakDown, busyMs, groupBy} from './tally.js'
-
-const DAY_MS = 86_400_000
+import {type Breakdown, breakDown, busyMs} from './tally.js'
 
 export interface Stats
   extends Metrics,
@@ -22,9 +22,9 @@ export async function collectStats(root: string): Promise<Stats> {
   const entries = ledger.entries.slice(ledger.countAtReset)
   const {tasks, tasksCompleted, tasksFailed, tasksWithoutCost, changes, usage, byVendor, byAgent} = breakDown(entries)
   const {files = 0, added = 0, removed = 0} = changes ?? {}
-  const bySession = groupBy(entries, 'session')
+  const bySession = groupBy(entries, ({session}) => session)
   const sessions = earlier.sessions + bySession.size
-  const ownMs = [...bySession.values()].reduce((sum, runs) => sum + busyMs(runs), 0)
+  const ownMs = sum([...bySession.values()].map(busyMs))
   const totalSessionTime = earlier.totalSessionTime + Math.round(ownMs / 1000)
   const last = entries.at(-1)
   const startDate = [earlier.startDate, firstStartOf(entries)].filter(Boolean).sort()[0] ?? null

@@ -1,3 +1,4 @@
+import {groupBy} from '../base/lists.js'
 import type {Changes} from '../git/changes.js'
 import type {LedgerEntry} from '../runs/ledger.js'
 import type {Usage} from '../vendors/contract.js'
@@ -25,21 +26,11 @@ export interface Breakdown extends Tally {
 export function breakDown(entries: LedgerEntry[]): Breakdown {
   const by = (key: 'vendor' | 'agent'): Record<string, Tally> =>
     Object.fromEntries(
-      [...groupBy(entries, key)]
+      [...groupBy(entries, (entry) => entry[key])]
         .sort(([, a], [, b]) => b.length - a.length)
         .map(([name, group]) => [name, tally(group)]),
     )
   return {...tally(entries), byVendor: by('vendor'), byAgent: by('agent')}
-}
-
-export function groupBy(entries: LedgerEntry[], key: 'vendor' | 'agent' | 'session'): Map<string, LedgerEntry[]> {
-  const groups = new Map<string, LedgerEntry[]>()
-  for (const entry of entries) {
-    const group = groups.get(entry[key])
-    if (group) group.push(entry)
-    else groups.set(entry[key], [entry])
-  }
-  return groups
 }
 
 /** The time during which at least one of the runs was at work. */

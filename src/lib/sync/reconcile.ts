@@ -1,7 +1,8 @@
 import {lstatSync, mkdirSync, rmSync, writeFileSync} from 'node:fs'
 import {dirname, join} from 'node:path'
 import {readMark} from '../agents/generated.js'
-import {namesIn, readText, replaceFile} from '../base/files.js'
+import {namesIn, replaceFile} from '../base/files.js'
+import {readText} from '../base/read-text.js'
 import type {DesiredFile, Target} from './desired.js'
 
 export type Action = 'created' | 'updated' | 'removed' | 'unchanged' | 'native' | 'kept'

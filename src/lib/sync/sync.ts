@@ -1,10 +1,11 @@
-import {realpathSync} from 'node:fs'
 import {homedir} from 'node:os'
 import {join} from 'node:path'
 import {Catalogue} from '../agents/catalogue.js'
 import type {Problem} from '../agents/sources.js'
 import {locateErrors, OmaError} from '../base/errors.js'
-import {displayPath, foldersUpFrom, isInside, statIfPresent} from '../base/files.js'
+import {groupBy} from '../base/lists.js'
+import {displayPath} from '../base/paths.js'
+import {linkOutOf} from '../base/within-project.js'
 import type {Project} from '../project/project.js'
 import {type Vendor, VendorRegistry} from '../vendors/registry.js'
 import {type DesiredFile, desiredFiles, type Target} from './desired.js'
@@ -83,22 +84,20 @@ function targetOf(vendor: Vendor, base: string, isUser: boolean): Target {
       'Leave it out of --vendor.',
     )
   const folder = join(base, native.folders[isUser ? 'user' : 'project'])
-  // A repository can bring a link that leads anywhere. Links in the home folder are the user's own.
-  const existing = foldersUpFrom(folder).find((path) => statIfPresent(path)) as string
-  if (!isUser && !isInside(realpathSync(existing), realpathSync(base))) {
+  // Links in the home folder are the user's own.
+  const link = isUser ? undefined : linkOutOf(base, folder)
+  if (link) {
     const hint = `Replace the link by a folder, or leave ${vendor.name} out with --vendor.`
-    throw new OmaError('invalid_input', `${displayPath(existing)} is a link that leads out of the project.`, hint)
+    throw new OmaError('invalid_input', `${displayPath(link)} is a link that leads out of the project.`, hint)
   }
   return {vendor, native, base, folder}
 }
 
 function groupNotes(vendor: string, desired: DesiredFile[]): SyncNote[] {
-  const byMessage = new Map<string, SyncNote>()
-  for (const {agent, notes} of desired) {
-    for (const message of notes) {
-      if (!byMessage.has(message)) byMessage.set(message, {vendor, message, agents: []})
-      byMessage.get(message)?.agents.push(agent)
-    }
-  }
-  return [...byMessage.values()]
+  const notes = desired.flatMap(({agent, notes}) => notes.map((message) => ({agent, message})))
+  return [...groupBy(notes, ({message}) => message)].map(([message, same]) => ({
+    vendor,
+    message,
+    agents: same.map(({agent}) => agent),
+  }))
 }

@@ -1,6 +1,7 @@
 import {resolve} from 'node:path'
 import {OmaError} from '../base/errors.js'
-import {decodeText, readText, refuseOversized, statIfPresent} from '../base/files.js'
+import {statIfPresent} from '../base/files.js'
+import {decodeText, readText, refuseOversized} from '../base/read-text.js'
 
 /** One word that starts like a path or ends like a text file. `/init` is a prompt; `/home/me/task` is not. */
 const LOOKS_LIKE_A_PATH = /^(\.\.?\/\S*|~\/\S*|\/\S+\/\S*|[\w./-]+\.(md|txt))$/i

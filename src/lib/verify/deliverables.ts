@@ -1,7 +1,7 @@
 import {join, relative} from 'node:path'
 import {namesIn, statIfPresent} from '../base/files.js'
+import {textOrNothing} from '../base/read-text.js'
 import {plural} from '../base/text.js'
-import {textOrNothing} from '../project/workspaces/markers.js'
 import {memoriesDir, readResultFile} from '../runs/result-file.js'
 import {type Outcome, verdict} from './outcome.js'
 import {findUpwards, foldersInReach, PLAN_FILE} from './place.js'

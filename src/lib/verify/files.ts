@@ -1,7 +1,7 @@
 import {closeSync, constants, openSync, readSync} from 'node:fs'
 import {join, resolve} from 'node:path'
 import {systemCode} from '../base/errors.js'
-import {MAX_TEXT_BYTES} from '../base/files.js'
+import {MAX_TEXT_BYTES} from '../base/read-text.js'
 import {git, tryGit, WITHOUT_OWN_FILES} from '../git/git.js'
 import {GENERATED_FOLDERS, listFolder} from '../project/workspaces/layout.js'
 

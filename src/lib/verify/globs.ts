@@ -1,5 +1,5 @@
 import {relative, resolve} from 'node:path'
-import {isInside} from '../base/files.js'
+import {isInside} from '../base/paths.js'
 
 /** Tests absolute paths against globs that start at `base`. A folder stands for all in it, and `!` takes away. */
 export async function matcherFor(base: string, globs: string[]): Promise<(path: string) => boolean> {

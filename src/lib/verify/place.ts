@@ -1,6 +1,6 @@
 import {existsSync} from 'node:fs'
 import {join} from 'node:path'
-import {foldersUpFrom, isInside} from '../base/files.js'
+import {foldersUpFrom, isInside} from '../base/paths.js'
 
 export const PLAN_FILE = '.agents/plan.json'
 

@@ -1,6 +1,6 @@
 import {findNodeAtLocation, getNodeValue, type JSONPath, type ParseError, parseTree} from 'jsonc-parser'
-import {fieldsOf} from '../project/workspaces/documents.js'
-import {textOrNothing} from '../project/workspaces/markers.js'
+import {fieldsOf} from '../base/fields.js'
+import {textOrNothing} from '../base/read-text.js'
 import {topologicalOrder} from '../tasks/graph.js'
 import {Lines} from './lines.js'
 

@@ -1,8 +1,8 @@
-import {existsSync, mkdtempSync, rmSync, writeFileSync} from 'node:fs'
-import {tmpdir} from 'node:os'
+import {existsSync, writeFileSync} from 'node:fs'
 import {join, relative, resolve} from 'node:path'
 import {formatDuration} from '../base/duration.js'
 import {memoize} from '../base/memoize.js'
+import {withTempFolder} from '../base/temp-folder.js'
 import {oneLine, plural, shellWord} from '../base/text.js'
 import type {Shell, ShellResult} from '../process/shell.js'
 import {listFiles, readSource} from './files.js'
@@ -64,13 +64,10 @@ async function start({line, env, readsFileList}: ProjectCommand, place: Place, s
   // One pipe for both streams keeps their lines in order.
   const run = (text: string): Promise<ShellResult> => shell(`exec 2>&1; ${text}`, place.workspace, settings)
   if (!readsFileList) return run(line)
-  const scratch = mkdtempSync(join(tmpdir(), 'oma-verify-'))
-  try {
+  return withTempFolder(async (scratch) => {
     writeFileSync(join(scratch, 'files'), (await listFiles(place.workspace)).join('\0'))
-    return await run(`${line} < ${shellWord(join(scratch, 'files'))}`)
-  } finally {
-    rmSync(scratch, {recursive: true, force: true})
-  }
+    return run(`${line} < ${shellWord(join(scratch, 'files'))}`)
+  })
 }
 
 /** Absolute paths differ between two checkouts, and would send a repair to the wrong one. */

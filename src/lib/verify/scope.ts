@@ -1,5 +1,5 @@
 import {dirname, join, relative} from 'node:path'
-import {isInside} from '../base/files.js'
+import {isInside} from '../base/paths.js'
 import {plural} from '../base/text.js'
 import {changedSince} from './files.js'
 import {matcherFor} from './globs.js'

@@ -1,6 +1,6 @@
 import {relative, resolve} from 'node:path'
 import {OmaError} from '../base/errors.js'
-import {displayPath, isInside} from '../base/files.js'
+import {displayPath, isInside} from '../base/paths.js'
 import {didYouMean} from '../base/suggest.js'
 import type {Shell} from '../process/shell.js'
 import {loadConfig} from '../project/config.js'

@@ -1,11 +1,9 @@
-import {homedir} from 'node:os'
-import {relative} from 'node:path'
 import {capabilitiesOf} from '../agents/capabilities.js'
 import type {ListedAgent, Listing} from '../agents/catalogue.js'
 import type {Agent} from '../agents/definition.js'
 import type {Problem} from '../agents/sources.js'
 import {isKnownTool} from '../agents/tool-spellings.js'
-import {displayPath, isInside} from '../base/files.js'
+import {shortPath} from '../base/paths.js'
 import {plural, printable} from '../base/text.js'
 import type {Paint} from './style.js'
 import {type Cell, renderTable} from './table.js'
@@ -70,11 +68,4 @@ export function unknownToolsNote({tools}: Agent): string | undefined {
 
 export function placeOf({scope, path}: Pick<Agent, 'scope' | 'path'>): string {
   return path && scope !== 'built-in' ? `${scope} (${shortPath(path)})` : scope
-}
-
-/** From the current folder, or from `~`. */
-export function shortPath(path: string): string {
-  return !isInside(path, process.cwd()) && isInside(path, homedir())
-    ? `~/${relative(homedir(), path)}`
-    : displayPath(path)
 }

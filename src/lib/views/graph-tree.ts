@@ -1,3 +1,4 @@
+import {groupBy} from '../base/lists.js'
 import {oneLine, plural, printable} from '../base/text.js'
 import {drawnNodes, type EdgeType, type Graph, type GraphNode, type Link, linksByNode} from '../visualize/graph.js'
 import type {Paint} from './style.js'
@@ -56,12 +57,10 @@ export function renderGraphProblems({problems}: Graph, paint: Paint): string {
 }
 
 function sectionsOf(graph: Graph): [title: string, members: GraphNode[]][] {
-  const sections = new Map<string, GraphNode[]>()
-  for (const node of drawnNodes(graph)) {
-    const title = (node.category === 'task' ? node.subgroup : node.group) as string
-    if (!sections.has(title)) sections.set(title, [])
-    sections.get(title)?.push(node)
-  }
+  const sections = groupBy(
+    drawnNodes(graph),
+    (node) => (node.category === 'task' ? node.subgroup : node.group) as string,
+  )
   const stageOf = (title: string): number => Number(/\d+/.exec(title)?.[0] ?? Number.MAX_SAFE_INTEGER)
   return [...sections].sort(([a], [b]) => stageOf(a) - stageOf(b))
 }

@@ -1,4 +1,4 @@
-import {displayPath} from '../base/files.js'
+import {displayPath} from '../base/paths.js'
 import {printable} from '../base/text.js'
 import type {MemoryReport} from '../memory/init.js'
 import type {Paint} from './style.js'

@@ -1,9 +1,10 @@
 import {join} from 'node:path'
+import {shortPath} from '../base/paths.js'
 import {plural, printable} from '../base/text.js'
 import type {PackReport} from '../pack/apply.js'
 import type {Action, KeptBecause} from '../pack/plan.js'
 import {usesStack} from '../pack/presets.js'
-import {renderProblems, shortPath} from './agents.js'
+import {renderProblems} from './agents.js'
 import type {Paint, Style} from './style.js'
 
 const MAX_LISTED = 15

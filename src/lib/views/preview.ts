@@ -1,4 +1,4 @@
-import {displayPath} from '../base/files.js'
+import {displayPath} from '../base/paths.js'
 import {oneLine, printable, shellWord} from '../base/text.js'
 import type {Preview} from '../engine/preview.js'
 import {vendorOf} from './run-facts.js'

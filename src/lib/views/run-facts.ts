@@ -1,4 +1,5 @@
 import {formatDuration} from '../base/duration.js'
+import {sum} from '../base/lists.js'
 import {plural} from '../base/text.js'
 import type {Run} from '../runs/record.js'
 
@@ -21,7 +22,7 @@ export function timeOf({status, startedAt, endedAt}: Run): string {
 export function tokensOf(runs: Run[]): string {
   const counts = runs.flatMap(({usage}) => [usage.inputTokens, usage.outputTokens]).filter((count) => count !== null)
   if (counts.length === 0) return ''
-  const total = counts.reduce((sum, count) => sum + count)
+  const total = sum(counts)
   if (total < 1000) return String(total)
   return total < 999_950 ? `${(total / 1000).toFixed(1)}k` : `${(total / 1e6).toFixed(1)}M`
 }
@@ -34,18 +35,18 @@ export function dollars(usd: number): string {
 export function totalsOf(runs: Run[]): string[] {
   const tokens = tokensOf(runs)
   const costs = runs.flatMap(({usage}) => usage.costUsd ?? [])
-  const cost = costs.reduce((sum, usd) => sum + usd, 0)
+  const cost = sum(costs)
   const started = runs.filter(({startedAt}) => startedAt)
   const atLeast = (known: unknown[]): string => (known.length < started.length ? 'at least ' : '')
   const changes = started.flatMap((run) => run.changes ?? [])
-  const sum = (key: 'files' | 'added' | 'removed'): number => changes.reduce((total, entry) => total + entry[key], 0)
-  const lines = `+${sum('added')} -${sum('removed')}`
+  const total = (key: 'files' | 'added' | 'removed'): number => sum(changes.map((entry) => entry[key]))
+  const lines = `+${total('added')} -${total('removed')}`
   // Several runs may have changed the same file, so their files do not add up.
-  const changed = changes.length > 1 ? `${lines} lines` : `${plural(sum('files'), 'file')} changed (${lines})`
+  const changed = changes.length > 1 ? `${lines} lines` : `${plural(total('files'), 'file')} changed (${lines})`
   return [
     tokens && `${atLeast(runs.filter(({usage}) => usage.inputTokens !== null))}${tokens} tokens`,
     cost > 0 && `${atLeast(costs)}${dollars(cost)}`,
-    sum('files') > 0 && `${atLeast(changes)}${changed}`,
+    total('files') > 0 && `${atLeast(changes)}${changed}`,
   ].filter((part): part is string => Boolean(part))
 }
 

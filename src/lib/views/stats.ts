@@ -1,3 +1,4 @@
+import {sum} from '../base/lists.js'
 import type {Stats} from '../stats/stats.js'
 import {counted, dollars, grouped, linesOf, renderFacts, renderTallies, secondsOf} from './figures.js'
 import type {Paint} from './style.js'
@@ -8,7 +9,7 @@ export function renderStats(stats: Stats, paint: Paint, width?: number): string 
   const part = (count: number | null, what: string): string[] => (count ? [`${grouped(count)} ${what}`] : [])
   const cached = usage.cachedTokens ? ` (${grouped(usage.cachedTokens)} cached)` : ''
   const unpriced = tasksWithoutCost > 0 ? `, plus ${counted(tasksWithoutCost, 'task')} with no reported cost` : ''
-  const ownTasks = Object.values(stats.byAgent).reduce((sum, agent) => sum + agent.tasks, 0)
+  const ownTasks = sum(Object.values(stats.byAgent).map(({tasks}) => tasks))
   const mostUsed = Object.entries(stats.skillsUsed).sort(([, a], [, b]) => b - a)
   const hasEarlierFigures = ownTasks < tasks || ownTasks === 0
   const facts = {

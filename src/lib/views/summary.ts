@@ -1,5 +1,5 @@
 import {formatDuration} from '../base/duration.js'
-import {displayPath} from '../base/files.js'
+import {displayPath} from '../base/paths.js'
 import {printable, shellWord} from '../base/text.js'
 import {isFinished, type Run, STATUSES, withoutResumed} from '../runs/record.js'
 import {detailOf, stateOf, timeOf, totalsOf, vendorOf} from './run-facts.js'

@@ -1,5 +1,5 @@
 import {resolve} from 'node:path'
-import {displayPath} from '../base/files.js'
+import {displayPath} from '../base/paths.js'
 import {oneLine, printable} from '../base/text.js'
 import type {Check, Finding, VerifyReport} from '../verify/report.js'
 import type {Paint, Style} from './style.js'

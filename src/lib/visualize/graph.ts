@@ -1,6 +1,3 @@
-import {relative} from 'node:path'
-import {isInside} from '../base/files.js'
-
 /** In the order in which they are drawn. */
 export const GROUPS = {
   root: undefined,
@@ -93,10 +90,6 @@ export class GraphBuilder {
   private report(node: GraphNode, {message, hint}: Fault): void {
     if (!this.problems.has(message)) this.problems.set(message, {node: node.id, message, hint})
   }
-}
-
-export function pathFrom(root: string, path: string): string {
-  return isInside(path, root) ? relative(root, path) || '.' : path
 }
 
 export interface Link {

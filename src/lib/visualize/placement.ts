@@ -1,12 +1,13 @@
 import type {Agent} from '../agents/definition.js'
 import {OmaError} from '../base/errors.js'
+import {pathFrom} from '../base/paths.js'
 import {chooseWorkspace} from '../project/choose-workspace.js'
 import {loadConfig} from '../project/config.js'
 import type {Project} from '../project/project.js'
 import {chooseVendor} from '../vendors/choose-vendor.js'
 import {declaredVendor} from '../vendors/declared.js'
 import {type Vendor, VendorRegistry} from '../vendors/registry.js'
-import {type GraphBuilder, type GraphNode, pathFrom} from './graph.js'
+import type {GraphBuilder, GraphNode} from './graph.js'
 
 /** Gives a placeholder for an unknown vendor, so that the choice a run would make can still be drawn. */
 export class LenientRegistry extends VendorRegistry {

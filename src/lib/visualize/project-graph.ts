@@ -1,13 +1,14 @@
 import {basename} from 'node:path'
 import {Catalogue} from '../agents/catalogue.js'
 import {namesIn} from '../base/files.js'
+import {pathFrom} from '../base/paths.js'
 import {slugOf} from '../base/slug.js'
 import {didYouMean} from '../base/suggest.js'
 import type {ProjectConfig} from '../project/config.js'
 import type {Project} from '../project/project.js'
 import {memoriesDir} from '../runs/result-file.js'
 import {Documents, withoutExtension} from './documents.js'
-import {type Graph, GraphBuilder, pathFrom} from './graph.js'
+import {type Graph, GraphBuilder} from './graph.js'
 import {LenientRegistry, place} from './placement.js'
 
 export async function projectGraph(project: Project): Promise<Graph> {

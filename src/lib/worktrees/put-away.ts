@@ -1,6 +1,7 @@
 import {appendFileSync, mkdirSync, readFileSync, rmSync} from 'node:fs'
 import {basename, join} from 'node:path'
-import {isInside, namesIn, statIfPresent} from '../base/files.js'
+import {namesIn, statIfPresent} from '../base/files.js'
+import {isInside} from '../base/paths.js'
 import {slugOf} from '../base/slug.js'
 import {firstFew} from '../base/text.js'
 import type {Snapshot} from '../git/repository.js'

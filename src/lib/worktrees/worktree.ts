@@ -1,10 +1,11 @@
 import {createHash} from 'node:crypto'
-import {existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, renameSync, rmSync, writeFileSync} from 'node:fs'
+import {existsSync, mkdirSync, readFileSync, realpathSync, renameSync, rmSync, writeFileSync} from 'node:fs'
 import {rm} from 'node:fs/promises'
 import {homedir} from 'node:os'
 import {basename, join, resolve} from 'node:path'
 import {OmaError} from '../base/errors.js'
-import {isInside, statIfPresent} from '../base/files.js'
+import {linkStat, statIfPresent} from '../base/files.js'
+import {isInside} from '../base/paths.js'
 import {slugOf} from '../base/slug.js'
 import {git, tryGit, WITHOUT_OWN_FILES} from '../git/git.js'
 import {copyIndex, PrivateIndex} from '../git/private-index.js'
@@ -212,7 +213,7 @@ export class Worktree {
 
   /** Dependency folders are expected to change, so only files get a stamp. */
   private stampOf(entry: string): string {
-    const file = entry.endsWith('/') ? undefined : lstatSync(join(this.path, entry), {throwIfNoEntry: false})
+    const file = entry.endsWith('/') ? undefined : linkStat(join(this.path, entry))
     return file ? `${file.size} ${file.mtimeMs}` : ''
   }
 }

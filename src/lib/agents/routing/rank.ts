@@ -1,4 +1,5 @@
 import MiniSearch from 'minisearch'
+import {sum} from '../../base/lists.js'
 import {readDescription} from './description.js'
 import {GENERIC_WEIGHT, type Term, termsOf} from './terms.js'
 
@@ -94,8 +95,4 @@ function evidenceOf({term, fields}: Hit): number {
   if (term.weight === GENERIC_WEIGHT) return 0
   if (fields.includes('name')) return term.weight * 1.5
   return fields.includes('summary') ? term.weight : term.weight * 0.35
-}
-
-function sum(values: number[]): number {
-  return values.reduce((total, value) => total + value, 0)
 }

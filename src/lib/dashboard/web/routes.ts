@@ -1,6 +1,7 @@
 import {existsSync, realpathSync} from 'node:fs'
 import {OmaError} from '../../base/errors.js'
-import {isInside, MEGABYTE} from '../../base/files.js'
+import {isInside} from '../../base/paths.js'
+import {MEGABYTE} from '../../base/units.js'
 import {diffOfRun} from '../../engine/merge-run.js'
 import type {Changes} from '../../git/changes.js'
 import {checkSessionId, checkTaskId} from '../../runs/names.js'

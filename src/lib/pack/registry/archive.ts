@@ -1,7 +1,7 @@
 import {createReadStream} from 'node:fs'
 import {Parser, type ReadEntry} from 'tar'
 import {messageOf, OmaError} from '../../base/errors.js'
-import {MEGABYTE} from '../../base/files.js'
+import {MEGABYTE} from '../../base/units.js'
 import {isExecutable} from '../disk.js'
 import {type Entry, refusal, type Tree} from './tree.js'
 

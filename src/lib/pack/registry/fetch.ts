@@ -5,6 +5,7 @@ import {execa} from 'execa'
 import {messageOf, OmaError} from '../../base/errors.js'
 import {namesIn} from '../../base/files.js'
 import {oneLine} from '../../base/text.js'
+import {MINUTE_MS} from '../../base/units.js'
 import {git} from '../../git/git.js'
 import {archiveTree, MAX_ARCHIVE_BYTES, oversizedArchive} from './archive.js'
 import {type Source, withoutCredentials} from './source.js'
@@ -28,7 +29,7 @@ const FETCHERS = {
 }
 
 export async function fetchTree(source: Source, kind: keyof typeof FETCHERS, context: FetchContext): Promise<Tree> {
-  const deadline = AbortSignal.timeout(TIME_LIMIT_MINUTES * 60_000)
+  const deadline = AbortSignal.timeout(TIME_LIMIT_MINUTES * MINUTE_MS)
   const signal = AbortSignal.any([context.signal, deadline])
   const archive = await FETCHERS[kind](source, {...context, signal}).catch((error: Error) => {
     context.signal.throwIfAborted()

@@ -1,4 +1,6 @@
-import {MAX_TEXT_BYTES, MEGABYTE} from '../../base/files.js'
+import {sum} from '../../base/lists.js'
+import {MAX_TEXT_BYTES} from '../../base/read-text.js'
+import {MEGABYTE} from '../../base/units.js'
 import {parentsOf} from '../disk.js'
 import {isAgentFile, isPackPath, type Pack, skillNameOf} from '../layout.js'
 import {type Entry, PACK_BASES, refusal, type Tree} from './tree.js'
@@ -39,7 +41,7 @@ function locatePack(entries: Entry[]): {top: string; base: string} {
 }
 
 function checkEntries(entries: Entry[]): void {
-  if (entries.length > MAX_FILES || entries.reduce((sum, {size}) => sum + size, 0) > MAX_BYTES) {
+  if (entries.length > MAX_FILES || sum(entries.map(({size}) => size)) > MAX_BYTES) {
     throw refusal(`The pack is over the limit of ${MAX_FILES} files or ${MAX_BYTES / MEGABYTE} MB.`, 'limit')
   }
   // Compared as macOS compares names, so that a pack means the same everywhere.

@@ -1,6 +1,7 @@
 import {isAbsolute, relative} from 'node:path'
 import {OmaError} from '../../base/errors.js'
-import {resolveUserPath, statIfPresent} from '../../base/files.js'
+import {statIfPresent} from '../../base/files.js'
+import {resolveUserPath} from '../../base/paths.js'
 
 export interface Source {
   kind: 'folder' | 'archive' | 'download' | 'git' | 'npm'

@@ -1,7 +1,8 @@
 import {realpathSync} from 'node:fs'
 import {join, posix} from 'node:path'
-import {displayPath, isInside} from '../../base/files.js'
-import {type Fields, fieldsOf, markerError, readMarker} from './documents.js'
+import {type Fields, fieldsOf} from '../../base/fields.js'
+import {displayPath, isInside} from '../../base/paths.js'
+import {markerError, readMarker} from './documents.js'
 import {GENERATED_FOLDERS} from './layout.js'
 import {hasMarker, MARKERS, type Marker} from './markers.js'
 

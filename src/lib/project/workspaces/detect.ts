@@ -1,5 +1,5 @@
 import {join, posix} from 'node:path'
-import {isInside} from '../../base/files.js'
+import {isInside} from '../../base/paths.js'
 import {type Discovery, discover} from './discover.js'
 import {type Role, roleOfAgent} from './names.js'
 import {FITTING_SCORE, type Rating, rate} from './score.js'

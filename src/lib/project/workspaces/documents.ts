@@ -1,10 +1,10 @@
 import {extname} from 'node:path'
 import type {ParseError} from 'jsonc-parser'
 import {OmaError} from '../../base/errors.js'
-import {displayPath, readText} from '../../base/files.js'
-import {textOrNothing} from './markers.js'
-
-export type Fields = Record<string, unknown>
+import type {Fields} from '../../base/fields.js'
+import {fieldsOf} from '../../base/fields.js'
+import {displayPath} from '../../base/paths.js'
+import {readText, textOrNothing} from '../../base/read-text.js'
 
 const JSONC = {allowTrailingComma: true, allowEmptyContent: true}
 
@@ -18,10 +18,6 @@ export async function readMarker(path: string): Promise<Fields> {
 export async function readManifest(path: string): Promise<Fields> {
   const {parse} = await loadJsonc()
   return fieldsOf(parse(textOrNothing(path), [], JSONC))
-}
-
-export function fieldsOf(value: unknown): Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as Fields) : {}
 }
 
 export function markerError(place: string, problem: string): OmaError {

@@ -1,6 +1,7 @@
 import {join} from 'node:path'
-import {type Fields, fieldsOf, readManifest} from './documents.js'
-import {textOrNothing} from './markers.js'
+import {type Fields, fieldsOf} from '../../base/fields.js'
+import {textOrNothing} from '../../base/read-text.js'
+import {readManifest} from './documents.js'
 
 /** What a folder's manifests state, whatever their language. */
 export interface Manifests {

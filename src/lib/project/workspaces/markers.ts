@@ -1,5 +1,6 @@
 import {join} from 'node:path'
-import {readText, statIfPresent} from '../../base/files.js'
+import {statIfPresent} from '../../base/files.js'
+import {textOrNothing} from '../../base/read-text.js'
 
 export const MARKERS = [
   'pnpm-workspace.yaml',
@@ -28,13 +29,4 @@ export function hasMarker(folder: string, marker: Marker): boolean {
   const path = join(folder, marker)
   if (!statIfPresent(path)?.isFile()) return false
   return CONTENT_TESTS[marker]?.(textOrNothing(path)) ?? true
-}
-
-/** For files that only give evidence: one that cannot be read gives none. */
-export function textOrNothing(path: string): string {
-  try {
-    return readText(path)
-  } catch {
-    return ''
-  }
 }

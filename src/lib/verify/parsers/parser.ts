@@ -1,3 +1,4 @@
+import {sum} from '../../base/lists.js'
 import type {Problem} from '../outcome.js'
 
 /** A header line and the lines that belong to it. */
@@ -48,7 +49,7 @@ export function blocksOf(lines: string[], header: RegExp, end: RegExp): Block[] 
 export function countIn(lines: string[], summary: RegExp): number | undefined {
   const matches = lines.map((line) => summary.exec(line)).filter((match) => match !== null)
   const counts = matches.flatMap((match) => match.slice(1))
-  return matches.length > 0 ? counts.reduce((sum, count) => sum + Number(count ?? 0), 0) : undefined
+  return matches.length > 0 ? sum(counts.map((count) => Number(count ?? 0))) : undefined
 }
 
 /** A tool's own summary shows that it came to its end, and that no failure escaped the parser. */

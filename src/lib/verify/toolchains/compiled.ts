@@ -1,6 +1,6 @@
 import {join} from 'node:path'
 import {namesIn} from '../../base/files.js'
-import {textOrNothing} from '../../project/workspaces/markers.js'
+import {textOrNothing} from '../../base/read-text.js'
 import {findUpwards} from '../place.js'
 import type {Detected, Toolchain} from './toolchain.js'
 

@@ -1,7 +1,8 @@
 import {basename, join} from 'node:path'
+import {type Fields, fieldsOf} from '../../base/fields.js'
 import {namesIn} from '../../base/files.js'
 import {shellWord} from '../../base/text.js'
-import {type Fields, fieldsOf, readManifest} from '../../project/workspaces/documents.js'
+import {readManifest} from '../../project/workspaces/documents.js'
 import {findUpwards, foldersInReach, type Place} from '../place.js'
 import {type Detected, pathWith, type Toolchain} from './toolchain.js'
 

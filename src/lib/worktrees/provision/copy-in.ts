@@ -1,8 +1,8 @@
-import {lstatSync} from 'node:fs'
 import {mkdir, readdir, realpath} from 'node:fs/promises'
 import {basename, dirname, join, relative} from 'node:path'
 import {messageOf} from '../../base/errors.js'
-import {isInside, statIfPresent} from '../../base/files.js'
+import {linkStat, statIfPresent} from '../../base/files.js'
+import {isInside} from '../../base/paths.js'
 import {oneLine} from '../../base/text.js'
 import {buildOutputOf} from './build-output.js'
 import {type Copy, copyAll} from './copy.js'
@@ -53,7 +53,7 @@ async function copyPaths(options: ProvisionOptions, paths: string[], notes: stri
   try {
     for (const path of paths) {
       const to = join(worktree, path.replace(/\/$/, ''))
-      if (lstatSync(to, {throwIfNoEntry: false})) continue
+      if (linkStat(to)) continue
       const written = join(checkout, relative(worktree, to))
       const isFolder = path.endsWith('/')
       const from = isFolder ? await realpath(written) : written

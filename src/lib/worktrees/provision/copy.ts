@@ -1,5 +1,6 @@
 import {availableParallelism} from 'node:os'
 import {basename, dirname} from 'node:path'
+import {groupBy} from '../../base/lists.js'
 import {shellWord} from '../../base/text.js'
 import type {Shell} from '../../process/shell.js'
 
@@ -35,16 +36,13 @@ export async function copyAll(copies: Copy[], shell: Shell): Promise<string | un
 }
 
 function scriptFor(copies: Copy[]): string {
-  const namesByFolders = new Map<string, string[]>()
-  for (const {source, intoFolder} of copies) {
-    const folders = `${shellWord(dirname(source))} ${shellWord(intoFolder)}`
-    namesByFolders.set(folders, [...(namesByFolders.get(folders) ?? []), shellWord(`./${basename(source)}`)])
-  }
+  const byFolders = groupBy(copies, ({source, intoFolder}) => `${shellWord(dirname(source))} ${shellWord(intoFolder)}`)
+  const nameOf = ({source}: Copy): string => shellWord(`./${basename(source)}`)
   return [
     `system_cp() { command -p cp "$@"; }`,
     `copy() (cd "$1" && into=$2 && shift 2 && { system_cp ${CLONE_FLAGS} "$@" "$into" 2>/dev/null || system_cp ${PORTABLE_FLAGS} "$@" "$into"; })`,
     'failed=0',
-    ...[...namesByFolders].map(([folders, names]) => `copy ${folders} ${names.join(' ')} || failed=1`),
+    ...[...byFolders].map(([folders, group]) => `copy ${folders} ${group.map(nameOf).join(' ')} || failed=1`),
     'exit $failed',
   ].join('\n')
 }

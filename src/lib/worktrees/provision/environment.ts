@@ -1,6 +1,6 @@
 import {existsSync} from 'node:fs'
 import {delimiter, isAbsolute, join, relative} from 'node:path'
-import {isInside} from '../../base/files.js'
+import {isInside} from '../../base/paths.js'
 import type {Places} from './relocate.js'
 
 const SEARCH_PATHS = ['PATH', 'VIRTUAL_ENV', 'UV_PROJECT_ENVIRONMENT', 'PYTHONPATH', 'NODE_PATH']

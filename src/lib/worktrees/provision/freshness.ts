@@ -1,9 +1,11 @@
 import {existsSync} from 'node:fs'
 import {readFile} from 'node:fs/promises'
 import {join} from 'node:path'
-import {foldersUpFrom, isInside, namesIn, statIfPresent} from '../../base/files.js'
+import {type Fields, fieldsOf} from '../../base/fields.js'
+import {namesIn, statIfPresent} from '../../base/files.js'
+import {foldersUpFrom, isInside} from '../../base/paths.js'
 import {readDeclarations} from '../../project/workspaces/declarations.js'
-import {type Fields, fieldsOf, readManifest} from '../../project/workspaces/documents.js'
+import {readManifest} from '../../project/workspaces/documents.js'
 
 /** A folder with a manifest in the worktree, and the same folder in the checkout. */
 export interface Project {

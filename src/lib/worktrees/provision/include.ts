@@ -1,6 +1,6 @@
 import {existsSync} from 'node:fs'
 import {join} from 'node:path'
-import {readText} from '../../base/files.js'
+import {readText} from '../../base/read-text.js'
 import {covers, listFiles} from './ignored.js'
 import type {Places} from './relocate.js'
 

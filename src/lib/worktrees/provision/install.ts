@@ -1,6 +1,7 @@
 import {existsSync, readdirSync} from 'node:fs'
 import {dirname, join, relative, resolve} from 'node:path'
-import {foldersUpFrom, isInside, namesIn} from '../../base/files.js'
+import {namesIn} from '../../base/files.js'
+import {foldersUpFrom, isInside} from '../../base/paths.js'
 import {oneLine} from '../../base/text.js'
 import {git} from '../../git/git.js'
 import {readManifest} from '../../project/workspaces/documents.js'

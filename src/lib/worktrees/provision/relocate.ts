@@ -3,8 +3,9 @@ import {type Dirent, existsSync, lstatSync, realpathSync} from 'node:fs'
 import {chmod, readdir, readFile, readlink, stat, symlink, unlink, writeFile} from 'node:fs/promises'
 import {basename, dirname, isAbsolute, join, relative, resolve} from 'node:path'
 import {messageOf} from '../../base/errors.js'
-import {isInside, MEGABYTE} from '../../base/files.js'
 import {memoize} from '../../base/memoize.js'
+import {isInside} from '../../base/paths.js'
+import {MEGABYTE} from '../../base/units.js'
 import {rewritePaths} from './rewrite-paths.js'
 
 export interface Places {

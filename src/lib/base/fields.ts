@@ -1,0 +1,11 @@
+/** A mapping from a file or a program, of which no key can be trusted to be there. */
+export type Fields = Record<string, unknown>
+
+export function isFields(value: unknown): value is Fields {
+  return typeof value === 'object' && value !== null && !Array.isArray(value)
+}
+
+/** Anything but a mapping counts as an empty one. */
+export function fieldsOf(value: unknown): Fields {
+  return isFields(value) ? value : {}
+}

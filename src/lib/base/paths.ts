@@ -1,0 +1,41 @@
+import {homedir} from 'node:os'
+import {dirname, isAbsolute, join, relative, resolve, sep} from 'node:path'
+
+/** True for the folder itself too. */
+export function isInside(path: string, folder: string): boolean {
+  const route = relative(folder, path)
+  return route !== '..' && !route.startsWith(`..${sep}`) && !isAbsolute(route)
+}
+
+/** The path as a user would type it from the current folder. */
+export function displayPath(path: string): string {
+  return pathFrom(process.cwd(), path)
+}
+
+/** The folder, its parent, and so on up to the top of the file system. */
+export function foldersUpFrom(folder: string): string[] {
+  const parent = dirname(folder)
+  return parent === folder ? [folder] : [folder, ...foldersUpFrom(parent)]
+}
+
+/** Resolves a path that a user wrote in a file, where no shell has expanded `~`. */
+export function resolveUserPath(base: string, path: string): string {
+  return path.startsWith('~/') ? join(homedir(), path.slice(2)) : resolve(base, path)
+}
+
+/** From the current folder, or from `~`. */
+export function shortPath(path: string): string {
+  return !isInside(path, process.cwd()) && isInside(path, homedir())
+    ? `~/${relative(homedir(), path)}`
+    : displayPath(path)
+}
+
+/** From `folder` when it lies in that, else as it is. */
+export function pathFrom(folder: string, path: string): string {
+  return isInside(path, folder) ? relative(folder, path) || '.' : path
+}
+
+/** Whether one of the two holds the other. */
+export function overlaps(a: string, b: string): boolean {
+  return isInside(a, b) || isInside(b, a)
+}
