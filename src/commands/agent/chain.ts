@@ -18,7 +18,6 @@ export default class AgentChain extends OmaCommand {
       flags,
       shape: 'chain',
       session: flags.session,
-      sessionPrefix: 'session',
     })
   }
 }

@@ -1,4 +1,5 @@
-import {checkNewName, createAgent, type OwnScope} from '../../lib/agents/manage.js'
+import {checkNewName, createAgent} from '../../lib/agents/manage.js'
+import type {OwnScope} from '../../lib/agents/own-files.js'
 import {messageOf, OmaError} from '../../lib/base/errors.js'
 import {changesFrom, definitionFlags, savedReply} from '../../lib/cli/agent-flags.js'
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'

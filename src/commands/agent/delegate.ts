@@ -34,7 +34,6 @@ export default class AgentDelegate extends OmaCommand {
       flags,
       shape: 'run',
       session: flags.session,
-      sessionPrefix: 'session',
     })
     return {
       ...reply,

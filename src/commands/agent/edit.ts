@@ -1,5 +1,5 @@
 import {basename} from 'node:path'
-import {AgentEdit} from '../../lib/agents/manage.js'
+import {AgentEdit} from '../../lib/agents/edit.js'
 import {OmaError} from '../../lib/base/errors.js'
 import {changesFrom, definitionFlags, savedReply} from '../../lib/cli/agent-flags.js'
 import {askYesNo} from '../../lib/cli/ask.js'

@@ -43,7 +43,6 @@ export default class AgentReview extends OmaCommand {
       flags,
       shape: 'run',
       session: flags.session,
-      sessionPrefix: 'session',
     })
   }
 }

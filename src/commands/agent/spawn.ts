@@ -30,7 +30,6 @@ export default class AgentSpawn extends OmaCommand {
       flags,
       shape: 'run',
       session: args['session-id'],
-      sessionPrefix: 'session',
     })
   }
 }

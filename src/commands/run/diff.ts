@@ -1,7 +1,7 @@
 import {printable} from '../../lib/base/text.js'
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
 import {RUN_ARG, requiredArg} from '../../lib/cli/inputs.js'
-import {diffOfRun} from '../../lib/engine/merge-run.js'
+import {diffOfRun} from '../../lib/engine/diff-run.js'
 import {selectRun} from '../../lib/runs/select.js'
 import {RunStore} from '../../lib/runs/store.js'
 import {renderPatch} from '../../lib/views/patch.js'

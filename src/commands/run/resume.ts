@@ -39,7 +39,6 @@ export default class RunResume extends OmaCommand {
       flags,
       shape: isPlan ? 'plan' : 'run',
       session,
-      sessionPrefix: 'session',
       concurrency: flags.concurrency,
     })
   }

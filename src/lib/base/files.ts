@@ -47,3 +47,21 @@ export function createsAnew(create: () => void): boolean {
     throw error
   }
 }
+
+/** Links are left out, so a walk can neither loop nor leave the project. An unreadable folder is empty. */
+export function listFolder(path: string): Listing {
+  try {
+    const entries = readdirSync(path, {withFileTypes: true})
+    return {
+      files: entries.filter((entry) => entry.isFile()).map(({name}) => name),
+      folders: entries.filter((entry) => entry.isDirectory()).map(({name}) => name),
+    }
+  } catch {
+    return {files: [], folders: []}
+  }
+}
+
+export interface Listing {
+  files: string[]
+  folders: string[]
+}

@@ -9,10 +9,10 @@ import {processTable} from '../process/table.js'
 import {findGitTop} from '../project/root.js'
 import {isFinished, type RunRecord, type WorkState} from '../runs/record.js'
 import type {RunStore} from '../runs/store.js'
-import {THROWAWAY_PREFIX} from '../worktrees/checkout-at.js'
 import {lastInWorktree} from '../worktrees/lineage.js'
+import {THROWAWAY_PREFIX, worktreesFolder} from '../worktrees/location.js'
 import {Work} from '../worktrees/work.js'
-import {Worktree, withWorktreeLock, worktreesFolder} from '../worktrees/worktree.js'
+import {Worktree, withWorktreeLock} from '../worktrees/worktree.js'
 import type {Finding, Scope, Skip} from './finder.js'
 
 /** Worktrees whose work is merged or on a branch, and why each other one stays. */
@@ -43,7 +43,7 @@ export async function findWorktrees({store, sessions}: Scope): Promise<Finding[]
 async function whyKeep(run: RunRecord): Promise<string | undefined> {
   if (!isFinished(run)) return 'its run is at work'
   return withTempFolder(async (scratch) => {
-    const work = await Work.of(run.owner?.work as WorkState, {scratch, onState() {}})
+    const work = await Work.of(run.owner?.work as WorkState, {scratch})
     const {worktree, repository, state} = work
     if (!worktree.isReady) return run.attempts > 0 ? 'git no longer knows it' : undefined
     const now = await worktree.snapshot(scratch, {onlyToLook: true})

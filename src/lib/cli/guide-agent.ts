@@ -1,5 +1,5 @@
 import {intro, multiselect, outro, select, text} from '@clack/prompts'
-import type {OwnScope} from '../agents/manage.js'
+import type {OwnScope} from '../agents/own-files.js'
 import type {DefinitionChanges} from '../agents/rewrite.js'
 import {readPrompt} from '../tasks/prompt.js'
 import {TOOLS} from '../vendors/tools.js'

@@ -1,6 +1,6 @@
 import {EXIT} from '../base/errors.js'
 import {printable} from '../base/text.js'
-import {isFinished, type Run, type RunRecord, toRun, withoutResumed} from '../runs/record.js'
+import {isFinished, overallStatus, type Run, type RunRecord, toRun} from '../runs/record.js'
 import {type SessionReport, selectRuns} from '../runs/select.js'
 import type {RunStore} from '../runs/store.js'
 import {waitForRuns} from '../runs/wait.js'
@@ -66,5 +66,5 @@ export async function waitForTarget(store: RunStore, target: string, timeoutMs?:
 
 function exitCodeOf(runs: Run[]): number {
   if (!runs.every(isFinished)) return EXIT.stillRunning
-  return withoutResumed(runs).every(({status}) => status === 'completed') ? EXIT.done : EXIT.failed
+  return overallStatus(runs) === 'completed' ? EXIT.done : EXIT.failed
 }

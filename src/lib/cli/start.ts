@@ -1,4 +1,3 @@
-import {constants} from 'node:os'
 import {EXIT} from '../base/errors.js'
 import {printable} from '../base/text.js'
 import {superviseDetached} from '../engine/detach.js'
@@ -6,6 +5,7 @@ import {makePlan, type PlanOptions} from '../engine/make-plan.js'
 import type {Plan} from '../engine/plan.js'
 import {previewOf} from '../engine/preview.js'
 import {supervise} from '../engine/supervisor.js'
+import {exitCodeAfter} from '../process/signals.js'
 import type {Project} from '../project/project.js'
 import type {RunRecord} from '../runs/record.js'
 import {reportOn} from '../runs/select.js'
@@ -63,7 +63,7 @@ export async function startWork(
     const supervision = supervise(plan, progress.changed)
     records = supervision.records
     const signal = await supervision.done
-    return {...replyFor(records), ...(signal && {exitCode: 128 + constants.signals[signal]})}
+    return {...replyFor(records), ...(signal && {exitCode: exitCodeAfter(signal)})}
   } finally {
     progress.close()
   }

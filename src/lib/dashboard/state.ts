@@ -1,6 +1,6 @@
 import {sum} from '../base/lists.js'
 import {oneLine} from '../base/text.js'
-import {type Run, STATUSES, type Status, withoutResumed} from '../runs/record.js'
+import {overallStatus, type Run, STATUSES, type Status} from '../runs/record.js'
 import {grouped} from '../views/figures.js'
 import {totalsOf} from '../views/run-facts.js'
 
@@ -47,8 +47,7 @@ export const MAX_LISTED_RUNS = 200
 export function sessionStateOf(id: string, known: ListedRun[], runCount: number): SessionState | undefined {
   const newest = known.at(-1)
   if (!newest) return undefined
-  const speaking = withoutResumed(known)
-  const status = STATUSES.find((candidate) => speaking.some((run) => run.status === candidate)) ?? newest.status
+  const status = overallStatus(known) ?? newest.status
   const listed = new Set(mostTelling(known.toReversed()))
   const runs = known.filter((run) => listed.has(run))
   const counts: SessionState['counts'] = {}

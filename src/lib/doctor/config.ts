@@ -4,8 +4,8 @@ import {existingFolder} from '../project/choose-workspace.js'
 import {loadConfig} from '../project/config.js'
 import type {VendorAdapter} from '../vendors/contract.js'
 import {VendorRegistry} from '../vendors/registry.js'
-import {readSettingsFile} from './mcp.js'
 import {type Checked, type Problem, problemFrom, problemsOf} from './problem.js'
+import {readSettingsFile} from './settings-file.js'
 
 const NO_FILE = {values: {}, placeOf: () => undefined}
 

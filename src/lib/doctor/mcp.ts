@@ -1,11 +1,10 @@
-import {type Fields, fieldsOf} from '../base/fields.js'
-import {statIfPresent} from '../base/files.js'
+import {fieldsOf} from '../base/fields.js'
 import {memoize} from '../base/memoize.js'
 import {displayPath, resolveUserPath} from '../base/paths.js'
 import {findProgram} from '../process/find-program.js'
-import {readMarker} from '../project/workspaces/documents.js'
 import type {Vendor} from '../vendors/registry.js'
-import {type Checked, type Problem, problemFrom} from './problem.js'
+import type {Checked, Problem} from './problem.js'
+import {readSettingsFile} from './settings-file.js'
 
 export interface McpStatus {
   name: string
@@ -49,21 +48,6 @@ export async function checkMcp(
     mcp.push(status)
   }
   return {mcp, problems}
-}
-
-/** A JSON or TOML file that need not exist. Its errors give the line and quote nothing. */
-export async function readSettingsFile(
-  path: string,
-  area: Problem['area'],
-  severity: Problem['severity'],
-): Promise<Checked<{fields: Fields}>> {
-  try {
-    return {fields: statIfPresent(path)?.isFile() ? await readMarker(path) : {}, problems: []}
-  } catch (error) {
-    const isSyntax = (error as {code?: string}).code === 'invalid_config'
-    const problem = problemFrom(error, area, isSyntax ? severity : 'warning')
-    return {fields: {}, problems: [isSyntax ? {...problem, fix: 'Correct the file at that line.'} : problem]}
-  }
 }
 
 /** A command with a variable in it is the vendor's to expand. */

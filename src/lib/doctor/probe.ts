@@ -3,12 +3,11 @@ import {homedir} from 'node:os'
 import {delimiter, dirname, isAbsolute} from 'node:path'
 import {atMost} from '../base/at-most.js'
 import {statIfPresent} from '../base/files.js'
-import {inPackage} from '../base/package-root.js'
 import {isInside} from '../base/paths.js'
 import {launch} from '../process/launch.js'
 import {Tail} from '../process/output.js'
 import {newMarker} from '../process/tree.js'
-import {runIfKilled} from '../process/watcher.js'
+import {reapIfKilled} from '../process/watcher.js'
 import {findGitTop} from '../project/root.js'
 import type {Machine} from '../vendors/contract.js'
 
@@ -40,7 +39,7 @@ export class Prober {
     const marker = newMarker()
     const output = {stdout: new Tail(OUTPUT_BYTES), stderr: new Tail(OUTPUT_BYTES)}
     // A probe has its own session, which Ctrl-C does not reach.
-    const releaseWatcher = runIfKilled([process.execPath, inPackage('dist', 'reaper.cjs'), marker])
+    const releaseWatcher = reapIfKilled(marker)
     try {
       const launched = launch({
         program,

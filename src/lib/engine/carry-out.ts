@@ -1,11 +1,12 @@
 import {writeFileSync} from 'node:fs'
 import {Alarm} from '../base/alarm.js'
 import {formatDuration} from '../base/duration.js'
-import {messageOf, OmaError} from '../base/errors.js'
+import {messageOf} from '../base/errors.js'
 import {createShell, type Shell} from '../process/shell.js'
 import type {ProcessId} from '../process/table.js'
 import {Journal} from '../runs/journal.js'
-import {markerOf, type Outcome, type Run, type RunOwner, type RunRecord} from '../runs/record.js'
+import type {OwnedRecord} from '../runs/record.js'
+import {markerOf, type Outcome, type Run, type RunOwner} from '../runs/record.js'
 import type {RunStore} from '../runs/store.js'
 import {scratchDirOf} from '../runs/temp-files.js'
 import type {AttemptSetting} from './attempt.js'
@@ -13,15 +14,17 @@ import type {Spending} from './budget.js'
 import {Gate, hasChecks} from './gate.js'
 import {openInPlace} from './in-place.js'
 import type {WorktreeSite} from './in-worktree.js'
+import {failureFrom} from './judge.js'
 import {LocalLabour} from './local.js'
 import type {PlannedTask} from './plan.js'
+import {withAnswers} from './prompts.js'
 import type {Site, SiteSetting} from './site.js'
 
 export interface Assignment extends Pick<AttemptSetting, 'signal' | 'onProgress'> {
   store: RunStore
   spending: Spending
   task: PlannedTask
-  record: RunRecord & {owner: RunOwner}
+  record: OwnedRecord
   /** The completed runs that this one needs. */
   needed: Run[]
   /** With null for a launch on a worker. */
@@ -201,16 +204,4 @@ class TaskRun {
     const {record, onProgress} = this.assignment
     if (!record.notes.includes(note)) onProgress({notes: [...record.notes, note]})
   }
-}
-
-export function failureFrom(error: unknown): Outcome {
-  if (!(error instanceof OmaError)) return {status: 'failed', reason: null, message: messageOf(error)}
-  const reason = error.code === 'conflict' || error.code === 'budget' ? error.code : null
-  return {status: 'failed', reason, message: `${error.message} ${error.hint}`}
-}
-
-export function withAnswers(prompt: string, needed: Run[]): string {
-  if (needed.length === 0) return prompt
-  const answers = needed.map(({task, agent, answer}) => `## ${task} (${agent})\n\n${answer || 'It gave no answer.'}`)
-  return [prompt, '# Answers from the tasks before this one', ...answers].join('\n\n')
 }

@@ -66,10 +66,8 @@ async function askModel(project: Project, request: string, contenders: Agent[], 
     settings: {...WITHOUT_CHECKS, timeoutMs: ROUTER_TIMEOUT_MS},
   }
   try {
-    const [leader] = (
-      await makePlan(project, [{agent: contenders[0] as Agent, prompt}], {sessionPrefix: 'session', vendor})
-    ).tasks
-    const plan = await makePlan(project, [{...task, vendor: leader?.vendor.name}], {sessionPrefix: 'session', vendor})
+    const [leader] = (await makePlan(project, [{agent: contenders[0] as Agent, prompt}], {vendor})).tasks
+    const plan = await makePlan(project, [{...task, vendor: leader?.vendor.name}], {vendor})
     const {records, done} = supervise({...plan, session: {prefix: 'routing'}}, () => {})
     if (await done) throw new OmaError('cancelled', 'Stopped while the agent was being chosen.', 'No work was started.')
     return (records[0]?.status === 'completed' && records[0].answer) || ''

@@ -5,6 +5,7 @@ import {type Attempt, type AttemptSetting, runAttempt} from './attempt.js'
 import type {Spending} from './budget.js'
 import {isCoolingDown, isVendorsFault, noteOutcome} from './cooldown.js'
 import {type Conversation, commandLineOf, type PlannedTask} from './plan.js'
+import {recap} from './prompts.js'
 
 export interface DialogueSetting extends Omit<AttemptSetting, 'prompt' | 'thread' | 'hasFallback'> {
   store: RunStore
@@ -104,13 +105,4 @@ export class Dialogue {
       },
     })
   }
-}
-
-function recap(turns: Conversation['turns'], prompt: string): string {
-  if (turns.length === 0) return prompt
-  const cutOff = 'The work was cut off before an answer. Files may have been changed already.'
-  const earlier = turns.map(
-    (turn) => `## You were asked\n\n${turn.prompt}\n\n## You answered\n\n${turn.answer || cutOff}`,
-  )
-  return ['# Earlier in this conversation', ...earlier, '# Now', prompt].join('\n\n')
 }

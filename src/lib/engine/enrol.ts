@@ -1,17 +1,13 @@
 import {OmaError} from '../base/errors.js'
 import {NameSequence} from '../runs/names.js'
-import {newRecord, type RunOwner, type RunRecord, type SupervisorId} from '../runs/record.js'
+import type {OwnedRecord} from '../runs/record.js'
+import {newRecord, type SupervisorId} from '../runs/record.js'
 import type {RunStore} from '../runs/store.js'
 import type {PlannedTask} from './plan.js'
 import {toStoredTask} from './stored-task.js'
 
 /** Gives every task its id in the session and a `queued` record: all of them, or none. */
-export function enrol(
-  store: RunStore,
-  session: string,
-  tasks: PlannedTask[],
-  supervisor: SupervisorId,
-): (RunRecord & {owner: RunOwner})[] {
+export function enrol(store: RunStore, session: string, tasks: PlannedTask[], supervisor: SupervisorId): OwnedRecord[] {
   const ids = new Map<number, string>()
   try {
     claimIds(store, session, tasks, ids)

@@ -2,12 +2,14 @@ import {deferred} from '../base/deferred.js'
 import {messageOf} from '../base/errors.js'
 import type {ProcessId} from '../process/table.js'
 import {enterInLedger} from '../runs/ledger.js'
-import {isFinished, type Outcome, type Run, type RunOwner, type RunRecord} from '../runs/record.js'
+import type {OwnedRecord} from '../runs/record.js'
+import {isFinished, type Outcome, type Run} from '../runs/record.js'
 import {writeResultFile} from '../runs/result-file.js'
 import type {RunStore} from '../runs/store.js'
 import {publishTempFiles, removeTempFiles, withdrawTempFiles} from '../runs/temp-files.js'
 import type {Spending} from './budget.js'
-import {carryOut, failureFrom} from './carry-out.js'
+import {carryOut} from './carry-out.js'
+import {failureFrom} from './judge.js'
 import type {PlannedTask} from './plan.js'
 import type {Job} from './scheduler.js'
 import {toStoredTask} from './stored-task.js'
@@ -19,7 +21,7 @@ export interface LiveRunSetting {
   store: RunStore
   spending: Spending
   task: PlannedTask
-  record: RunRecord & {owner: RunOwner}
+  record: OwnedRecord
   needed(): Run[]
   /** Called after each change of status. */
   onStatus(run: Run): void

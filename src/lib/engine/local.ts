@@ -1,13 +1,13 @@
-import type {Outcome, Run, RunOwner, RunRecord} from '../runs/record.js'
+import {statIfPresent} from '../base/files.js'
+import type {Outcome, OwnedRecord, Run} from '../runs/record.js'
 import type {Attempt} from './attempt.js'
 import type {Labour} from './carry-out.js'
 import {Dialogue, type DialogueSetting} from './dialogue.js'
 import type {Gate} from './gate.js'
 import type {Site} from './site.js'
-import {hasFileChangedSince} from './writers.js'
 
 export interface LocalSetting extends DialogueSetting {
-  record: RunRecord & {owner: RunOwner}
+  record: OwnedRecord
   site: Site
   gate: Gate | undefined
 }
@@ -61,4 +61,12 @@ async function wasDenied({seen}: Attempt, run: Run, site: Site): Promise<boolean
   return difference
     ? difference.changes.files === 0
     : !(await hasFileChangedSince(site.workspace, run.startedAt as string))
+}
+
+/** For where git cannot tell. It walks the whole folder, so it is only for rare questions. */
+async function hasFileChangedSince(workspace: string, since: string): Promise<boolean> {
+  const {glob} = await import('tinyglobby')
+  const ignore = ['**/.git', '**/node_modules', '**/.serena', '**/.agents/results']
+  const files = await glob('**', {cwd: workspace, dot: true, absolute: true, followSymbolicLinks: false, ignore})
+  return files.some((file) => (statIfPresent(file)?.ctimeMs ?? 0) >= Date.parse(since))
 }

@@ -24,7 +24,8 @@ const MAX_NESTING = 3
 /** What the command line says. It wins over the tasks and the config. */
 export interface PlanOptions extends TaskOptions {
   session?: string
-  sessionPrefix: 'session' | 'parallel'
+  /** What a new session is named after. Default: `session`. */
+  sessionPrefix?: 'parallel'
   concurrency?: number
   /** The value of `--agents`. */
   agents?: string
@@ -36,7 +37,8 @@ export interface PlanOptions extends TaskOptions {
 export async function makePlan(project: Project, requests: TaskRequest[], options: PlanOptions): Promise<Plan> {
   refuseExcess(requests)
   const sessionId = options.session ?? (process.env.OMA_SESSION_ID || undefined)
-  const session = sessionId === undefined ? {prefix: options.sessionPrefix} : {id: checkSessionId(sessionId)}
+  const session =
+    sessionId === undefined ? {prefix: options.sessionPrefix ?? 'session'} : {id: checkSessionId(sessionId)}
   const {root} = project
   const registry = await VendorRegistry.load(project)
   const config = registry.config.settings.values

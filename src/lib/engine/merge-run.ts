@@ -1,14 +1,10 @@
-import {readFileSync} from 'node:fs'
 import {OmaError} from '../base/errors.js'
-import {statIfPresent} from '../base/files.js'
 import {withTempFolder} from '../base/temp-folder.js'
 import {shellWord} from '../base/text.js'
-import {type Difference, NO_DIFFERENCE} from '../git/changes.js'
 import {clearAfterCrash} from '../runs/crash.js'
 import {isFinished, type Run, type RunRecord} from '../runs/record.js'
 import type {RunStore} from '../runs/store.js'
 import {lastInWorktree, markMerged} from '../worktrees/lineage.js'
-import {Work} from '../worktrees/work.js'
 import {withWorktreeLock} from '../worktrees/worktree.js'
 import {Gate, hasChecks} from './gate.js'
 import {WorktreeSite} from './in-worktree.js'
@@ -19,30 +15,6 @@ export interface MergeReport {
   run: RunRecord
   /** Files that now hold conflict markers. */
   conflicts: string[]
-}
-
-/** What a run changed: from its worktree or branch while it is not merged, else as it was recorded. */
-export async function diffOfRun(store: RunStore, run: RunRecord): Promise<Difference> {
-  const state = run.merged === false ? lastInWorktree(store, run).owner?.work : undefined
-  if (state) {
-    return withTempFolder(async (scratch) => {
-      const work = await Work.of(state, {scratch, onState() {}})
-      const {before, after} = await work.change()
-      return work.repository.difference(before, after)
-    })
-  }
-  if (!run.changes) {
-    const why = isFinished(run)
-      ? 'worked outside git, or in a folder that it shared'
-      : 'is still at work in the checkout'
-    throw new OmaError(
-      'not_found',
-      `${run.id} ${why}, so it has no diff of its own.`,
-      'See all uncommitted changes with: git diff',
-    )
-  }
-  const path = store.pathOf(run, 'diff')
-  return statIfPresent(path) ? {changes: run.changes, patch: readFileSync(path)} : NO_DIFFERENCE
 }
 
 /** Merges a finished run's work. One that had passed its checks must pass them again if the checkout has moved. */

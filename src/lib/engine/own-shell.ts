@@ -1,11 +1,9 @@
 import {OmaError} from '../base/errors.js'
-import {inPackage} from '../base/package-root.js'
-import {MINUTE_MS} from '../base/units.js'
 import {createShell, type Shell} from '../process/shell.js'
-import {newMarker, STOP_SIGNALS} from '../process/tree.js'
-import {runIfKilled} from '../process/watcher.js'
-
-const IDLE_TIMEOUT_MS = 15 * MINUTE_MS
+import {onStopSignal} from '../process/signals.js'
+import {newMarker} from '../process/tree.js'
+import {reapIfKilled} from '../process/watcher.js'
+import {DEFAULT_IDLE_TIMEOUT_MS} from '../project/task-settings.js'
 
 /** A shell for a command that has no run, such as `verify`. As in a run, no signal leaves a process behind. */
 export async function withOwnShell<T>(work: (shell: Shell, signal: AbortSignal) => Promise<T>): Promise<T> {
@@ -19,16 +17,16 @@ export async function withOwnShell<T>(work: (shell: Shell, signal: AbortSignal) 
         'Run it again to finish.',
       ),
     )
-  const shell = createShell({marker, signal: stopper.signal, idleTimeoutMs: IDLE_TIMEOUT_MS})
+  const shell = createShell({marker, signal: stopper.signal, idleTimeoutMs: DEFAULT_IDLE_TIMEOUT_MS})
   let releaseWatcher: (() => void) | undefined
-  for (const signal of STOP_SIGNALS) process.on(signal, onSignal)
+  const releaseSignals = onStopSignal(onSignal)
   try {
     return await work((...command) => {
-      releaseWatcher ??= runIfKilled([process.execPath, inPackage('dist', 'reaper.cjs'), marker])
+      releaseWatcher ??= reapIfKilled(marker)
       return shell(...command)
     }, stopper.signal)
   } finally {
-    for (const signal of STOP_SIGNALS) process.off(signal, onSignal)
+    releaseSignals()
     releaseWatcher?.()
   }
 }

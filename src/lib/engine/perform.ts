@@ -5,32 +5,22 @@ import {OmaError} from '../base/errors.js'
 import {isInside} from '../base/paths.js'
 import {slugOf} from '../base/slug.js'
 import {firstFew} from '../base/text.js'
-import {MEGABYTE} from '../base/units.js'
 import type {Host, Job, JobResult} from '../executors/contract.js'
 import {clearWorktree, type Leftovers} from '../executors/leftovers.js'
-import {
-  type Facts,
-  MESSAGES_VERSION,
-  type Payload,
-  type Report,
-  SHARED_FACTS,
-  type Update,
-} from '../executors/messages.js'
+import {MESSAGES_VERSION, type Payload, type Report, type Update} from '../executors/messages.js'
 import {recover} from '../executors/recover.js'
+import {factsOf, relayEvents, relayFacts, relayLog} from '../executors/relay.js'
 import {takeResultFiles} from '../executors/result-files.js'
 import {lendVerifyConfig} from '../executors/verify-config.js'
 import {Repository} from '../git/repository.js'
 import type {Project} from '../project/project.js'
-import {readEvents, readRunFile} from '../runs/follow.js'
 import type {Outcome, RunRecord, WorkState} from '../runs/record.js'
 import {RunStore} from '../runs/store.js'
-import {newWorktreePath, Worktree} from '../worktrees/worktree.js'
+import {newWorktreePath} from '../worktrees/location.js'
+import {Worktree} from '../worktrees/worktree.js'
 import {makePlan} from './make-plan.js'
 import type {Plan} from './plan.js'
 import {type Supervision, supervise} from './supervisor.js'
-
-const FACTS_EVERY_MS = 200
-const MAX_LOG_BYTES = 16 * MEGABYTE
 
 /** Carries out a job as a plan of one task, in a worktree of the worker's repository. `project` gives the vendors. */
 export async function perform(
@@ -74,7 +64,7 @@ export async function perform(
   const plan = await makePlan(
     project,
     [{...request, settings: {...settings, isolation: 'worktree', merge: false, executor: null}}],
-    {sessionPrefix: 'session', access},
+    {access},
   )
   const tasks = plan.tasks.map((task) => ({...task, persona, conversation, work, isOnWorker: true}))
   const returnConfig = await lendVerifyConfig(repository, root, payload)
@@ -146,35 +136,4 @@ function folderIn(repository: string, relative: string): string {
     throw new OmaError('invalid_input', `"${relative}" is not in the repository.`, 'Upgrade the submitter.')
   mkdirSync(folder, {recursive: true})
   return folder
-}
-
-function factsOf(record: RunRecord): Facts {
-  const facts = Object.fromEntries(SHARED_FACTS.map((key) => [key, record[key]])) as Facts
-  // A worker keeps no worktree, whatever the run says as it ends.
-  return {...facts, notes: facts.notes.filter((note) => !/^The worktree .* is kept/.test(note))}
-}
-
-/** Only when they have changed, since an agent can be quiet for minutes. */
-function relayFacts(record: RunRecord, send: (update: Update) => void): NodeJS.Timeout {
-  let last: string | undefined
-  return setInterval(() => {
-    const facts = factsOf(record)
-    const text = JSON.stringify(facts)
-    if (text !== last) send({facts})
-    last = text
-  }, FACTS_EVERY_MS)
-}
-
-async function relayEvents(store: RunStore, record: RunRecord, send: (update: Update) => void): Promise<void> {
-  for await (const events of readEvents(store, record, {follow: true})) if (events.length > 0) send({events})
-}
-
-async function relayLog(store: RunStore, record: RunRecord, send: (update: Update) => void): Promise<void> {
-  let sent = 0
-  for await (const chunk of readRunFile(store, record, 'log', {follow: true})) {
-    send({log: chunk.toString('base64')})
-    sent += chunk.length
-    if (sent > MAX_LOG_BYTES)
-      return send({log: Buffer.from('\n[The rest of the log was not sent, for its size.]\n').toString('base64')})
-  }
 }

@@ -1,7 +1,7 @@
-import {inPackage} from '../base/package-root.js'
+import {onStopSignal} from '../process/signals.js'
 import {identify, type ProcessId, processTable} from '../process/table.js'
-import {newMarker, STOP_SIGNALS} from '../process/tree.js'
-import {runIfKilled} from '../process/watcher.js'
+import {newMarker} from '../process/tree.js'
+import {reapIfKilled} from '../process/watcher.js'
 import {Control, type ControlListener, controlDir} from '../runs/control.js'
 import type {Run, RunRecord, SupervisorId} from '../runs/record.js'
 import {RunStore} from '../runs/store.js'
@@ -49,11 +49,11 @@ export function supervise(plan: Plan, onStatus: (run: Run) => void, stop?: Abort
     },
   }
   const control = store.writing(() => new Control(controlDir(store.sessionDir(session), self.id), listener))
-  for (const signal of stop ? [] : STOP_SIGNALS) process.on(signal, onSignal)
+  const releaseSignals = stop ? undefined : onStopSignal(onSignal)
   stop?.addEventListener('abort', () => listener.onStop(runs.map(({record}) => record.task)))
-  const releaseWatcher = runIfKilled([process.execPath, inPackage('dist', 'reaper.cjs'), self.id, plan.root, session])
+  const releaseWatcher = reapIfKilled(self.id, {root: plan.root, session})
   const leave = (): void => {
-    for (const signal of STOP_SIGNALS) process.off(signal, onSignal)
+    releaseSignals?.()
     control.close()
     releaseWatcher()
   }

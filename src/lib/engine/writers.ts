@@ -1,4 +1,3 @@
-import {statIfPresent} from '../base/files.js'
 import {overlaps} from '../base/paths.js'
 
 /** A run of this process that changes the checkout, directly or by a merge. */
@@ -28,12 +27,4 @@ export function enterAsWriter(workspace: string): Writer {
   }
   writers.add(writer)
   return writer
-}
-
-/** For where git cannot tell. It walks the whole folder, so it is only for rare questions. */
-export async function hasFileChangedSince(workspace: string, since: string): Promise<boolean> {
-  const {glob} = await import('tinyglobby')
-  const ignore = ['**/.git', '**/node_modules', '**/.serena', '**/.agents/results']
-  const files = await glob('**', {cwd: workspace, dot: true, absolute: true, followSymbolicLinks: false, ignore})
-  return files.some((file) => (statIfPresent(file)?.ctimeMs ?? 0) >= Date.parse(since))
 }

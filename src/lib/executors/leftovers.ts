@@ -24,7 +24,7 @@ export interface Leftovers {
  */
 export function clearWorktree(state: WorkState, commit: string): Promise<Leftovers | undefined> {
   return withTempFolder(async (scratch) => {
-    const work = await Work.of(state, {scratch, onState() {}})
+    const work = await Work.of(state, {scratch})
     const {worktree, repository} = work
     const folder = join(state.top, '.git', 'oma-kept', `${Date.now()}-${basename(state.path)}`)
     const now = worktree.isReady ? await work.snapshot() : undefined

@@ -49,7 +49,7 @@ async function keepWork(store: RunStore, run: RunRecord, log: Log): Promise<void
   const recorded = run.owner?.work
   if (!recorded) return
   const state = await withTempFolder(async (scratch) => {
-    const work = await Work.of(recorded, {scratch, onState() {}})
+    const work = await Work.of(recorded, {scratch})
     await work.returnToBase()
     await putAway(work, run, store.root)
     return work.state

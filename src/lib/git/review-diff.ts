@@ -1,6 +1,7 @@
 import {OmaError} from '../base/errors.js'
 import {displayPath} from '../base/paths.js'
 import {withTempFolder} from '../base/temp-folder.js'
+import {forkPoint} from './fork-point.js'
 import {git, tryGit, WITHOUT_OWN_FILES} from './git.js'
 import {PrivateIndex} from './private-index.js'
 
@@ -36,15 +37,5 @@ export async function diffOf(folder: string, {base, uncommitted}: DiffRange): Pr
 
   return withTempFolder(async (scratch) =>
     (await PrivateIndex.of(folder, scratch)).git(['diff-index', '--cached', ...PATCH, from, ...paths]),
-  )
-}
-
-export async function forkPoint(folder: string, base: string): Promise<string> {
-  const commit = await tryGit(folder, ['merge-base', '--end-of-options', base, 'HEAD'])
-  if (commit) return commit
-  throw new OmaError(
-    'invalid_input',
-    `"${base}" is no commit that shares history with HEAD.`,
-    'Give a branch, tag or commit, such as main. A shallow clone may need: git fetch --unshallow',
   )
 }

@@ -1,5 +1,5 @@
 import {pathFrom} from '../base/paths.js'
-import {isFinished, type Run, STATUSES, withoutResumed} from '../runs/record.js'
+import {isFinished, overallStatus, type Run, STATUSES, withoutResumed} from '../runs/record.js'
 import {detailOf, timeOf, totalsOf, vendorOf} from '../views/run-facts.js'
 import {cut, pageOfList, pageOfText, someOf} from './paging.js'
 
@@ -41,7 +41,7 @@ export function sessionReport(runs: Run[], offset = 0): object {
   const current = withoutResumed(runs)
   const counts = STATUSES.map((status) => [status, current.filter((run) => run.status === status).length || undefined])
   const done = runs.every(isFinished)
-  const ok = current.every(({status}) => status === 'completed')
+  const ok = overallStatus(runs) === 'completed'
   const afterwards = `Call output with a run's id for its answer.${ok ? '' : ' resume with the session takes up what did not complete.'}`
   return {
     session: runs[0]?.session,

@@ -22,7 +22,7 @@ export const spawn = defineTool({
     "Start one agent on a task in the background, on any vendor's coding CLI. Returns the run's id at once; get its answer from output. For a short task, pass wait_seconds and the answer comes back here. Agents edit the project's files in place, so for several writers at a time use run_plan.",
   input: {agent, prompt, ...taskSettings, session, wait_seconds: waitSeconds},
   async run({session, wait_seconds, ...task}, call) {
-    const runs = await startRuns(call, [requestOf(call, task)], {session, sessionPrefix: 'session'})
+    const runs = await startRuns(call, [requestOf(call, task)], {session})
     return reportOnOne(call, runs, wait_seconds)
   },
 })
@@ -68,7 +68,7 @@ export const delegate = defineTool({
         next: 'Nothing was started, because these agents fit about equally. Call spawn with the one that you choose.',
       }
     }
-    const runs = await startRuns(call, [requestOf(call, {...task, agent})], {session, sessionPrefix: 'session'})
+    const runs = await startRuns(call, [requestOf(call, {...task, agent})], {session})
     return {...(await reportOnOne(call, runs, wait_seconds)), chosenBecause: reason}
   },
 })
@@ -89,7 +89,6 @@ export const resume = defineTool({
       return {note: 'Nothing was started, because every task has completed.', ...sessionReport(selected)}
     const runs = await startRuns(call, requests, {
       session,
-      sessionPrefix: 'session',
       vendor,
       settings: settingsOf(settings),
     })

@@ -1,12 +1,12 @@
 import {spawn} from 'node:child_process'
 import {once} from 'node:events'
 import {existsSync} from 'node:fs'
-import {constants} from 'node:os'
 import type {Readable} from 'node:stream'
 import {finished} from 'node:stream/promises'
 import {atMost} from '../base/at-most.js'
 import {messageOf, systemCode} from '../base/errors.js'
 import {WITHOUT_GIT_LOCATION} from './environment.js'
+import {exitCodeAfter} from './signals.js'
 import {identify, type ProcessId, processTable} from './table.js'
 import {inheritedMarkers, MARKERS_VARIABLE, ProcessTree} from './tree.js'
 
@@ -81,7 +81,7 @@ export function launch(options: LaunchOptions): Launched {
     exit: new Promise((resolve) => {
       child.once('exit', async (code, signal) => {
         await atMost(DRAIN_MS, closed)
-        resolve({started: true, code: signal ? 128 + constants.signals[signal] : (code as number), signal})
+        resolve({started: true, code: signal ? exitCodeAfter(signal) : (code as number), signal})
       })
     }),
     hasExited: () => child.exitCode !== null || child.signalCode !== null,

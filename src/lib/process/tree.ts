@@ -12,9 +12,6 @@ const POLL_MS = 25
 /** Read once for all the trees that share a listing. */
 const environments = new WeakMap<ProcessInfo, string>()
 
-/** The signals on which oma ends what it started, rather than dying at once. */
-export const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
-
 export function newMarker(): string {
   return `${process.pid}-${Math.random().toString(36).slice(2).padEnd(11, '0')}`
 }

@@ -1,11 +1,18 @@
 import {spawn} from 'node:child_process'
+import {inPackage} from '../base/package-root.js'
 
 /**
- * Runs a command if this process dies before it calls the returned function. The watcher is a shell that reads a
- * pipe from us, which costs a hundredth of a second Node process. It has its own session, so that a signal to our
- * group does not reach it.
+ * Has the processes with this marker ended, and the session's records closed, if this process dies before it calls the
+ * returned function. The watcher is a shell that reads a pipe from us, which costs a hundredth of a second Node
+ * process. It has its own session, so that a signal to our group does not reach it.
  */
-export function runIfKilled(command: string[]): () => void {
+export function reapIfKilled(marker: string, runs?: {root: string; session: string}): () => void {
+  const command = [
+    process.execPath,
+    inPackage('dist', 'reaper.cjs'),
+    marker,
+    ...(runs ? [runs.root, runs.session] : []),
+  ]
   const watcher = spawn('/bin/sh', ['-c', 'read -r released || exec "$@"', 'oma-watcher', ...command], {
     cwd: '/',
     detached: true,

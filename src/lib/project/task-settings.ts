@@ -4,6 +4,7 @@ import {MINUTE_MS} from '../base/units.js'
 
 export const ISOLATIONS = ['auto', 'worktree', 'none'] as const
 export const MAX_REPAIRS = 20
+export const DEFAULT_IDLE_TIMEOUT_MS = 15 * MINUTE_MS
 
 /** How a task is run. The flags, a task and the config can each say. */
 export interface RunSettings {
@@ -28,7 +29,7 @@ export interface RunSettings {
 
 const DEFAULTS: RunSettings = {
   timeoutMs: 0,
-  idleTimeoutMs: 15 * MINUTE_MS,
+  idleTimeoutMs: DEFAULT_IDLE_TIMEOUT_MS,
   fallback: [],
   checks: [],
   verify: false,

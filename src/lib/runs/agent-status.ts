@@ -3,7 +3,7 @@ import {join} from 'node:path'
 import {OmaError} from '../base/errors.js'
 import {namesIn} from '../base/files.js'
 import {slugOf} from '../base/slug.js'
-import {type Run, STATUSES, toRun, withoutResumed} from './record.js'
+import {overallStatus, type Run, toRun} from './record.js'
 import {memoriesDir, readResultFile} from './result-file.js'
 import {resolveSession} from './select.js'
 import type {RunStore} from './store.js'
@@ -32,9 +32,7 @@ export function agentStatuses(store: RunStore, target: string, asked: string[]):
   const agents = names.map((agent): AgentStatus => {
     const ofAgent = records.filter((run) => slugOf(run.agent) === slugOf(agent))
     const runs = ofAgent.length > 0 ? ofAgent : records.filter(({task}) => task === agent)
-    const status =
-      STATUSES.find((candidate) => withoutResumed(runs).some((run) => run.status === candidate)) ??
-      statusFromOtherTools(store.root, session, agent)
+    const status = overallStatus(runs) ?? statusFromOtherTools(store.root, session, agent)
     isKnown ||= status !== undefined
     return {agent, status: status ?? 'crashed', runs: runs.map(toRun)}
   })

@@ -3,13 +3,12 @@ import {linkOutOf} from '../base/within-project.js'
 import {ProcessTree, type TreeOrigin} from '../process/tree.js'
 import {controlDir, sharesPids} from './control.js'
 import {enterInLedger} from './ledger.js'
+import type {OwnedRecord} from './record.js'
 import {markerOf, type RunOwner, type RunRecord} from './record.js'
 import {hasLaterResult, resultPath, writeResultFile} from './result-file.js'
 import type {RunStore} from './store.js'
 import {removeTempFiles} from './temp-files.js'
 import {waitForRuns} from './wait.js'
-
-type OwnedRecord = RunRecord & {owner: RunOwner}
 
 /** Does what a dead supervisor left undone: ends the processes, removes the temp files and closes the records. */
 export async function clearAfterCrash(store: RunStore, runs: RunRecord[]): Promise<RunRecord[]> {

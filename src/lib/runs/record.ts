@@ -109,6 +109,8 @@ export interface RunRecord extends Run {
   owner: RunOwner | null
 }
 
+export type OwnedRecord = RunRecord & {owner: RunOwner}
+
 export type Outcome = Pick<Run, 'status'> & Partial<Pick<Run, 'reason' | 'message' | 'answer' | 'exitCode'>>
 
 /** A line of a run's events file. `output` is what the program printed outside its vendor's format. */
@@ -172,4 +174,10 @@ export function withoutResumed<R extends Run>(runs: R[]): R[] {
 /** Goes into the environment of the run's processes. The dot at the end keeps 1 from matching 10. */
 export function markerOf({supervisor, position}: RunOwner): string {
   return `${supervisor.id}.${position}.`
+}
+
+/** The status that speaks for several runs. Undefined for none. */
+export function overallStatus(runs: Run[]): Status | undefined {
+  const present = new Set(withoutResumed(runs).map(({status}) => status))
+  return STATUSES.find((status) => present.has(status))
 }

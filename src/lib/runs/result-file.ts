@@ -1,4 +1,4 @@
-import {mkdirSync, readFileSync, writeFileSync} from 'node:fs'
+import {appendFileSync, mkdirSync, readFileSync, writeFileSync} from 'node:fs'
 import {join} from 'node:path'
 import {replaceFile, statIfPresent} from '../base/files.js'
 import {slugOf} from '../base/slug.js'
@@ -60,7 +60,7 @@ function asText(text: string): string {
   return text.replace(/^#+ *(Status|Session):/gim, '$1 as the agent gave it:').replaceAll(END, '')
 }
 
-function withoutOwnPart(content: string): string {
+export function withoutOwnPart(content: string): string {
   const start = content.indexOf(START)
   const end = content.indexOf(END, start)
   return (start < 0 || end < 0 ? content : content.slice(0, start) + content.slice(end + END.length)).trim()
@@ -73,4 +73,10 @@ export function readResultFile(path: string): {status: string; session?: string}
   const status = /^## *Status:[^\p{L}#]*([\p{L}_-]+)/imu.exec(content)?.[1]
   const session = /^## *Session: *(.+)$/im.exec(content)?.[1]
   return {status: status?.toLowerCase() ?? 'completed', session: session?.trim()}
+}
+
+/** Takes over what an agent wrote in its result file somewhere else: in a worktree, or on a worker. */
+export function appendToResultFile(root: string, name: string, text: string): void {
+  mkdirSync(memoriesDir(root), {recursive: true})
+  appendFileSync(join(memoriesDir(root), name), `\n${text}`)
 }

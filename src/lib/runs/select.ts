@@ -2,7 +2,7 @@ import {OmaError} from '../base/errors.js'
 import {didYouMean} from '../base/suggest.js'
 import {shellWord} from '../base/text.js'
 import {checkSessionId, checkTaskId, LATEST} from './names.js'
-import {type Run, type RunRecord, toRun, withoutResumed} from './record.js'
+import {overallStatus, type Run, type RunRecord, toRun} from './record.js'
 import type {RunStore} from './store.js'
 
 export interface SessionReport {
@@ -82,6 +82,6 @@ export function recentRuns(store: RunStore, limit: number): {runs: RunRecord[]; 
 
 export function reportOn(store: RunStore, records: RunRecord[]): SessionReport {
   const {session} = records[0] as RunRecord
-  const ok = withoutResumed(records).every(({status}) => status === 'completed')
+  const ok = overallStatus(records) === 'completed'
   return {session, dir: store.sessionDir(session), ok, runs: records.map(toRun)}
 }

@@ -5,8 +5,8 @@ import {createsAnew, namesIn, replaceFile, statIfPresent} from '../base/files.js
 import {displayPath} from '../base/paths.js'
 import {isSupervisorAlive} from './control.js'
 import {NameSequence, timestamp} from './names.js'
-import {isFinished, newRecord, RECORD_VERSION, type RunRecord, STATUSES} from './record.js'
-import {isText, mistypedField} from './record-shape.js'
+import {readRecord} from './read-record.js'
+import {isFinished, type RunRecord} from './record.js'
 
 /** No suffix ends another, so two tasks never share a file. */
 const SUFFIX = {
@@ -69,7 +69,7 @@ export class RunStore {
   }
 
   read(session: string, task: string): RunRecord | undefined {
-    const record = this.readAsStored(session, task)
+    const record = readRecord(this, session, task)
     return record && this.withLiveness(record)
   }
 
@@ -78,7 +78,7 @@ export class RunStore {
     const {session, task, owner} = record
     if (!owner || isFinished(record) || isSupervisorAlive(this.sessionDir(session), owner.supervisor)) return record
     // The supervisor may have finished the run and left since the record was read.
-    const last = this.readAsStored(session, task) ?? record
+    const last = readRecord(this, session, task) ?? record
     return isFinished(last) ? last : {...last, status: 'crashed', activity: null, message: CRASH_MESSAGE}
   }
 
@@ -148,48 +148,6 @@ export class RunStore {
     mkdirSync(join(this.root, '.agents'), {recursive: true})
     mkdirSync(folder, {recursive: true, mode: OWNER_ONLY.folder})
     if (!statIfPresent(join(this.dir, '.gitignore'))?.size) writeFileSync(join(this.dir, '.gitignore'), '*\n')
-  }
-
-  private readAsStored(session: string, task: string): RunRecord | undefined {
-    const path = this.pathOf({session, task}, 'record')
-    // Where the files are wins over what they say, since projects get moved.
-    const place = {id: `${session}/${task}`, session, task, log: this.pathOf({session, task}, 'log')}
-    try {
-      const record: RunRecord = JSON.parse(readFileSync(path, 'utf8')) ?? {}
-      if (record.version > RECORD_VERSION) throw new Error('a newer oma wrote it, so upgrade oma')
-      if (!STATUSES.includes(record.status)) throw new Error('it is no run record')
-      // Keys that were added to the format later get their defaults.
-      const complete = newRecord({...record, ...place})
-      const mistyped = mistypedField(complete)
-      if (mistyped) throw new Error(`its "${mistyped}" is damaged`)
-      return complete
-    } catch (error) {
-      const file = statIfPresent(path)
-      if (!file) return undefined
-      const cause = error instanceof SyntaxError ? 'it is cut short or damaged' : messageOf(error)
-      return newRecord({
-        ...place,
-        ...this.whoRan(session, task),
-        createdAt: file.mtime.toISOString(),
-        status: 'crashed',
-        message: `Cannot read ${displayPath(path)}: ${cause}.`,
-        owner: null,
-      })
-    }
-  }
-
-  /** Lets a damaged record still count against its agent. */
-  private whoRan(session: string, task: string): Pick<RunRecord, 'agent' | 'vendor' | 'workspace'> {
-    try {
-      const {agent, vendor, workspace} = this.readClaim({session, task}) as Record<
-        'agent' | 'vendor',
-        {name: string}
-      > & {workspace: string}
-      if ([agent.name, vendor.name, workspace].every(isText)) return {agent: agent.name, vendor: vendor.name, workspace}
-    } catch {
-      // The task's file is missing or damaged too.
-    }
-    return {agent: task, vendor: 'unknown', workspace: this.root}
   }
 }
 

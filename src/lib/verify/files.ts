@@ -1,9 +1,10 @@
 import {closeSync, constants, openSync, readSync} from 'node:fs'
 import {join, resolve} from 'node:path'
 import {systemCode} from '../base/errors.js'
+import {listFolder} from '../base/files.js'
 import {MAX_TEXT_BYTES} from '../base/read-text.js'
 import {git, tryGit, WITHOUT_OWN_FILES} from '../git/git.js'
-import {GENERATED_FOLDERS, listFolder} from '../project/workspaces/layout.js'
+import {GENERATED_FOLDERS} from '../project/workspaces/layout.js'
 
 const NOT_THE_PROJECTS = /(?:^|\/)(?:node_modules|vendor|third_party|\.?venv|\.yarn|\.serena|\.agents\/results)\//
 /** git looks as far to call a file binary. */

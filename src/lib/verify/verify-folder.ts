@@ -45,7 +45,7 @@ async function baselineAt(
   if (!findGitTop(workspace)) {
     throw new OmaError('invalid_input', `${displayPath(workspace)} is not in a git repository.`, 'Leave out --base.')
   }
-  const {forkPoint} = await import('../git/review-diff.js')
+  const {forkPoint} = await import('../git/fork-point.js')
   const base = await forkPoint(workspace, ref)
   return {
     base,

@@ -4,10 +4,8 @@ import {Repository} from '../git/repository.js'
 import type {Shell} from '../process/shell.js'
 import {newMarker} from '../process/tree.js'
 import {findGitTop} from '../project/root.js'
-import {newWorktreePath, Worktree} from './worktree.js'
-
-/** Nothing in a worktree whose name starts with this is anyone's work. */
-export const THROWAWAY_PREFIX = 'baseline.'
+import {newWorktreePath, THROWAWAY_PREFIX} from './location.js'
+import {Worktree} from './worktree.js'
 
 /** Calls `look` with `folder` as it is in a commit, with its dependencies, in a worktree that is removed afterwards. */
 export async function withCheckoutAt<T>(

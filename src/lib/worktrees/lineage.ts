@@ -31,7 +31,7 @@ export async function unmergedNeeds(
   for (const task of run.needs) visit(task)
   return Promise.all(
     [...found.values()].map(async (needed) => {
-      const work = await Work.of(needed.owner?.work as WorkState, {scratch, onState() {}})
+      const work = await Work.of(needed.owner?.work as WorkState, {scratch})
       return {run: needed, work, change: await work.change()}
     }),
   )

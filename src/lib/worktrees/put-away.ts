@@ -1,4 +1,4 @@
-import {appendFileSync, mkdirSync, readFileSync, rmSync} from 'node:fs'
+import {readFileSync, rmSync} from 'node:fs'
 import {basename, join} from 'node:path'
 import {namesIn, statIfPresent} from '../base/files.js'
 import {isInside} from '../base/paths.js'
@@ -6,7 +6,7 @@ import {slugOf} from '../base/slug.js'
 import {firstFew} from '../base/text.js'
 import type {Snapshot} from '../git/repository.js'
 import type {Run, WorkState} from '../runs/record.js'
-import {memoriesDir} from '../runs/result-file.js'
+import {appendToResultFile, memoriesDir} from '../runs/result-file.js'
 import type {Work} from './work.js'
 
 /** Saves work that is not in the checkout on its branch, and removes a worktree that holds nothing else. Returns notes. */
@@ -51,8 +51,7 @@ async function carryResultFiles({index}: Snapshot, from: string, to: string): Pr
     join(memoriesDir(from), 'result-*.md'),
   ])
   for (const file of written.split('\0').filter((path) => path && statIfPresent(join(index.folder, path)))) {
-    mkdirSync(memoriesDir(to), {recursive: true})
-    appendFileSync(join(memoriesDir(to), basename(file)), `\n${readFileSync(join(index.folder, file), 'utf8')}`)
+    appendToResultFile(to, basename(file), readFileSync(join(index.folder, file), 'utf8'))
     rmSync(join(index.folder, file))
   }
 }

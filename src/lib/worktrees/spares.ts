@@ -1,6 +1,6 @@
 import {dirname, join} from 'node:path'
 import {newMarker} from '../process/tree.js'
-import {THROWAWAY_PREFIX} from './checkout-at.js'
+import {THROWAWAY_PREFIX} from './location.js'
 import type {Worktree} from './worktree.js'
 
 // A task that changed nothing leaves a worktree as good as new. Renaming it for the next task costs far less than

@@ -6,13 +6,14 @@ import {git} from '../git/git.js'
 import {type Merge, Repository, type Snapshot, UNCOMMITTED_MESSAGE} from '../git/repository.js'
 import type {Shell} from '../process/shell.js'
 import type {WorkState} from '../runs/record.js'
+import {newWorktreePath} from './location.js'
 import {useSpare} from './spares.js'
-import {newWorktreePath, Worktree} from './worktree.js'
+import {Worktree} from './worktree.js'
 
 export interface WorkSetting {
   scratch: string
   /** Called whenever the state changes, before anything depends on it, so that a crash finds it in the record. */
-  onState(state: WorkState): void
+  onState?(state: WorkState): void
 }
 
 /** The trees before and after a piece of work. */
@@ -66,12 +67,11 @@ export class Work {
       )
     }
     const base = start.tree === now.tree ? now.commit : await repository.commitOnHead(start.tree, UNCOMMITTED_MESSAGE)
-    const work = new Work(
+    return new Work(
       repository,
       {top, path: newWorktreePath(top, name), base, result: null, branch: null, conflicts: []},
       setting,
     )
-    return work
   }
 
   /** The same folder in the worktree. */
@@ -189,7 +189,7 @@ export class Work {
 
   private update(changes: Partial<WorkState>): void {
     this.state = {...this.state, ...changes}
-    this.onState(this.state)
+    this.onState?.(this.state)
   }
 
   /** Someone committed to the branch since the run. */

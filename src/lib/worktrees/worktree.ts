@@ -1,12 +1,7 @@
-import {createHash} from 'node:crypto'
-import {existsSync, mkdirSync, readFileSync, realpathSync, renameSync, rmSync, writeFileSync} from 'node:fs'
+import {existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync} from 'node:fs'
 import {rm} from 'node:fs/promises'
-import {homedir} from 'node:os'
-import {basename, join, resolve} from 'node:path'
-import {OmaError} from '../base/errors.js'
+import {basename, join} from 'node:path'
 import {linkStat, statIfPresent} from '../base/files.js'
-import {isInside} from '../base/paths.js'
-import {slugOf} from '../base/slug.js'
 import {git, tryGit, WITHOUT_OWN_FILES} from '../git/git.js'
 import {copyIndex, PrivateIndex} from '../git/private-index.js'
 import {Repository, type Snapshot, snapshotOf} from '../git/repository.js'
@@ -22,14 +17,6 @@ const PROVIDED = 'oma-provided.json'
 const REGENERABLE =
   /^(?!(.*\/)?src\/)(.*\/)?(dist|build|out|target|coverage)\/|(^|\/)(node_modules|\.venv|__pycache__|\.(next|nuxt|svelte-kit|turbo|cache|gradle|dart_tool|nyc_output|\w+_cache)|[^/]+\.egg-info)\/|\.(tsbuildinfo|pyc|eslintcache)$/
 
-/** Outside the repository, where no tool finds the checkout's code or `node_modules` by looking upwards. */
-export function worktreesFolder(top: string): string {
-  const state =
-    process.env.OMA_WORKTREES ||
-    join(process.env.XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'oma', 'worktrees')
-  return join(resolve(state), `${slugOf(basename(top))}-${createHash('sha256').update(top).digest('hex').slice(0, 8)}`)
-}
-
 /** Keeps a merge, a resume and a cleanup from working on one worktree at once. */
 export async function withWorktreeLock<T>(
   {top, path}: {top: string; path: string},
@@ -37,19 +24,6 @@ export async function withWorktreeLock<T>(
   signal?: AbortSignal,
 ): Promise<T> {
   return (await Repository.at(top)).locked(`worktree-${basename(path)}`, work, signal)
-}
-
-export function newWorktreePath(top: string, name: string): string {
-  const folder = worktreesFolder(top)
-  if (isInside(folder, top)) {
-    throw new OmaError(
-      'unsupported',
-      `Worktrees would lie inside the repository, in ${folder}.`,
-      'Set OMA_WORKTREES to a folder outside it.',
-    )
-  }
-  mkdirSync(folder, {recursive: true, mode: 0o700})
-  return join(realpathSync(folder), name)
 }
 
 /** One of oma's worktrees on disk. Its HEAD is detached, so the run's branch stays free to be checked out. */

@@ -1,5 +1,6 @@
 import {basename} from 'node:path'
 import {EXIT, messageOf, OmaError} from '../../base/errors.js'
+import {exitCodeAfter, onStopSignal} from '../../process/signals.js'
 import {isFinished} from '../../runs/record.js'
 import {selectRuns} from '../../runs/select.js'
 import {stopRuns} from '../../runs/stop.js'
@@ -9,7 +10,6 @@ import {painterFor} from '../../views/style.js'
 import {fitLine} from '../../views/table.js'
 import {Feed} from '../feed.js'
 import {readListed} from '../session-watch.js'
-import {onStopSignal} from '../signals.js'
 import type {ListedRun} from '../state.js'
 import {LogView} from './log-view.js'
 import {RunList} from './run-list.js'
@@ -27,7 +27,7 @@ export async function showDashboard(store: RunStore): Promise<number> {
   let releaseSignals: (() => void) | undefined
   try {
     return await new Promise<number>((quit) => {
-      releaseSignals = onStopSignal(quit)
+      releaseSignals = onStopSignal((signal) => quit(exitCodeAfter(signal)))
       dashboard = new Dashboard(feed, quit)
       dashboard.draw()
     })

@@ -5,9 +5,9 @@ import {createServer, type IncomingMessage, type Server, type ServerResponse} fr
 import type {AddressInfo} from 'node:net'
 import {EXIT, messageOf, OmaError, systemCode} from '../../base/errors.js'
 import {inPackage} from '../../base/package-root.js'
+import {exitCodeAfter, onStopSignal} from '../../process/signals.js'
 import type {RunStore} from '../../runs/store.js'
 import {Feed} from '../feed.js'
-import {onStopSignal} from '../signals.js'
 import {HttpError, refuseForeign, requireToken, SAFETY_HEADERS} from './guard.js'
 import {pushUpdates} from './push.js'
 import {ROUTES} from './routes.js'
@@ -41,11 +41,11 @@ export async function serveDashboard(
   server.on('request', (request, response) => {
     answer(request, response, feed, token).catch((error) => sendError(response, error))
   })
-  const releaseSignals = onStopSignal((exitCode) => {
+  const releaseSignals = onStopSignal((signal) => {
     releaseSignals()
     feed.close()
     server.close().closeAllConnections()
-    onStopped(exitCode)
+    onStopped(exitCodeAfter(signal))
   })
   return {url: `http://${HOST}:${port}/?token=${token}`, port, token}
 }

@@ -1,6 +1,7 @@
 import {join, posix} from 'node:path'
+import {type Listing, listFolder} from '../../base/files.js'
 import {type Declarations, readDeclarations} from './declarations.js'
-import {GENERATED_FOLDERS, GROUPS, type Listing, listFolder, PLATFORM_SHELLS} from './layout.js'
+import {GENERATED_FOLDERS, GROUPS, PLATFORM_SHELLS} from './layout.js'
 import {hasMarker, MARKERS, type Marker} from './markers.js'
 import {meaningsOf, NAME_WEIGHT, SIDELINE_WORDS, wordsOf} from './names.js'
 import {type Profile, profileFolder} from './profile.js'

@@ -1,10 +1,4 @@
-import {readdirSync} from 'node:fs'
 import {wordSet} from './names.js'
-
-export interface Listing {
-  files: string[]
-  folders: string[]
-}
 
 export const GENERATED_FOLDERS = wordSet(`node_modules bower_components vendor third_party dist build out target obj
   coverage tmp venv __pycache__ Pods DerivedData _build deps`)
@@ -21,16 +15,3 @@ export const GROUPS = new Set([
 
 /** What a cross-platform app generates for each target. They belong to that app. */
 export const PLATFORM_SHELLS = wordSet('android ios macos windows linux app')
-
-/** Links are left out, so a walk can neither loop nor leave the project. An unreadable folder is empty. */
-export function listFolder(path: string): Listing {
-  try {
-    const entries = readdirSync(path, {withFileTypes: true})
-    return {
-      files: entries.filter((entry) => entry.isFile()).map(({name}) => name),
-      folders: entries.filter((entry) => entry.isDirectory()).map(({name}) => name),
-    }
-  } catch {
-    return {files: [], folders: []}
-  }
-}

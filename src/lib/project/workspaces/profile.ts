@@ -1,7 +1,7 @@
 import {join, posix} from 'node:path'
-import {statIfPresent} from '../../base/files.js'
+import {type Listing, statIfPresent} from '../../base/files.js'
 import {FRAMEWORKS, type Framework} from './frameworks.js'
-import {APP_GROUPS, LIBRARY_GROUPS, type Listing} from './layout.js'
+import {APP_GROUPS, LIBRARY_GROUPS} from './layout.js'
 import {isManifest, type Manifests, readManifests} from './manifests.js'
 import {LIBRARY_WORDS, wordSet, wordsOf} from './names.js'
 

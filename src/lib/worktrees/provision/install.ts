@@ -1,6 +1,6 @@
-import {existsSync, readdirSync} from 'node:fs'
+import {existsSync} from 'node:fs'
 import {dirname, join, relative, resolve} from 'node:path'
-import {namesIn} from '../../base/files.js'
+import {listFolder, namesIn} from '../../base/files.js'
 import {foldersUpFrom, isInside} from '../../base/paths.js'
 import {oneLine} from '../../base/text.js'
 import {git} from '../../git/git.js'
@@ -74,8 +74,7 @@ function findProjects({worktree, workspace}: ProvisionOptions, dependencies: str
 
 /** Not links to folders, which can lead out of the worktree. */
 function foldersIn(parent: string): string[] {
-  const entries = readdirSync(parent, {withFileTypes: true})
-  return entries.filter((entry) => entry.isDirectory()).map(({name}) => join(parent, name))
+  return listFolder(parent).folders.map((name) => join(parent, name))
 }
 
 async function installsFor(folder: string, {checkout, worktree}: ProvisionOptions): Promise<Install[]> {

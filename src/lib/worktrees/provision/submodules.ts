@@ -50,7 +50,7 @@ async function cloneAtHead(source: string, target: string): Promise<void> {
   const env = {GIT_ALLOW_PROTOCOL: 'file', GIT_LFS_SKIP_SMUDGE: '1'}
   try {
     await git(source, ['clone', '--quiet', '--shared', '--no-checkout', '--origin=origin', source, target], {env})
-    await git(target, ['-c', 'core.hooksPath=/dev/null', 'checkout', '--quiet', '--detach', head], {env})
+    await git(target, ['checkout', '--quiet', '--detach', head], {env})
     // A push would otherwise land in the checkout's submodule.
     await git(target, ['remote', 'remove', 'origin'])
   } catch (error) {

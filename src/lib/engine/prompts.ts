@@ -1,0 +1,17 @@
+import type {Run} from '../runs/record.js'
+import type {Conversation} from './plan.js'
+
+export function withAnswers(prompt: string, needed: Run[]): string {
+  if (needed.length === 0) return prompt
+  const answers = needed.map(({task, agent, answer}) => `## ${task} (${agent})\n\n${answer || 'It gave no answer.'}`)
+  return [prompt, '# Answers from the tasks before this one', ...answers].join('\n\n')
+}
+
+export function recap(turns: Conversation['turns'], prompt: string): string {
+  if (turns.length === 0) return prompt
+  const cutOff = 'The work was cut off before an answer. Files may have been changed already.'
+  const earlier = turns.map(
+    (turn) => `## You were asked\n\n${turn.prompt}\n\n## You answered\n\n${turn.answer || cutOff}`,
+  )
+  return ['# Earlier in this conversation', ...earlier, '# Now', prompt].join('\n\n')
+}
