@@ -9,6 +9,8 @@ const ENTRIES = ['hook', 'commands/worker/list', 'commands/worker/start']
 await build({
   input: Object.fromEntries(ENTRIES.map((entry) => [entry, join(root, 'src', `${entry}.ts`)])),
   platform: 'node',
+  // It leads to `oma/plugin`, whose few functions are bundled so that the plugin needs no copy of oma.
+  tsconfig: join(root, '../../tsconfig.json'),
   external: ['@oclif/core', 'bullmq', 'ioredis'],
   output: {dir: join(root, 'dist'), cleanDir: true, chunkFileNames: 'chunks/[name].js'},
 })

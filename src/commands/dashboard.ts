@@ -15,6 +15,6 @@ export default class Dashboard extends OmaCommand {
     const store = new RunStore(this.root)
     if (this.canAsk && process.env.TERM !== 'dumb') return {data: null, exitCode: await showDashboard(store)}
     const state = reportOnce(store)
-    return {data: state, text: (paint) => renderSessions(state, paint, process.stdout.columns || undefined)}
+    return {data: state, text: (paint, width) => renderSessions(state, paint, width)}
   }
 }

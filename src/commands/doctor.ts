@@ -16,7 +16,7 @@ export default class Doctor extends OmaCommand {
     const report = await examine({root: this.root, plugins: pluginsOf(this.config, () => {})}, this.config.cacheDir)
     return {
       data: report,
-      text: (paint) => renderHealth(report, paint, process.stdout.columns),
+      text: (paint, width) => renderHealth(report, paint, width),
       exitCode: report.healthy ? EXIT.done : EXIT.failed,
     }
   }

@@ -6,7 +6,8 @@ import {optionalArg} from '../lib/cli/inputs.js'
 import {lookBack} from '../lib/retro/retro.js'
 import {saveRetro} from '../lib/retro/saved.js'
 import {parseWindow} from '../lib/retro/window.js'
-import {painterFor} from '../lib/views/style.js'
+import {nextLine, paragraphs} from '../lib/views/layout.js'
+import {painterFor, widthOf} from '../lib/views/style.js'
 
 export default class Retro extends OmaCommand {
   static override summary = 'Look back at the commits and agent runs of the last days.'
@@ -42,16 +43,20 @@ export default class Retro extends OmaCommand {
       this.notify('--interactive needs a terminal and text output. Nothing was asked or saved.')
     }
     if (!view) return {data: report}
-    const width = process.stdout.columns || Number.POSITIVE_INFINITY
+    const width = widthOf(process.stdout)
     if (flags.interactive && this.canAsk) {
-      const {askRetroNotes, MARGIN} = await import('../lib/views/retro-questions.js')
+      const {askRetroNotes, MARGIN} = await import('../lib/cli/guide-retro.js')
       const notes = await askRetroNotes(view.renderRetro(report, window, painterFor(process.stdout), width - MARGIN))
       const path = saveRetro(this.root, report, notes)
       return {data: report, text: () => `Saved in ${printable(displayPath(path))}`}
     }
     return {
       data: report,
-      text: (paint) => `${view.renderRetro(report, window, paint, width)}\n\n${view.nextAfterRetro(report, window)}`,
+      text: (paint) =>
+        paragraphs(
+          view.renderRetro(report, window, paint, width),
+          nextLine(view.nextAfterRetro(report, window), paint),
+        ),
     }
   }
 }

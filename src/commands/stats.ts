@@ -22,7 +22,7 @@ export default class Stats extends OmaCommand {
     const stats = await collectStats(this.root)
     return {
       data: stats,
-      text: async (paint) => (await import('../lib/views/stats.js')).renderStats(stats, paint, process.stdout.columns),
+      text: async (paint, width) => (await import('../lib/views/stats.js')).renderStats(stats, paint, width),
     }
   }
 }

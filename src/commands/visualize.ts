@@ -1,9 +1,10 @@
 import {Flags} from '@oclif/core'
-import {printable, shellWord} from '../lib/base/text.js'
+import {shellWord} from '../lib/base/text.js'
 import {OmaCommand, type Reply} from '../lib/cli/base-command.js'
 import {optionalArg} from '../lib/cli/inputs.js'
 import {renderMermaid} from '../lib/views/graph-mermaid.js'
 import {renderGraphProblems, renderGraphTree} from '../lib/views/graph-tree.js'
+import {nextLine, paragraphs} from '../lib/views/layout.js'
 import type {Paint} from '../lib/views/style.js'
 import {projectGraph} from '../lib/visualize/project-graph.js'
 import {tasksGraph} from '../lib/visualize/tasks-graph.js'
@@ -25,11 +26,11 @@ export default class Visualize extends OmaCommand {
       const mermaid = renderMermaid(graph)
       return {data: {...graph, mermaid}, text: () => mermaid, aside: problems}
     }
-    const next = file ? `oma agent:parallel ${printable(shellWord(file))}` : 'oma agent:show <name>, or add --mermaid'
+    const next = file ? `oma agent:parallel ${shellWord(file)}` : 'oma agent:show <name>, or add --mermaid'
     return {
       data: graph,
-      text: (paint) =>
-        `${renderGraphTree(graph, paint, process.stdout.columns || undefined)}\n\n${problems?.(paint) ?? `Next: ${next}`}`,
+      text: (paint, width) =>
+        paragraphs(renderGraphTree(graph, paint, width), problems?.(paint) ?? nextLine(next, paint)),
     }
   }
 }

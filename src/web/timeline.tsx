@@ -1,7 +1,6 @@
 import type {VNode} from 'preact'
 import type {ListedRun} from '../lib/dashboard/state.js'
-import {detailOf, stateOf, timeOf, tokensOf} from '../lib/views/run-facts.js'
-import {costOf} from '../lib/views/run-figures.js'
+import {costOf, detailOf, stateOf, timeOf, tokensOf} from '../lib/views/run-facts.js'
 import {StatusIcon} from './parts.js'
 import {chooseByKey, linkTo} from './place.js'
 import {type TimeScale, timeScaleOf} from './time-scale.js'

@@ -1,15 +1,17 @@
+import {problemText} from '../../lib/agents/sources.js'
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
 import {requiredArg} from '../../lib/cli/inputs.js'
 import {runFlags, sessionFlag, workspaceFlag} from '../../lib/cli/run-flags.js'
 import {startWork} from '../../lib/cli/start.js'
-import {chooseAgent} from '../../lib/engine/delegate.js'
+import {chooseAgent, delegatedTasks} from '../../lib/engine/delegate.js'
 import {readPrompt} from '../../lib/tasks/prompt.js'
+import {paragraphs} from '../../lib/views/layout.js'
 import {renderRanking} from '../../lib/views/ranking.js'
 
 export default class AgentDelegate extends OmaCommand {
   static override summary = 'Hand a request to the agent that fits it.'
   static override description =
-    'An agent that the request names wins. Otherwise the descriptions are ranked, and a close call is put to the model. --dry-run shows the ranking and calls no model.'
+    'An agent that the request names wins, and "first X, then Y" makes a chain. Otherwise the descriptions are ranked, and a close call is put to the model. --dry-run shows the ranking and calls no model.'
   static override args = {request: requiredArg('Text, the path of a file, or - for stdin.')}
   static override flags = {workspace: workspaceFlag, session: sessionFlag, ...runFlags}
   static override examples = [
@@ -26,20 +28,18 @@ export default class AgentDelegate extends OmaCommand {
       vendor: flags.model,
       dryRun: flags['dry-run'],
     })
-    for (const {path, line, message} of routing.problems) this.notify(`Not ranked: ${path}:${line}: ${message}`)
-    this.notify(`Delegating to ${routing.agent}: ${routing.reason}.`)
-    const request = {agent: routing.agent, prompt, workspace: flags.workspace}
-    const reply = await startWork([request], {
-      project,
-      flags,
-      shape: 'run',
-      session: flags.session,
-    })
+    for (const problem of routing.problems) this.notify(`Not ranked: ${problemText(problem)}`)
+    this.notify(`Delegating to ${[routing.agent, ...routing.followedBy].join(', then ')}: ${routing.reason}.`)
+    const tasks = delegatedTasks(routing, {prompt, workspace: flags.workspace})
+    const shape = tasks.length > 1 ? 'chain' : 'run'
+    const reply = await startWork(tasks, {project, flags, shape, session: flags.session})
+    // The document is one run either way: for a chain the last, whose answer and status are the result.
+    const {runs: steps} = reply.data as {runs?: object[]}
     return {
       ...reply,
-      data: {...(reply.data as object), routing},
-      text: async (paint) =>
-        [flags['dry-run'] && renderRanking(routing, paint), await reply.text?.(paint)].filter(Boolean).join('\n\n'),
+      data: {...(steps?.at(-1) ?? (reply.data as object)), steps, routing},
+      text: async (paint, width) =>
+        paragraphs(flags['dry-run'] && renderRanking(routing, paint, width), await reply.text?.(paint, width)),
     }
   }
 }

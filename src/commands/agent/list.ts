@@ -21,7 +21,7 @@ export default class AgentList extends OmaCommand {
     const listing = new Catalogue(this.project, flags.agents).list(flags.scope)
     return {
       data: {agents: listing.agents.map(({prompt: _prompt, ...agent}) => agent), problems: listing.problems},
-      text: (paint) => renderAgents(listing, paint, process.stdout.columns || undefined),
+      text: (paint, width) => renderAgents(listing, paint, width),
     }
   }
 }

@@ -18,11 +18,11 @@ export default class AgentTools extends OmaCommand {
       ...tool,
       aliases: OTHER_SPELLINGS[name as ToolName],
     }))
-    const columns = ['TOOL', 'DOES', 'ALSO WRITTEN'].map((title) => ({title}))
+    const columns = ['TOOL', 'DOES', 'ALSO WRITTEN']
     const rows = tools.map(({name, description, aliases}) => [name, description, aliases.join(', ')])
     return {
       data: {tools},
-      text: (paint) => `${renderTable(columns, rows, paint, process.stdout.columns || undefined)}\n\n${FOOTER}`,
+      text: (paint, width) => `${renderTable(columns, rows, paint, width)}\n\n${FOOTER}`,
     }
   }
 }

@@ -4,6 +4,7 @@ import {optionalArg} from '../../lib/cli/inputs.js'
 import {toRun} from '../../lib/runs/record.js'
 import {recentRuns, selectRuns} from '../../lib/runs/select.js'
 import {RunStore} from '../../lib/runs/store.js'
+import {NO_RUNS} from '../../lib/views/run-facts.js'
 import {renderRunTable} from '../../lib/views/run-table.js'
 
 export default class RunList extends OmaCommand {
@@ -30,10 +31,7 @@ export default class RunList extends OmaCommand {
     if (hasMore) this.notify(`These are the newest ${flags.limit} runs; --limit shows more.`)
     return {
       data: {runs: runs.map(toRun), hasMore},
-      text: (paint) =>
-        runs.length > 0
-          ? renderRunTable(runs, paint, {label: 'id', width: process.stdout.columns || undefined})
-          : 'No runs yet. Start one with: oma agent:spawn <agent> <prompt>',
+      text: (paint, width) => (runs.length > 0 ? renderRunTable(runs, paint, {label: 'id', width}) : NO_RUNS),
     }
   }
 }

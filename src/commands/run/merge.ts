@@ -7,7 +7,7 @@ import {mergeRun} from '../../lib/engine/merge-run.js'
 import {toRun} from '../../lib/runs/record.js'
 import {selectRun} from '../../lib/runs/select.js'
 import {RunStore} from '../../lib/runs/store.js'
-import {nextLine} from '../../lib/views/summary.js'
+import {nextLine} from '../../lib/views/layout.js'
 
 export default class RunMerge extends OmaCommand {
   static override summary = "Bring a run's work into the checkout, as uncommitted changes."

@@ -1,12 +1,11 @@
 import {OmaError} from '../base/errors.js'
 import {memoize} from '../base/memoize.js'
-import {displayPath} from '../base/paths.js'
 import {slugOf} from '../base/slug.js'
 import {didYouMean} from '../base/suggest.js'
 import type {Project} from '../project/project.js'
 import {type Agent, SCOPES, type Scope} from './definition.js'
 import {readInlineAgents} from './inline.js'
-import {type AgentFile, findAgentFiles, type Problem} from './sources.js'
+import {type AgentFile, findAgentFiles, type Problem, problemText} from './sources.js'
 
 export interface ListedAgent extends Agent {
   /** The definitions of the same name that this one hides, highest first. */
@@ -93,10 +92,6 @@ function isAtOrBelow(scope: Scope, other: Scope): boolean {
   return SCOPES.indexOf(scope) >= SCOPES.indexOf(other)
 }
 
-function problemError({path, line, message}: Problem): OmaError {
-  return new OmaError(
-    'invalid_input',
-    `${displayPath(path)}:${line}: ${message}`,
-    'Correct the file; "oma agent:list" checks all of them.',
-  )
+function problemError(problem: Problem): OmaError {
+  return new OmaError('invalid_input', problemText(problem), 'Correct the file; "oma agent:list" checks all of them.')
 }

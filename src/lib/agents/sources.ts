@@ -4,6 +4,7 @@ import {basename, join} from 'node:path'
 import {messageOf} from '../base/errors.js'
 import {statIfPresent} from '../base/files.js'
 import {inPackage} from '../base/package-root.js'
+import {displayPath} from '../base/paths.js'
 import {readText} from '../base/read-text.js'
 import {slugOf} from '../base/slug.js'
 import {type Agent, parseDefinition, type Scope} from './definition.js'
@@ -18,6 +19,10 @@ export interface Problem {
   path: string
   line: number
   message: string
+}
+
+export function problemText({path, line, message}: Problem): string {
+  return `${displayPath(path)}:${line}: ${message}`
 }
 
 /** A file that may define an agent. It is parsed only when asked, since most commands want one agent of hundreds. */

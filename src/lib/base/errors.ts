@@ -53,6 +53,12 @@ export function locateErrors<T>(place: string | undefined, action: () => T): T {
   }
 }
 
+/** For an error that can be reported and gone past. Any other is a fault of oma's, and is thrown on. */
+export function asUsersError(error: unknown): OmaError {
+  if (error instanceof OmaError) return error
+  throw error
+}
+
 /** The `ENOENT`-style code of a system error. */
 export function systemCode(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code

@@ -1,7 +1,7 @@
 import {distance} from 'fastest-levenshtein'
 
 /** The known names that `typed` could be a slip for, nearest first. */
-export function nearestNames(typed: string, known: Iterable<string>): string[] {
+function nearestNames(typed: string, known: Iterable<string>): string[] {
   const wanted = typed.toLowerCase()
   const tolerance = Math.max(2, Math.floor(wanted.length / 3))
   return [...known]

@@ -5,7 +5,7 @@ import {shortPath} from '../base/paths.js'
 import {printable, shellWord} from '../base/text.js'
 import {readPrompt} from '../tasks/prompt.js'
 import {unknownToolsNote} from '../views/agents.js'
-import {nextLine} from '../views/summary.js'
+import {nextLine} from '../views/layout.js'
 import type {Reply} from './base-command.js'
 
 export const userFlag = Flags.boolean({description: 'In your home folder, for all your projects.', default: false})

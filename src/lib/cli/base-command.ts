@@ -3,30 +3,23 @@ import {EXIT} from '../base/errors.js'
 import {printable} from '../base/text.js'
 import type {Project} from '../project/project.js'
 import {findProjectRoot} from '../project/root.js'
-import {type Paint, painterFor} from '../views/style.js'
-import {checkFormat, printJson, wantsJson} from './format.js'
+import {type Paint, painterFor, widthOf} from '../views/style.js'
+import {checkFormat, FORMAT_FLAGS, printJson, wantsJson} from './format.js'
 import {pluginsOf} from './plugins.js'
 
 export interface Reply {
   /** The JSON document. */
   data: unknown
   /** For stdout in text mode. Users' text in it must have been through `printable`. */
-  text?(paint: Paint): string | Promise<string>
+  text?(paint: Paint, width: number): string | Promise<string>
   /** For stderr in text mode, after `text`. */
-  aside?(paint: Paint): string | Promise<string>
+  aside?(paint: Paint, width: number): string | Promise<string>
   exitCode?: number
 }
 
 /** A command parses, calls one function and returns a `Reply`; this class prints it. */
 export abstract class OmaCommand extends Command {
-  static override baseFlags = {
-    json: Flags.boolean({description: 'Print one JSON document.', helpGroup: 'GLOBAL'}),
-    output: Flags.string({
-      description: 'Output format. OH_MY_AG_OUTPUT_FORMAT=json sets the default.',
-      helpGroup: 'GLOBAL',
-      helpValue: 'text|json',
-    }),
-  }
+  static override baseFlags = {json: Flags.boolean(FORMAT_FLAGS.json), output: Flags.string(FORMAT_FLAGS.output)}
 
   protected abstract reply(): Promise<Reply>
 
@@ -51,9 +44,9 @@ export abstract class OmaCommand extends Command {
     const {data, text, aside, exitCode = EXIT.done} = await this.reply()
     process.exitCode = exitCode
     if (this.jsonEnabled()) return printJson(data)
-    const output = await text?.(painterFor(process.stdout))
+    const output = await text?.(painterFor(process.stdout), widthOf(process.stdout))
     if (output) process.stdout.write(`${output}\n`)
-    if (aside) process.stderr.write(`${await aside(painterFor(process.stderr))}\n`)
+    if (aside) process.stderr.write(`${await aside(painterFor(process.stderr), widthOf(process.stderr))}\n`)
   }
 
   /** Checked after parsing, because oclif puts words of its own around an error from a flag's parser. */

@@ -21,9 +21,9 @@ export function runReply(record: RunRecord): Reply {
 export function planReply(report: SessionReport): Reply {
   return {
     data: report,
-    async text(paint) {
+    async text(paint, width) {
       const {renderRunTable} = await import('../views/run-table.js')
-      const table = renderRunTable(report.runs, paint, {label: 'task', width: process.stdout.columns || undefined})
+      const table = renderRunTable(report.runs, paint, {label: 'task', width})
       return `${table}\n\n${planSummary(report.runs, paint)}`
     },
     exitCode: exitCodeOf(report.runs),

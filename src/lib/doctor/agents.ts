@@ -1,10 +1,12 @@
 import {Catalogue} from '../agents/catalogue.js'
 import type {Agent} from '../agents/definition.js'
 import {findSkill, missingSkillNote} from '../agents/skills.js'
+import {problemText} from '../agents/sources.js'
 import {displayPath, isInside} from '../base/paths.js'
 import {plural} from '../base/text.js'
 import type {Project} from '../project/project.js'
 import type {SyncedFile} from '../sync/reconcile.js'
+import {isChange} from '../sync/reconcile.js'
 import {syncAgents} from '../sync/sync.js'
 import {chooseVendor} from '../vendors/choose-vendor.js'
 import type {Vendor, VendorRegistry} from '../vendors/registry.js'
@@ -17,10 +19,10 @@ export function checkAgents(
 ): Checked<{count: number; broken: number; used: Set<Vendor>}> {
   const {agents, problems: unreadable} = new Catalogue(project).list()
   const problems = unreadable.map(
-    ({path, line, message}): Problem => ({
+    (file): Problem => ({
       area: 'agents',
-      severity: isInside(path, project.root) ? 'error' : 'warning',
-      message: `${displayPath(path)}:${line}: ${message}`,
+      severity: isInside(file.path, project.root) ? 'error' : 'warning',
+      message: problemText(file),
       fix: 'Correct the file, or move it out of the agents folder.',
     }),
   )
@@ -61,7 +63,7 @@ export async function checkSync(project: Project): Promise<Checked<{synced: stri
   const vendorsOf = (some: SyncedFile[]): string[] => [...new Set(some.map(({vendor}) => vendor))]
   const synced = vendorsOf(files.filter(({action}) => ['unchanged', 'updated', 'removed'].includes(action)))
   const watched = files.filter(({vendor}) => synced.includes(vendor))
-  const stale = watched.filter(({action}) => ['created', 'updated', 'removed'].includes(action))
+  const stale = watched.filter(isChange)
   const problems = watched
     .filter(({action}) => action === 'kept')
     .map(

@@ -1,7 +1,7 @@
 import {capabilitiesOf} from '../agents/capabilities.js'
 import type {Agent} from '../agents/definition.js'
 import type {Persona} from '../agents/persona.js'
-import {locateErrors, OmaError} from '../base/errors.js'
+import {asUsersError, locateErrors, OmaError} from '../base/errors.js'
 import {distinctBy} from '../base/lists.js'
 import {slugOf} from '../base/slug.js'
 import {chooseWorkspace} from '../project/choose-workspace.js'
@@ -53,7 +53,7 @@ export async function planTask(
   )
   locateErrors(placeOf?.('vendor'), () => refuseBlindBudget(settings, choices))
   const workspace = await chooseWorkspace(config, agent.name, request.workspace).catch((error: unknown) => {
-    throw error instanceof OmaError ? error.at(placeOf?.('workspace')) : error
+    throw asUsersError(error).at(placeOf?.('workspace'))
   })
   const persona = resumes ? {text: agent.prompt, notes: []} : planning.personaOf(agent)
 

@@ -1,7 +1,7 @@
 import {capabilitiesOf} from '../agents/capabilities.js'
 import {Catalogue} from '../agents/catalogue.js'
 import type {Agent} from '../agents/definition.js'
-import {displayPath} from '../base/paths.js'
+import {problemText} from '../agents/sources.js'
 import {oneLine} from '../base/text.js'
 import {listVendors} from '../vendors/listing.js'
 import {VendorRegistry} from '../vendors/registry.js'
@@ -19,7 +19,7 @@ export const listAgents = defineTool({
     const {agents, problems} = new Catalogue(project).list()
     const vendors = listVendors(await VendorRegistry.load(project)).filter(({installed}) => installed)
     const {content, nextOffset} = pageOfList(agents, offset, agentBrief)
-    const broken = problems.map(({path, line, message}) => `${displayPath(path)}:${line}: ${message}`)
+    const broken = problems.map(problemText)
     return {
       root: project.root,
       vendors: vendors.map(({name}) => name),

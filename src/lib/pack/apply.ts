@@ -1,7 +1,7 @@
 import {readFileSync} from 'node:fs'
 import {basename, join, relative} from 'node:path'
 import {Catalogue} from '../agents/catalogue.js'
-import {OmaError} from '../base/errors.js'
+import {asUsersError} from '../base/errors.js'
 import {statIfPresent} from '../base/files.js'
 import {slugOf} from '../base/slug.js'
 import {withOwnShell} from '../engine/own-shell.js'
@@ -90,8 +90,7 @@ export async function applyPack(survey: Survey, mode: Policy['mode'], choices: C
   const write = mode === 'install' || !survey.source
   const syncVendors = loadConfig(root).settings.values.sync_vendors ?? vendors
   const sync = await syncAgents(survey.project, {vendors: syncVendors, user: false, write}).catch((error: unknown) => {
-    if (!(error instanceof OmaError)) throw error
-    notes.push(`The agents were not synced. ${error.message} Once that is fixed, run: oma agent:sync`)
+    notes.push(`The agents were not synced. ${asUsersError(error).message} Once that is fixed, run: oma agent:sync`)
     return null
   })
   return {...report, vendors: syncVendors, sync, notes}

@@ -80,3 +80,7 @@ function readOwnable(path: string): string {
     return ''
   }
 }
+
+export function isChange({action}: SyncedFile): boolean {
+  return action === 'created' || action === 'updated' || action === 'removed'
+}

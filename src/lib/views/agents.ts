@@ -5,10 +5,11 @@ import type {Problem} from '../agents/sources.js'
 import {isKnownTool} from '../agents/tool-spellings.js'
 import {shortPath} from '../base/paths.js'
 import {plural, printable} from '../base/text.js'
+import {paragraphs} from './layout.js'
 import type {Paint} from './style.js'
 import {type Cell, renderTable} from './table.js'
 
-export function renderAgents({agents, problems}: Listing, paint: Paint, width?: number): string {
+export function renderAgents({agents, problems}: Listing, paint: Paint, width: number): string {
   const rows = agents.map((agent): Cell[] => [
     {text: agent.name, style: 'bold'},
     agent.scope,
@@ -16,16 +17,10 @@ export function renderAgents({agents, problems}: Listing, paint: Paint, width?: 
     toolsOf(agent),
     agent.description,
   ])
-  const columns = [
-    {title: 'AGENT'},
-    {title: 'SCOPE'},
-    {title: 'SHADOWS'},
-    {title: 'TOOLS', optional: true},
-    {title: 'DESCRIPTION'},
-  ]
+  const columns = ['AGENT', 'SCOPE', 'SHADOWS', {title: 'TOOLS', optional: true}, 'DESCRIPTION']
   const table =
     agents.length > 0 ? renderTable(columns, rows, paint, width) : 'No agents here. Make one with: oma agent:create'
-  return [table, renderProblems(problems, paint)].filter(Boolean).join('\n\n')
+  return paragraphs(table, renderProblems(problems, paint))
 }
 
 function toolsOf(agent: Agent): string {

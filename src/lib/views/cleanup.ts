@@ -1,9 +1,8 @@
 import stringWidth from 'string-width'
 import {printable, shellWord} from '../base/text.js'
 import type {CleanupEntry, CleanupReport} from '../cleanup/cleanup.js'
-import {MAX_LISTED, shortened} from './shortened.js'
+import {MAX_LISTED, nextLine, shortened} from './layout.js'
 import type {Paint, Style} from './style.js'
-import {nextLine} from './summary.js'
 
 const SECTIONS: {outcome: CleanupEntry['outcome']; title: string; style: Style}[] = [
   {outcome: 'cleaned', title: 'Cleaned', style: 'green'},

@@ -17,7 +17,7 @@ const WORDS: [EdgeType, string][] = [
   ['implements', 'with'],
 ]
 
-export function renderGraphTree(graph: Graph, paint: Paint, width = Number.POSITIVE_INFINITY): string {
+export function renderGraphTree(graph: Graph, paint: Paint, width: number): string {
   const links = linksByNode(graph)
   const sections = sectionsOf(graph)
   const nodes = sections.flatMap(([, members]) => members)
@@ -75,7 +75,7 @@ function linkCell(word: string, links: Link[]): {text: string; style?: 'red'} {
 function alignRows(rows: Cell[][], paint: Paint, width: number): string[] {
   const hasText = (cell: Cell | undefined): boolean => Boolean(typeof cell === 'string' ? cell : cell?.text)
   const used = [...(rows[0] ?? []).keys()].filter((index) => rows.some((row) => hasText(row[index])))
-  const columns = used.map(() => ({title: ''}))
+  const columns = used.map(() => '')
   const cells = rows.map((row) => used.map((index) => row[index] as Cell))
   return renderTable(columns, cells, paint, width).split('\n').slice(1)
 }

@@ -2,12 +2,11 @@ import {plural, printable} from '../base/text.js'
 import type {CliStatus} from '../doctor/clis.js'
 import type {HealthReport} from '../doctor/doctor.js'
 import type {Problem} from '../doctor/problem.js'
+import {nextLine, paragraphs, shortened} from './layout.js'
 import {LOGIN_STYLE} from './logins.js'
 import type {Paint, Style} from './style.js'
-import {nextLine} from './summary.js'
 import {type Cell, renderTable} from './table.js'
 
-const MAX_PROBLEMS = 20
 const LOOK: Record<Problem['severity'] | 'fine' | 'idle', {text: string; style: Style}> = {
   error: {text: '✗', style: 'red'},
   warning: {text: '!', style: 'yellow'},
@@ -15,30 +14,27 @@ const LOOK: Record<Problem['severity'] | 'fine' | 'idle', {text: string; style: 
   idle: {text: '·', style: 'dim'},
 }
 
-export function renderHealth(report: HealthReport, paint: Paint, width?: number): string {
-  const {problems} = report
-  const more = problems.length - MAX_PROBLEMS
-  return [
+export function renderHealth(report: HealthReport, paint: Paint, width: number): string {
+  return paragraphs(
     vendorTable(report, paint, width),
     areaLines(report, paint),
-    ...problems.slice(0, MAX_PROBLEMS).map((problem) => problemLines(problem, paint)),
-    ...(more > 0 ? [`And ${more} more; --json lists all.`] : []),
+    ...shortened(report.problems.map((problem) => problemLines(problem, paint))),
     verdict(report, paint),
-  ].join('\n\n')
+  )
 }
 
-function vendorTable({clis, mcp}: HealthReport, paint: Paint, width?: number): string {
+function vendorTable({clis, mcp}: HealthReport, paint: Paint, width: number): string {
   const rows = clis.map((cli): Cell[] => [
     {text: cli.used ? `${cli.name} (in use)` : cli.name, style: cli.used ? 'bold' : undefined},
     versionCell(cli),
     cli.installed ? {text: cli.method ? `${cli.auth} (${cli.method})` : cli.auth, style: LOGIN_STYLE[cli.auth]} : '',
     mcp.find(({name}) => name === cli.name)?.servers.join(', ') || (cli.installed ? {text: 'none', style: 'dim'} : ''),
   ])
-  const columns = ['VENDOR', 'VERSION', 'LOGIN', 'MCP SERVERS'].map((title) => ({title}))
+  const columns = ['VENDOR', 'VERSION', 'LOGIN', 'MCP SERVERS']
   const notes = clis.flatMap(({name, notProbed}) =>
     notProbed ? paint('dim', printable(`${name} was not run, since ${notProbed}.`)) : [],
   )
-  return [renderTable(columns, rows, paint, width || undefined), ...notes].join('\n')
+  return [renderTable(columns, rows, paint, width), ...notes].join('\n')
 }
 
 function versionCell({installed, used, version, notProbed}: CliStatus): Cell {

@@ -1,6 +1,6 @@
 import type {Login} from '../doctor/logins.js'
+import {nextLine} from './layout.js'
 import type {Paint, Style} from './style.js'
-import {nextLine} from './summary.js'
 import {type Cell, renderTable} from './table.js'
 
 export const LOGIN_STYLE: Record<Login['status'], Style> = {
@@ -16,11 +16,7 @@ export function renderLogins(logins: Login[], paint: Paint): string {
     {text: status, style: LOGIN_STYLE[status]},
     method ?? '',
   ])
-  const table = renderTable(
-    ['VENDOR', 'STATUS', 'METHOD'].map((title) => ({title})),
-    rows,
-    paint,
-  )
+  const table = renderTable(['VENDOR', 'STATUS', 'METHOD'], rows, paint)
   const hasUnknown = logins.some(({status}) => status === 'unknown')
   const legend = hasUnknown
     ? [paint('dim', '"unknown": no login is in sight, but one may be in a keychain. A run will tell.')]

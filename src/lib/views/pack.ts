@@ -4,7 +4,9 @@ import {plural, printable} from '../base/text.js'
 import type {PackReport} from '../pack/apply.js'
 import type {Action, KeptBecause} from '../pack/plan.js'
 import {usesStack} from '../pack/presets.js'
+import {isChange} from '../sync/reconcile.js'
 import {renderProblems} from './agents.js'
+import {andMore, nextLine, paragraphs} from './layout.js'
 import type {Paint, Style} from './style.js'
 
 const MAX_LISTED = 15
@@ -39,12 +41,12 @@ export function renderInstall(report: PackReport, paint: Paint): string {
     vendors.length === 0
       ? 'install a vendor CLI ("oma vendors" shows how), then run: oma agent:sync'
       : '"oma doctor" checks the setup. Then try: oma agent:spawn explore "What is in this project?"'
-  return sections([
+  return paragraphs(
     [headline(paint, `Installed ${nameOf(report)} in ${shortPath(join(root, '.agents'))}`), ...lines].join('\n'),
     renderFiles(report, ['updated', 'removed', 'kept'], paint),
     ...renderAftermath(report, paint),
-    `Next: ${next}`,
-  ])
+    nextLine(next, paint),
+  )
 }
 
 export function renderUpdate(report: PackReport, paint: Paint): string {
@@ -55,14 +57,13 @@ export function renderUpdate(report: PackReport, paint: Paint): string {
     changed > 0
       ? `Updated ${plural(changed, 'file')} to ${nameOf(report)}${was}`
       : `Up to date with ${nameOf(report)}${was}`
-  const awaitsSync =
-    sync && !sync.written && sync.files.some(({action}) => ['created', 'updated', 'removed'].includes(action))
-  return sections([
+  const awaitsSync = sync?.written === false && sync.files.some(isChange)
+  return paragraphs(
     headline(paint, title),
     renderFiles(report, ['created', 'updated', 'removed', 'kept'], paint),
     ...renderAftermath(report, paint),
-    awaitsSync ? 'Next: read the changed agents, then give them to your vendors with: oma agent:sync' : '',
-  ])
+    awaitsSync && nextLine('read the changed agents, then give them to your vendors with: oma agent:sync', paint),
+  )
 }
 
 function renderFiles({files, root}: PackReport, actions: Action[], paint: Paint): string {
@@ -75,7 +76,7 @@ function renderFiles({files, root}: PackReport, actions: Action[], paint: Paint)
         return remark ? `${line} ${paint('dim', `(${remark})`)}` : line
       })
       const more = matching.length - lines.length
-      return more > 0 ? [...lines, row(paint, undefined, '', `and ${more} more; --json lists all`)] : lines
+      return more > 0 ? [...lines, row(paint, undefined, '', andMore(more))] : lines
     })
     .join('\n')
 }
@@ -110,8 +111,4 @@ function headline(paint: Paint, text: string): string {
 
 function row(paint: Paint, style: Style | undefined, label: string, text: string): string {
   return `  ${paint(style, label.padEnd(LABEL_WIDTH))}${printable(text)}`
-}
-
-function sections(parts: string[]): string {
-  return parts.filter(Boolean).join('\n\n')
 }

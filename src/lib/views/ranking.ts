@@ -2,7 +2,7 @@ import type {Routing} from '../agents/routing/route.js'
 import type {Paint} from './style.js'
 import {renderTable} from './table.js'
 
-export function renderRanking({ranking}: Routing, paint: Paint): string {
+export function renderRanking({ranking}: Routing, paint: Paint, width: number): string {
   if (ranking.length === 0) return ''
   const rows = ranking.map(({agent, score, proactive, matched}) => [
     agent,
@@ -10,6 +10,6 @@ export function renderRanking({ranking}: Routing, paint: Paint): string {
     proactive ? 'yes' : '',
     matched.join(', '),
   ])
-  const columns = [{title: 'AGENT'}, {title: 'SCORE', alignRight: true}, {title: 'PROACTIVE'}, {title: 'MATCHES'}]
-  return renderTable(columns, rows, paint, process.stdout.columns || undefined)
+  const columns = ['AGENT', {title: 'SCORE', alignRight: true}, 'PROACTIVE', 'MATCHES']
+  return renderTable(columns, rows, paint, width)
 }

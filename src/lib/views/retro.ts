@@ -1,19 +1,11 @@
 import {plural} from '../base/text.js'
 import {agentCostOf, type Comparison, currentOf, type Delta, type Retro} from '../retro/retro.js'
 import type {Window} from '../retro/window.js'
-import {
-  counted,
-  dollars,
-  figureColumns,
-  grouped,
-  linesOf,
-  renderFacts,
-  renderTallies,
-  secondsOf,
-  UNKNOWN,
-} from './figures.js'
+import {counted, dollars, grouped, linesOf, secondsOf, UNKNOWN} from './figures.js'
+import {andMore, paragraphs, renderFacts} from './layout.js'
 import type {Paint} from './style.js'
 import {type Cell, renderTable} from './table.js'
+import {figureColumns, renderTallies} from './tallies.js'
 
 const MAX_AUTHORS = 10
 const BARS = ' ▁▂▃▄▅▆▇█'
@@ -33,7 +25,7 @@ export function renderRetro(report: Retro | Comparison, window: Window, paint: P
   const retro = currentOf(report)
   const span = window.words.replace(/^1 /, '')
   const hasCommits = retro.metrics.commits > 0
-  return [
+  return paragraphs(
     paint('bold', hasCommits ? `The last ${span}` : `No commits in the last ${span}.`),
     hasCommits && renderSummary(retro, paint),
     'delta' in report && renderComparison(report, paint),
@@ -41,15 +33,13 @@ export function renderRetro(report: Retro | Comparison, window: Window, paint: P
     hasCommits && renderHours(retro.hourly, paint),
     renderHotspots(retro, paint, width),
     renderTallies('AGENT', retro.agents.byAgent, paint, width),
-  ]
-    .filter(Boolean)
-    .join('\n\n')
+  )
 }
 
 export function nextAfterRetro(report: Retro | Comparison, {label}: Window): string {
-  if ('delta' in report) return `Next: oma retro ${label} --interactive adds your notes and saves it`
-  if (report.metrics.commits > 0) return `Next: oma retro ${label} --compare shows what changed`
-  return `Next: a longer window, such as oma retro ${label.endsWith('y') ? '99y' : '1y'}`
+  if ('delta' in report) return `oma retro ${label} --interactive adds your notes and saves it`
+  if (report.metrics.commits > 0) return `oma retro ${label} --compare shows what changed`
+  return `a longer window, such as oma retro ${label.endsWith('y') ? '99y' : '1y'}`
 }
 
 function renderSummary({metrics, commitTypes, workSessions}: Retro, paint: Paint): string {
@@ -105,8 +95,8 @@ function renderAuthors({authors}: Retro, paint: Paint, width: number): string {
       `${testRatio}%`,
       topArea,
     ])
-  const columns = [...figureColumns(['AUTHOR', 'COMMITS', 'LINES', 'TESTS'], ['TESTS']), {title: 'MOSTLY IN'}]
-  const more = all.length > rows.length ? `\nand ${all.length - rows.length} more; --json lists all` : ''
+  const columns = [...figureColumns(['AUTHOR', 'COMMITS', 'LINES', 'TESTS'], ['TESTS']), 'MOSTLY IN']
+  const more = all.length > rows.length ? `\n${andMore(all.length - rows.length)}` : ''
   return renderTable(columns, rows, paint, width) + more
 }
 
@@ -126,6 +116,6 @@ function renderHours(hourly: number[], paint: Paint): string {
 
 function renderHotspots({hotspots}: Retro, paint: Paint, width: number): string {
   const rows = hotspots.map(({file, count}) => [grouped(count), file])
-  const columns = [{title: 'COMMITS', alignRight: true}, {title: 'HOTSPOT'}]
+  const columns = [{title: 'COMMITS', alignRight: true}, 'HOTSPOT']
   return rows.length > 0 ? renderTable(columns, rows, paint, width) : ''
 }

@@ -2,6 +2,7 @@ import {formatDuration} from '../base/duration.js'
 import {sum} from '../base/lists.js'
 import {plural} from '../base/text.js'
 import type {Run} from '../runs/record.js'
+import {dollars, secondsOf} from './figures.js'
 
 // The short forms in which every view shows a run.
 
@@ -19,16 +20,12 @@ export function timeOf({status, startedAt, endedAt}: Run): string {
 }
 
 /** Empty when no run reports any. */
-export function tokensOf(runs: Run[]): string {
+export function tokensOf(runs: Pick<Run, 'usage'>[]): string {
   const counts = runs.flatMap(({usage}) => [usage.inputTokens, usage.outputTokens]).filter((count) => count !== null)
   if (counts.length === 0) return ''
   const total = sum(counts)
   if (total < 1000) return String(total)
   return total < 999_950 ? `${(total / 1000).toFixed(1)}k` : `${(total / 1e6).toFixed(1)}M`
-}
-
-export function dollars(usd: number): string {
-  return `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`
 }
 
 /** Tokens, cost and changes, as far as they are known. */
@@ -60,3 +57,16 @@ export function detailOf(run: Run): string {
   const activity = run.activity ?? 'starting'
   return silence >= QUIET_AFTER_MS ? `(no output for ${formatDuration(silence)}) ${activity}` : activity
 }
+
+export function costOf({usage}: Run): string {
+  return usage.costUsd === null ? '' : dollars(usage.costUsd)
+}
+
+/** The time since the last output of a run at work. */
+export function quietOf({status, lastOutputAt, startedAt}: Run): string {
+  const since = lastOutputAt ?? startedAt
+  if (status !== 'running' || !since) return ''
+  return secondsOf(Math.max(0, Math.floor((Date.now() - Date.parse(since)) / 1000)))
+}
+
+export const NO_RUNS = 'No runs yet. Start one with: oma agent:spawn <agent> <prompt>'

@@ -1,6 +1,5 @@
 import {type Run, STATUSES} from '../runs/record.js'
-import {detailOf, stateOf, timeOf, tokensOf} from './run-facts.js'
-import {costOf, quietOf} from './run-figures.js'
+import {costOf, detailOf, quietOf, stateOf, timeOf, tokensOf} from './run-facts.js'
 import {type Paint, STATUS_LOOK} from './style.js'
 import {type Cell, type Column, renderTable} from './table.js'
 

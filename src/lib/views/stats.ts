@@ -1,9 +1,11 @@
 import {sum} from '../base/lists.js'
 import type {Stats} from '../stats/stats.js'
-import {counted, dollars, grouped, linesOf, renderFacts, renderTallies, secondsOf} from './figures.js'
+import {counted, dollars, grouped, linesOf, secondsOf} from './figures.js'
+import {nextLine, paragraphs, renderFacts} from './layout.js'
 import type {Paint} from './style.js'
+import {renderTallies} from './tallies.js'
 
-export function renderStats(stats: Stats, paint: Paint, width?: number): string {
+export function renderStats(stats: Stats, paint: Paint, width: number): string {
   const {sessions, tasks, tasksCompleted, tasksFailed, tasksWithoutCost, usage, startDate} = stats
   if (sessions === 0 && tasks === 0) return 'No runs to count yet. Start one with: oma agent:spawn <agent> <prompt>'
   const part = (count: number | null, what: string): string[] => (count ? [`${grouped(count)} ${what}`] : [])
@@ -31,13 +33,11 @@ export function renderStats(stats: Stats, paint: Paint, width?: number): string 
         .join(', '),
     Last: stats.lastSessionId && [stats.lastSessionId, stats.lastSessionStatus].filter(Boolean).join(', '),
   }
-  return [
+  return paragraphs(
     renderFacts(facts, paint),
     hasEarlierFigures && paint('dim', 'These totals include the figures in .serena/metrics.json.'),
     renderTallies('VENDOR', stats.byVendor, paint, width),
     renderTallies('AGENT', stats.byAgent, paint, width),
-    'Next: oma run:list for the runs, oma retro for the last 7 days',
-  ]
-    .filter(Boolean)
-    .join('\n\n')
+    nextLine('oma run:list for the runs, oma retro for the last 7 days', paint),
+  )
 }

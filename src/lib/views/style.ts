@@ -10,6 +10,11 @@ export function painterFor(stream: NodeJS.WriteStream): Paint {
   return (style, text) => (hasColours && style && text ? styleText(style, text, {validateStream: false}) : text)
 }
 
+/** In columns. A pipe has no edge. */
+export function widthOf(stream: NodeJS.WriteStream): number {
+  return stream.columns || Number.POSITIVE_INFINITY
+}
+
 export const STATUS_LOOK: Record<Status, {mark: string; style: Style}> = {
   queued: {mark: '·', style: 'dim'},
   running: {mark: '●', style: 'cyan'},

@@ -2,6 +2,7 @@ import {formatDuration} from '../base/duration.js'
 import {displayPath} from '../base/paths.js'
 import {printable, shellWord} from '../base/text.js'
 import {isFinished, type Run, STATUSES, withoutResumed} from '../runs/record.js'
+import {nextLine} from './layout.js'
 import {detailOf, stateOf, timeOf, totalsOf, vendorOf} from './run-facts.js'
 import {type Paint, STATUS_LOOK} from './style.js'
 
@@ -41,10 +42,6 @@ export function planSummary(runs: Run[], paint: Paint): string {
   })
   const totals = [counts.join(', ') + spanOf(runs), ...totalsOf(runs)].join(', ')
   return [...explained, `${printable((runs[0] as Run).session)}: ${totals}`, nextStep(runs, paint)].join('\n')
-}
-
-export function nextLine(command: string, paint: Paint): string {
-  return `${paint('dim', 'Next:')} ${printable(command)}`
 }
 
 function remarks(run: Run): string[] {

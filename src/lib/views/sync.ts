@@ -1,9 +1,10 @@
 import {shortPath} from '../base/paths.js'
 import {printable} from '../base/text.js'
 import type {Action} from '../sync/reconcile.js'
+import {isChange} from '../sync/reconcile.js'
 import type {SyncReport} from '../sync/sync.js'
 import {renderProblems} from './agents.js'
-import {shortened} from './shortened.js'
+import {paragraphs, shortened} from './layout.js'
 import type {Paint} from './style.js'
 import {renderTable} from './table.js'
 
@@ -14,9 +15,9 @@ export function renderSync(report: SyncReport, paint: Paint): string {
   const vendors = [...new Set(files.map(({vendor}) => vendor))]
   const count = (vendor: string, action: Action): number =>
     files.filter((file) => file.vendor === vendor && file.action === action).length
-  const columns = [{title: 'VENDOR'}, ...ACTIONS.map((action) => ({title: action.toUpperCase(), alignRight: true}))]
+  const columns = ['VENDOR', ...ACTIONS.map((action) => ({title: action.toUpperCase(), alignRight: true}))]
   const rows = vendors.map((vendor) => [vendor, ...ACTIONS.map((action) => String(count(vendor, action) || '-'))])
-  const changed = files.filter(({action}) => ['created', 'updated', 'removed'].includes(action))
+  const changed = files.filter(isChange)
   const section = (title: string, lines: string[]): string => {
     const shown = shortened(lines)
     return lines.length > 0 ? [paint('bold', title), ...shown.map((line) => `  ${printable(line)}`)].join('\n') : ''
@@ -24,7 +25,7 @@ export function renderSync(report: SyncReport, paint: Paint): string {
   const some = (names: string[]): string =>
     names.length > 3 ? `${names.slice(0, 3).join(', ')} and ${names.length - 3} more` : names.join(', ')
 
-  return [
+  return paragraphs(
     files.length > 0
       ? renderTable(columns, rows, paint)
       : 'There are no agents to sync. Make one with: oma agent:create',
@@ -48,7 +49,5 @@ export function renderSync(report: SyncReport, paint: Paint): string {
     ),
     renderProblems(problems, paint),
     !written && changed.length > 0 ? 'Nothing was written. Run "oma agent:sync" to bring them up to date.' : '',
-  ]
-    .filter(Boolean)
-    .join('\n\n')
+  )
 }

@@ -21,7 +21,13 @@ const knownWidths = new Map<string, number>()
 const MAX_KNOWN_WIDTHS = 2000
 
 /** Aligned lines with a header. Cells are shown as text, on one line; lines are cut to `width`. */
-export function renderTable(columns: Column[], rows: Cell[][], paint: Paint, width = Number.POSITIVE_INFINITY): string {
+export function renderTable(
+  given: (Column | string)[],
+  rows: Cell[][],
+  paint: Paint,
+  width = Number.POSITIVE_INFINITY,
+): string {
+  const columns = given.map((column): Column => (typeof column === 'string' ? {title: column} : column))
   const header = columns.map(({title}): Cell => ({text: title, style: 'dim'}))
   const cells = [header, ...rows].map((row) => row.map((cell, index) => measure(cell, columns[index]?.maxWidth)))
   const widths = columns.map((_, index) => cells.reduce((most, row) => Math.max(most, row[index]?.width ?? 0), 0))

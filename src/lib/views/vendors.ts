@@ -1,6 +1,6 @@
 import type {VendorListing} from '../vendors/listing.js'
+import {nextLine} from './layout.js'
 import type {Paint} from './style.js'
-import {nextLine} from './summary.js'
 import {type Cell, renderTable} from './table.js'
 
 export function renderVendors(vendors: VendorListing[], paint: Paint): string {
@@ -10,7 +10,7 @@ export function renderVendors(vendors: VendorListing[], paint: Paint): string {
     vendor.source,
     vendor.path ?? vendor.install ?? `"${vendor.command}" was not found`,
   ])
-  const columns = ['VENDOR', 'STATE', 'SOURCE', 'PROGRAM, OR HOW TO INSTALL IT'].map((title) => ({title}))
+  const columns = ['VENDOR', 'STATE', 'SOURCE', 'PROGRAM, OR HOW TO INSTALL IT']
   const usable =
     vendors.find((vendor) => vendor.installed && vendor.default) ?? vendors.find(({installed}) => installed)
   const next = usable

@@ -1,11 +1,11 @@
 import {join} from 'node:path'
 import {globSync} from 'tinyglobby'
 import {findSkill} from '../agents/skills.js'
+import {asUsersError} from '../base/errors.js'
 import {namesIn, statIfPresent} from '../base/files.js'
 import {readText} from '../base/read-text.js'
 import {didYouMean} from '../base/suggest.js'
 import type {GraphBuilder, GraphNode} from './graph.js'
-import {asFault} from './placement.js'
 
 const SKILLS = '.agents/skills'
 const SHARED = `${SKILLS}/_shared`
@@ -85,7 +85,7 @@ export class Documents {
     try {
       return statIfPresent(path)?.isFile() ? readText(path) : ''
     } catch (error) {
-      this.graph.markBroken(node, asFault(error))
+      this.graph.markBroken(node, asUsersError(error))
       return ''
     }
   }

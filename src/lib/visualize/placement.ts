@@ -1,5 +1,5 @@
 import type {Agent} from '../agents/definition.js'
-import {OmaError} from '../base/errors.js'
+import {asUsersError, type OmaError} from '../base/errors.js'
 import {pathFrom} from '../base/paths.js'
 import {chooseWorkspace} from '../project/choose-workspace.js'
 import {loadConfig} from '../project/config.js'
@@ -21,7 +21,7 @@ export class LenientRegistry extends VendorRegistry {
     try {
       return super.named(name)
     } catch (error) {
-      this.faults.set(name, asFault(error))
+      this.faults.set(name, asUsersError(error))
       return {name, source: 'config', adapter: declaredVendor(name, name), command: name, program: null, overrides: {}}
     }
   }
@@ -46,12 +46,6 @@ export async function place(
   if (agent || workspace) graph.link(from, await workspaceNode(graph, registry, work), 'works-in')
 }
 
-/** Only a mistake in the user's files is drawn; any other error is passed on. */
-export function asFault(error: unknown): OmaError {
-  if (error instanceof OmaError) return error
-  throw error
-}
-
 function vendorNode(graph: GraphBuilder, registry: LenientRegistry, work: Work): GraphNode {
   try {
     const {name, program} = chooseVendor(registry, work.agent, work.vendor).vendor
@@ -59,7 +53,7 @@ function vendorNode(graph: GraphBuilder, registry: LenientRegistry, work: Work):
     if (fault) return graph.markBroken(graph.node('vendor', name), fault)
     return graph.node('vendor', name, program ? {} : {note: 'not installed'})
   } catch (error) {
-    return graph.markBroken(graph.node('vendor', work.vendor ?? `of ${work.agent?.name}`), asFault(error))
+    return graph.markBroken(graph.node('vendor', work.vendor ?? `of ${work.agent?.name}`), asUsersError(error))
   }
 }
 
@@ -70,6 +64,6 @@ async function workspaceNode(graph: GraphBuilder, {config}: LenientRegistry, wor
   } catch (error) {
     const asked = work.workspace === '.' ? undefined : work.workspace
     const written = asked ?? config.settings.values.workspaces?.get(agent.toLowerCase()) ?? '?'
-    return graph.markBroken(graph.node('workspace', written), asFault(error))
+    return graph.markBroken(graph.node('workspace', written), asUsersError(error))
   }
 }

@@ -1,5 +1,6 @@
 import {Catalogue} from '../agents/catalogue.js'
 import type {Agent} from '../agents/definition.js'
+import {asUsersError} from '../base/errors.js'
 import {memoize} from '../base/memoize.js'
 import {slugOf} from '../base/slug.js'
 import {didYouMean} from '../base/suggest.js'
@@ -10,7 +11,7 @@ import type {TaskRequest} from '../tasks/request.js'
 import {readTasksFiles} from '../tasks/tasks-file.js'
 import {cycleGroups} from './cycles.js'
 import {type Fault, type Graph, GraphBuilder, type GraphNode} from './graph.js'
-import {asFault, LenientRegistry, place} from './placement.js'
+import {LenientRegistry, place} from './placement.js'
 
 const NOTE_LENGTH = 60
 /** Each suggestion compares a name with every id. */
@@ -27,7 +28,7 @@ export async function tasksGraph(project: Project, path: string): Promise<Graph>
       const agent = catalogue.named(name)
       return {agent, node: graph.node('agent', agent.name, {subgroup: agent.scope})}
     } catch (error) {
-      return {node: graph.markBroken(graph.node('agent', name), asFault(error))}
+      return {node: graph.markBroken(graph.node('agent', name), asUsersError(error))}
     }
   })
   const tasks = addTasks(graph, requests)
@@ -44,7 +45,7 @@ export async function tasksGraph(project: Project, path: string): Promise<Graph>
 function addTasks(graph: GraphBuilder, requests: TaskRequest[]): GraphNode[] {
   const faults = new Map<number, Fault>()
   const stems = requests.map(({agent}) => slugOf(String(agent)) || 'task')
-  const names = nameTasks(requests, stems, (error, position) => faults.set(position, asFault(error)))
+  const names = nameTasks(requests, stems, (error, position) => faults.set(position, asUsersError(error)))
   const drawn = new Set<string>()
   return requests.map(({prompt}, position) => {
     const name = names[position] as string

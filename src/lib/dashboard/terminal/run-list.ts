@@ -1,4 +1,5 @@
 import {plural} from '../../base/text.js'
+import {NO_RUNS} from '../../views/run-facts.js'
 import {renderRunTable} from '../../views/run-table.js'
 import type {Paint} from '../../views/style.js'
 import {fitLine} from '../../views/table.js'
@@ -7,7 +8,6 @@ import type {Size} from './screen.js'
 
 type Row = SessionState | ListedRun
 
-const NO_RUNS = 'No runs yet. Start one with: oma agent:spawn <agent> <prompt>'
 const MARK_WIDTH = 2
 
 /** The sessions with their runs, of which one is selected. The selection stays on its run as the list changes. */
@@ -57,7 +57,7 @@ export class RunList {
 }
 
 /** The whole list, for printing once. */
-export function renderSessions(snapshot: Snapshot, paint: Paint, width = Number.POSITIVE_INFINITY): string {
+export function renderSessions(snapshot: Snapshot, paint: Paint, width: number): string {
   const rest = olderOf(snapshot).map((older) => paint('dim', `${older}; see oma run:list`))
   return [...renderRows(snapshot, rowsOf(snapshot), paint, width), ...rest].join('\n')
 }

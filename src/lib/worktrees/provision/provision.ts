@@ -1,4 +1,4 @@
-import {OmaError} from '../../base/errors.js'
+import {asUsersError} from '../../base/errors.js'
 import type {Shell} from '../../process/shell.js'
 import {copyIntoWorktree} from './copy-in.js'
 import {isDependency, listIgnored} from './ignored.js'
@@ -30,8 +30,8 @@ export async function provisionWorktree(options: ProvisionOptions): Promise<Prov
   const dependencies = ignored.filter((path) => isDependency(path, options))
   const notes = submodules.notes
   const included = await listIncluded(options, ownIgnored, dependencies).catch((error: unknown) => {
-    if (!(error instanceof OmaError)) throw error
-    notes.push(`${error.message} ${error.hint}`)
+    const {message, hint} = asUsersError(error)
+    notes.push(`${message} ${hint}`)
     return []
   })
   const copied = await copyIntoWorktree(options, [...dependencies, ...included], ignored)

@@ -1,6 +1,6 @@
 import {intro, log, outro, select, text} from '@clack/prompts'
-import {answerTo} from '../cli/ask.js'
 import type {RetroNotes} from '../retro/saved.js'
+import {answerTo} from './ask.js'
 
 /** The columns that the prompts' frame takes. */
 export const MARGIN = 3

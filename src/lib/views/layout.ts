@@ -1,0 +1,29 @@
+import {printable} from '../base/text.js'
+import type {Paint} from './style.js'
+
+export const MAX_LISTED = 20
+
+/** The first items of a list, and how many more there are. */
+export function shortened(items: string[], limit = MAX_LISTED): string[] {
+  return items.length > limit ? [...items.slice(0, limit), andMore(items.length - limit)] : items
+}
+
+export function andMore(count: number): string {
+  return `and ${count} more; --json lists all`
+}
+
+/** With an empty line between the parts that have something to say. */
+export function paragraphs(...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join('\n\n')
+}
+
+export function nextLine(command: string, paint: Paint): string {
+  return `${paint('dim', 'Next:')} ${printable(command)}`
+}
+
+/** Aligned lines of a label and its value. Those without a value are left out. */
+export function renderFacts(facts: Record<string, string | false | null | undefined>, paint: Paint): string {
+  const given = Object.entries(facts).filter((fact): fact is [string, string] => Boolean(fact[1]))
+  const width = Math.max(...given.map(([label]) => label.length))
+  return given.map(([label, value]) => `${paint('dim', label.padEnd(width))}  ${printable(value)}`).join('\n')
+}
