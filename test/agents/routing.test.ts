@@ -27,6 +27,35 @@ const TEAM = agentsOf({
 })
 
 describe('routing a request', () => {
+  describe('that names several agents', () => {
+    for (const [request, ...agents] of [
+      [
+        'First use the qa agent. Then have the debugger agent fix it; finally ask code-reviewer to look',
+        'qa',
+        'debugger',
+        'code-reviewer',
+      ],
+      ['首先使用 code-analyzer 子代理查找性能问题，然后使用 debugger 子代理修复它们', 'code-analyzer', 'debugger'],
+      ['Utilise le sous-agent debugger, puis demande à l’agent qa de vérifier', 'debugger', 'qa'],
+      ['Use the qa agent or use the debugger agent', 'qa'],
+      ['Use the qa agent, and if it fails then use the debugger agent', 'qa'],
+      ["Use the qa agent, then don't use the debugger agent", 'qa'],
+      ['Read the log, then use the qa agent', 'qa'],
+    ]) {
+      it(`gives "${request}" to ${agents.join(', then ')}`, () => {
+        const {agent, followedBy} = routeRequest(request, TEAM)
+        expect([agent, ...followedBy]).to.eql(agents)
+      })
+    }
+
+    it('refuses a later step whose agent does not exist', () => {
+      expect(() => routeRequest('使用 qa 子代理查找问题，然后使用 optimizer 子代理修复它们', TEAM)).to.throw(
+        OmaError,
+        'optimizer',
+      )
+    })
+  })
+
   describe('that names an agent', () => {
     for (const [request, agent] of [
       ['Use the debugger sub-agent to write tests', 'debugger'],
@@ -52,7 +81,6 @@ describe('routing a request', () => {
       ['让文档助手整理测试结果', '文档助手'],
       ['让qa检查一下', 'qa'],
       ['在后台运行 code-analyzer 代理来审查整个代码库', 'code-analyzer'],
-      ['首先使用 code-analyzer 子代理查找性能问题，然后使用 optimizer 子代理修复它们', 'code-analyzer'],
       ['Utilise le sous-agent debugger pour cette erreur', 'debugger'],
       ['demande à l’agent qa de vérifier', 'qa'],
       ['demande au redacteur de relire', 'rédacteur'],
@@ -135,7 +163,7 @@ describe('routing a request', () => {
       ['нужен перевод', 'perevod'],
     ]) {
       it(`gives "${request}" to ${agent}`, () => {
-        expect(routeRequest(request, TEAM)).to.deep.include({agent, how: 'ranked', contenders: []})
+        expect(routeRequest(request, TEAM)).to.deep.include({agent, how: 'ranked', contenders: [], followedBy: []})
       })
     }
 
@@ -146,7 +174,13 @@ describe('routing a request', () => {
       'book a table near the museum, the queues at the station restaurant are awful on Friday evenings',
     ]) {
       it(`falls back for "${request}"`, () => {
-        expect(routeRequest(request, TEAM)).to.eql({agent: 'general-purpose', how: 'none', ranking: [], contenders: []})
+        expect(routeRequest(request, TEAM)).to.eql({
+          agent: 'general-purpose',
+          how: 'none',
+          ranking: [],
+          contenders: [],
+          followedBy: [],
+        })
       })
     }
 

@@ -114,6 +114,18 @@ describe('agent:delegate', () => {
     expect(box.calls()).to.have.length(3)
   })
 
+  it('chains the agents that a request names in turn, and answers with the last run', async () => {
+    const request = '首先使用 explore 子代理查找性能问题，然后使用 backend 子代理修复它们'
+    box.vendor('claude', `await answer(stdin.includes('1. explore (you)') ? 'The loop is slow.' : 'Fixed.')`)
+    const run = await delegate(request)
+    expect(run).to.include({agent: 'backend', answer: 'Fixed.', exit: 0})
+    expect(run.steps.map(({agent, status}) => `${agent}:${status}`)).to.eql(['explore:completed', 'backend:completed'])
+    expect(box.calls()[1].stdin).to.include(request).and.include('2. backend (you)').and.include('The loop is slow.')
+
+    box.vendor('claude', `await replay('claude-500')`)
+    expect(await delegate(request)).to.include({agent: 'backend', status: 'skipped', exit: 1})
+  })
+
   it('puts a close call to the model, read-only and without tools', async () => {
     box.write(twins)
     expect(await delegate('Glaze the pottery', '--session', 's')).to.include({

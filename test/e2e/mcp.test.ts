@@ -130,6 +130,12 @@ describe('oma mcp', () => {
       expect(run).to.include({agent: 'debug', status: 'completed', chosenBecause: 'the request names it'})
     })
 
+    it('delegate a request with two steps as a plan', async () => {
+      const prompt = 'Use the debug agent on the crash, then use the qa agent'
+      const {done, runs} = await mcp.call('delegate', {prompt, ...WAIT})
+      expect([done, ...runs.map(({agent}) => agent)]).to.eql([true, 'debug', 'qa'])
+    })
+
     it('stop a session with all its processes, and resume what is left of it', async () => {
       const tasks = [task('await child({}); await hang()', {id: 'a'}), task(`return 'second'`, {id: 'b', needs: ['a']})]
       await mcp.call('run_plan', {tasks, session: 's'})

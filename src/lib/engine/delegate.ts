@@ -7,7 +7,9 @@ import {slugOf} from '../base/slug.js'
 import {oneLine} from '../base/text.js'
 import type {Project} from '../project/project.js'
 import {WITHOUT_CHECKS} from '../project/task-settings.js'
+import type {TaskRequest} from '../tasks/request.js'
 import {makePlan, type PlanOptions} from './make-plan.js'
+import {forStep} from './prompts.js'
 import {supervise} from './supervisor.js'
 
 const ROUTER = bareAgent({
@@ -35,7 +37,7 @@ export async function chooseAgent(
   // A request that names a broken agent must get that agent's error, not another agent.
   const routing = {...routeRequest(request, [...agents, ...blocked.map((name) => ({name, description: ''}))]), problems}
   const reasons = {
-    named: 'the request names it',
+    named: `the request names ${routing.followedBy.length > 0 ? 'them' : 'it'}`,
     ranked: 'its description fits best',
     none: 'no description fits',
     close: `it leads a close call among ${routing.contenders.join(', ')}`,
@@ -52,6 +54,17 @@ export async function chooseAgent(
   const picked = pickFrom(answer, contenders)
   if (!picked) return {...byRank, reason: `${byRank.reason}, and the model gave no choice`}
   return {...routing, agent: picked.name, reason: `the model chose it among ${routing.contenders.join(', ')}`}
+}
+
+/** The task for the chosen agent, or a chain when the request names several in turn. */
+export function delegatedTasks({agent, followedBy}: Routing, task: Omit<TaskRequest, 'agent'>): TaskRequest[] {
+  if (followedBy.length === 0) return [{...task, agent}]
+  return [agent, ...followedBy].map((name, step, agents) => ({
+    ...task,
+    agent: name,
+    prompt: forStep(task.prompt, agents, step),
+    needs: step > 0 ? [step - 1] : [],
+  }))
 }
 
 async function askModel(project: Project, request: string, contenders: Agent[], vendor?: string): Promise<string> {

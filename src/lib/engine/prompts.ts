@@ -15,3 +15,10 @@ export function recap(turns: Conversation['turns'], prompt: string): string {
   )
   return ['# Earlier in this conversation', ...earlier, '# Now', prompt].join('\n\n')
 }
+
+/** Each agent sees the whole request, since a step such as "then fix them" says nothing by itself. */
+export function forStep(request: string, agents: string[], step: number): string {
+  const plan = agents.map((agent, index) => `${index + 1}. ${agent}${index === step ? ' (you)' : ''}`)
+  const rule = 'These agents carry out the request in turn. Do only your own step, and start none of the others.'
+  return [request, '# Your part', rule, plan.join('\n')].join('\n\n')
+}

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini'
 import {Catalogue} from '../agents/catalogue.js'
 import {refuseOversized} from '../base/read-text.js'
-import {chooseAgent} from '../engine/delegate.js'
+import {chooseAgent, delegatedTasks} from '../engine/delegate.js'
 import {resumptionOf} from '../engine/resume-target.js'
 import {MAX_CONCURRENCY} from '../project/config.js'
 import type {RunRecord} from '../runs/record.js'
@@ -48,19 +48,20 @@ export const runPlan = defineTool({
   async run({tasks, concurrency, session, wait_seconds}, call) {
     const requests = tasks.map((task, position) => requestOf(call, task, `tasks[${position}]`))
     const runs = await startRuns(call, requests, {session, sessionPrefix: 'parallel', concurrency})
-    return sessionReport(await waitWithin(call, runs, wait_seconds))
+    return reportOnPlan(call, runs, wait_seconds)
   },
 })
 
 export const delegate = defineTool({
   name: 'delegate',
   description:
-    'Like spawn, but oma picks the agent: one that the prompt names, else the one whose description fits best. When several fit equally, nothing starts and you get them as contenders to choose from.',
+    'Like spawn, but oma picks the agent: one that the prompt names, else the one whose description fits best. "First X, then Y" starts a plan, as run_plan does. When several fit equally, nothing starts and you get them as contenders to choose from.',
   input: {prompt, ...taskSettings, session, wait_seconds: waitSeconds},
   async run({session, wait_seconds, ...task}, call) {
     refuseOversized(Buffer.byteLength(task.prompt), 'The prompt')
     // The command puts a close call to a model, which can take a minute. This caller is one, and knows more.
-    const {agent, how, contenders, reason} = await chooseAgent(call.project, task.prompt, {dryRun: true})
+    const routing = await chooseAgent(call.project, task.prompt, {dryRun: true})
+    const {agent, how, contenders, reason} = routing
     if (how === 'close') {
       const catalogue = new Catalogue(call.project)
       return {
@@ -68,8 +69,8 @@ export const delegate = defineTool({
         next: 'Nothing was started, because these agents fit about equally. Call spawn with the one that you choose.',
       }
     }
-    const runs = await startRuns(call, [requestOf(call, {...task, agent})], {session})
-    return {...(await reportOnOne(call, runs, wait_seconds)), chosenBecause: reason}
+    const runs = await startRuns(call, delegatedTasks(routing, requestOf(call, {...task, agent})), {session})
+    return {...(await (runs.length > 1 ? reportOnPlan : reportOnOne)(call, runs, wait_seconds)), chosenBecause: reason}
   },
 })
 
@@ -92,7 +93,7 @@ export const resume = defineTool({
       vendor,
       settings: settingsOf(settings),
     })
-    return isPlan ? sessionReport(await waitWithin(call, runs, wait_seconds)) : reportOnOne(call, runs, wait_seconds)
+    return (isPlan ? reportOnPlan : reportOnOne)(call, runs, wait_seconds)
   },
 })
 
@@ -108,4 +109,8 @@ export const stop = defineTool({
 async function reportOnOne(call: Call, runs: RunRecord[], seconds?: number): Promise<object> {
   const [run] = await waitWithin(call, runs, seconds)
   return runReport(call.project.root, run as RunRecord)
+}
+
+async function reportOnPlan(call: Call, runs: RunRecord[], seconds?: number): Promise<object> {
+  return sessionReport(await waitWithin(call, runs, seconds))
 }

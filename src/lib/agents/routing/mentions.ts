@@ -1,6 +1,6 @@
 import {distance} from 'fastest-levenshtein'
 import {fold, UNSPACED_SCRIPTS} from './fold.js'
-import {NEGATION, NOT_A_NAME, OPEN_PHRASES, PHRASES, ROLE_ENDING} from './phrases.js'
+import {CONDITION, NEGATION, NOT_A_NAME, OPEN_PHRASES, PHRASES, ROLE_ENDING, THEN} from './phrases.js'
 
 /** A place where a request addresses an agent. */
 export interface Mention {
@@ -10,7 +10,11 @@ export interface Mention {
   /** As in "don't use the qa agent". */
   refused: boolean
   position: number
+  /** As in "then use the qa agent": a step after the mention before it. */
+  isNextStep: boolean
 }
+
+type Found = Omit<Mention, 'isNextStep'>
 
 const CONTEXT_LENGTH = 60
 const SEPARATORS = /[^\p{L}\p{M}\p{N}+#]+/u
@@ -29,9 +33,13 @@ export function findMentions(request: string, names: string[]): Mention[] {
   // Reversed, so that of two names spelt alike the earlier one stays.
   const nameBySpelling = new Map(names.toReversed().map((name) => [spellingOf(name), name]))
   nameBySpelling.delete('')
-  return [...knownMentions(text, nameBySpelling), ...unknownMentions(text, [...nameBySpelling.keys()])].sort(
-    (a, b) => a.position - b.position,
-  )
+  const found = [...knownMentions(text, nameBySpelling), ...unknownMentions(text, [...nameBySpelling.keys()])]
+  return found
+    .sort((a, b) => a.position - b.position)
+    .map((mention, index) => {
+      const lead = text.slice(found[index - 1]?.position ?? mention.position, mention.position)
+      return {...mention, isNextStep: THEN.test(lead.slice(-CONTEXT_LENGTH)) && !CONDITION.test(lead)}
+    })
 }
 
 function wordsOf(name: string): string[] {
@@ -42,7 +50,7 @@ function spellingOf(name: string): string {
   return wordsOf(name).join('')
 }
 
-function knownMentions(text: string, nameBySpelling: Map<string, string>): Mention[] {
+function knownMentions(text: string, nameBySpelling: Map<string, string>): Found[] {
   if (nameBySpelling.size === 0) return []
   const longestFirst = [...nameBySpelling]
     .sort(([a], [b]) => b.length - a.length)
@@ -62,7 +70,7 @@ function knownMentions(text: string, nameBySpelling: Map<string, string>): Menti
   })
 }
 
-function unknownMentions(text: string, spellings: string[]): Mention[] {
+function unknownMentions(text: string, spellings: string[]): Found[] {
   return OPEN_PHRASES.flatMap((phrase) => [...text.matchAll(phrase)]).flatMap(({0: whole, index, groups}) => {
     const name = groups?.name ?? ''
     const spelling = spellingOf(name)

@@ -9,6 +9,8 @@ export type {Routable}
 export interface Routing {
   /** The choice; for `close` the best guess. */
   agent: string
+  /** The agents that the request names for its later steps, in order. */
+  followedBy: string[]
   how: 'named' | 'ranked' | 'close' | 'none'
   /** Best first, and only agents that match. */
   ranking: RankedAgent[]
@@ -26,20 +28,22 @@ const CLOSE_SHARE = 0.8
 export function routeRequest(request: string, agents: Routable[]): Routing {
   const names = agents.map(({name}) => name)
   const mentions = findMentions(request, [...names, FALLBACK])
-  const named = mentions.find(({refused}) => !refused)
-  if (named && !named.exists) throw noSuchAgent(named.name, names)
+  const [named, ...later] = mentions.filter(({refused}) => !refused)
+  const steps = later.filter(({isNextStep}) => isNextStep)
+  const unknown = [named, ...steps].find((mention) => mention?.exists === false)
+  if (unknown) throw noSuchAgent(unknown.name, names)
 
   const refusedNames = new Set(mentions.filter(({refused}) => refused).map(({name}) => name))
   const candidates = agents.filter(({name}) => slugOf(name) !== FALLBACK && !refusedNames.has(name))
   const matches = rankAgents(request, candidates).slice(0, MAX_RANKING)
   const ranking = matches.map((match) => ({...match, score: Number(match.score.toPrecision(3))}))
-  if (named) return {agent: named.name, how: 'named', ranking, contenders: []}
-
+  const chosen = {followedBy: steps.map(({name}) => name), ranking, contenders: []}
+  if (named) return {agent: named.name, how: 'named', ...chosen}
   const [best] = matches
-  if (!best) return {agent: FALLBACK, how: 'none', ranking, contenders: []}
-  const near = matches.filter(({score}) => score >= best.score * CLOSE_SHARE)
-  if (near.length === 1) return {agent: best.agent, how: 'ranked', ranking, contenders: []}
-  return {agent: best.agent, how: 'close', ranking, contenders: near.slice(0, MAX_CONTENDERS).map(({agent}) => agent)}
+  if (!best) return {agent: FALLBACK, how: 'none', ...chosen}
+  const near = matches.filter(({score}) => score >= best.score * CLOSE_SHARE).slice(0, MAX_CONTENDERS)
+  if (near.length === 1) return {agent: best.agent, how: 'ranked', ...chosen}
+  return {agent: best.agent, how: 'close', ...chosen, contenders: near.map(({agent}) => agent)}
 }
 
 function noSuchAgent(typed: string, names: string[]): OmaError {
