@@ -1,5 +1,6 @@
 import fs from 'node:fs'
 import {expect} from 'chai'
+import {DAY, HOUR, holdClock, setClock} from '../support/clock.js'
 import {box, eventually, OMA, useSandbox} from '../support/sandbox.js'
 import {onRepair, planJs, spawnJs, useScriptedVendor} from '../support/scripted.js'
 
@@ -104,6 +105,18 @@ describe('an executor from a plugin', () => {
     await box.json(['run:resume', 's', 'js '])
     const kept = [`${folder}/report.out`, `${nested}/inner/b.txt`].map((file) => fs.readFileSync(file, 'utf8'))
     expect([kept, fs.existsSync(box.calls()[0].cwd)]).to.eql([['figures', 'b'], false])
+  })
+
+  it('removes what it kept on the worker only after 7 days', async () => {
+    box.write({'.gitignore': '*.out'})
+    holdClock()
+    const leaveFileAt = async (ms) => {
+      setClock(ms)
+      const {notes} = await spawnJs(`put('report.out', 'figures')`, ...REMOTE)
+      return /stay on the worker, in (.*): report.out/.exec(notes[0])[1]
+    }
+    const folders = [await leaveFileAt(0), await leaveFileAt(HOUR), await leaveFileAt(7 * DAY)]
+    expect(folders.map((folder) => fs.existsSync(folder))).to.eql([false, true, true])
   })
 
   it('fails a run whose changes the worker cannot commit, and keeps them', async () => {

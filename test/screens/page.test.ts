@@ -110,6 +110,20 @@ describe('the page in Chromium', function () {
     expect([await scrollTop(), await page.locator('.entry').count()]).to.eql([0, 161])
   })
 
+  it('keeps the last 1,000 entries of a transcript, and says where the rest is', async () => {
+    const events = Array.from({length: 1000}, (_, index) => ({type: 'text', text: `line ${index}`}))
+    const said = () => page.locator('.entry .said').allTextContents()
+    storeRun('s/api', {status: 'running', events})
+    await open()
+    await shows('.entry', 'line 999')
+    expect(await said()).to.have.length(1000)
+    expect(await page.getByRole('log').textContent()).not.to.include('left out')
+    appendEvents('s/api', [{type: 'text', text: 'one more'}])
+    await shows('.entry', 'one more')
+    expect(await said()).to.eql([...events.slice(1).map(({text}) => text), 'one more'])
+    await shows('.transcript', 'Earlier output is left out. See: oma run:logs s/api')
+  })
+
   it('is usable by keyboard, and draws dependencies', async () => {
     storeSample()
     await open()
