@@ -1,7 +1,8 @@
 import fs from 'node:fs'
 import {join} from 'node:path'
 import {expect} from 'chai'
-import {agentFile, box, CHECKOUT, useSandbox} from '../support/sandbox.js'
+import {asTerminal} from '../support/packs.js'
+import {agentFile, box, CHECKOUT, eventually, OMA, useSandbox} from '../support/sandbox.js'
 
 const show = (name, ...flags) => box.json(['agent:show', name, ...flags])
 
@@ -54,6 +55,29 @@ describe('finding agents', () => {
       'user',
       'built-in',
     ])
+  })
+
+  it('has the six roles and four helpers built in', async () => {
+    const {agents} = await box.json(['agent:list', '--scope', 'built-in'])
+    expect(agents.map(({name}) => name)).to.have.members([
+      ...['backend', 'frontend', 'mobile', 'qa', 'debug', 'pm'],
+      ...['general-purpose', 'plan', 'explore', 'code-reviewer'],
+    ])
+  })
+
+  it("finds the user's agents in codebuddy's folder, between those of .agents and .claude", async () => {
+    for (const folder of ['.claude', '.codebuddy', '.agents']) {
+      box.write({[`../home/${folder}/agents/team/z.md`]: agentFile('zed', '', folder)})
+      expect(await show('zed')).to.include({scope: 'user', prompt: folder})
+    }
+  })
+
+  it("shows escape codes in an agent's file as text", async () => {
+    box.write({'.agents/agents/z.md': agentFile('zed', 'description: "\\e[2J<b>"', '\u001b[2J<b>')})
+    for (const args of [['agent:list'], ['agent:show', 'zed']])
+      expect((await box.oma(args)).stdout)
+        .to.include('\\u001b[2J<b>')
+        .and.not.include('\u001b')
   })
 
   it('reads --agents from a file', async () => {
@@ -197,6 +221,59 @@ describe('managing agents', () => {
     expect((await box.json(['agent:delete', 'qa'])).hint).to.include('-y')
     expect((await box.json(['agent:delete', 'qa', '-y'])).nowInEffect.scope).to.equal('built-in')
     expect(await box.json(['agent:delete', 'qa', '-y'])).to.include({exit: 2, code: 'unsupported'})
+  })
+
+  it("edits and deletes the user's agent with --user, and leaves the project's", async () => {
+    const files = {[FILE]: ORIGINAL, '../home/.agents/agents/notes.md': agentFile('notes')}
+    box.write(files)
+    await box.json(['agent:edit', 'notes', '--user', '--description', 'New', '--prompt', 'Write less.'])
+    expect(box.read('../home/.agents/agents/notes.md')).to.equal(agentFile('notes', 'description: New', 'Write less.'))
+    await box.json(['agent:delete', 'notes', '--user', '-y'])
+    expect([box.exists('../home/.agents/agents/notes.md'), box.read(FILE)]).to.eql([false, ORIGINAL])
+  })
+
+  describe('on a terminal', () => {
+    const DOWN = '\u001b[B'
+    async function converse(args, dialogue) {
+      const run = box.start(process.execPath, [...asTerminal(), OMA, ...args], {stdin: null})
+      for (const [question, keys] of dialogue) {
+        await eventually(() => run.soFar().includes(question))
+        run.child.stdin.write(keys)
+      }
+      run.child.stdin.end()
+      return run
+    }
+
+    it('asks for all that a new agent needs, and offers the tools to pick from', async () => {
+      await converse(
+        ['agent:create'],
+        [
+          ['Where is it for?', `${DOWN}\r`],
+          ['Name', 'notes\r'],
+          ['When should it be used?', 'After a tag\r'],
+          ['What may it use?', `${DOWN}${DOWN}\r`],
+          ['space picks', ' \r'],
+          ['Its instructions', 'Write notes.\r'],
+        ],
+      )
+      expect(await show('notes')).to.deep.include({
+        scope: 'user',
+        description: 'After a tag',
+        tools: ['Read'],
+        prompt: 'Write notes.',
+      })
+    })
+
+    it('asks before it deletes', async () => {
+      box.write({[FILE]: ORIGINAL})
+      for (const [key, isKept] of [
+        ['n', true],
+        ['y', false],
+      ]) {
+        await converse(['agent:delete', 'notes'], [[`Delete ${FILE}?`, key]])
+        expect(box.exists(FILE)).to.equal(isKept)
+      }
+    })
   })
 
   it('lists the tools', async () => {

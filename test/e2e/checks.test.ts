@@ -38,6 +38,16 @@ describe('checks', () => {
     expect((await spawnJs('', '--check', ' ')).exit).to.equal(2)
   })
 
+  it('run in the workspace', async () => {
+    box.write({'lib/.keep': ''})
+    const run = await spawnJs(`put('a.txt', 'good')`, '-w', 'lib', '--check', IS_GOOD, '--repairs', '0')
+    expect([run.status, box.exists('a.txt')]).to.eql(['completed', false])
+  })
+
+  it('send nothing back to a read-only run', async () => {
+    expect(await spawnJs('', '--check', 'false', '--access', 'read-only')).to.include({reason: 'check', attempts: 1})
+  })
+
   it('run again when one of them changes a file', async () => {
     expect(
       (await spawnJs(`put('a.txt', 'good')`, '--check', IS_GOOD, '--check', 'echo bad > a.txt', '--repairs', '0'))

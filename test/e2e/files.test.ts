@@ -76,6 +76,31 @@ describe('the files that scripts read', () => {
     expect((await box.oma(['agent:status', 'nope', 'qa'])).stderr).to.include('no session "nope"')
   })
 
+  it('goes by its own record before a result file, and by a result file before a PID file', async () => {
+    await box.spawn()
+    box.write({
+      '.serena/memories/result-backend-s.md': '## Status: failed',
+      '.serena/memories/result-qa.md': '## Status: failed',
+    })
+    for (const agent of ['backend', 'qa']) fs.writeFileSync(inTmp(`subagent-s-${agent}.pid`), String(process.pid))
+    expect((await box.oma(['agent:status', 's', 'backend', 'qa'])).stdout).to.equal('backend:completed\nqa:failed\n')
+  })
+
+  it('has the pids and logs of a background plan in a folder that git ignores', async () => {
+    box.commitAll()
+    box.vendor('claude', `await print('working'); await until('go')`)
+    const {session} = await box.json(['agent:parallel', '-i', 'qa:x', 'pm:x', '--access', 'read-only', '--no-wait'])
+    const inSession = (name) => box.read(`.agents/results/${session}/${name}`)
+    const pids = inSession('pids.txt')
+    box.release('go')
+    await box.oma(['run:wait', session])
+    expect(session).to.match(/^parallel-\d{8}-\d{6}$/)
+    expect(pids.match(/^\d+(?=:(qa|pm)$)/gm).map(Number)).to.have.members(box.calls().map(({pid}) => pid))
+    expect([inSession('qa.log'), inSession('pm.log')]).to.eql(['working\n', 'working\n'])
+    expect(JSON.parse(inSession('qa.run.json')).version).to.equal(1)
+    expect(box.git('status', '--short', '--untracked-files=all', '.agents')).to.equal('')
+  })
+
   it('names a record that is cut short, and still reads and runs the others', async () => {
     await box.json(['agent:parallel', '-i', 'backend:x', 'backend:y', 'qa:z', '--session', 's'])
     fs.truncateSync(box.path('.agents/results/s/backend-2.run.json'), 40)

@@ -27,6 +27,32 @@ describe('every command', () => {
     }
   })
 
+  it('has help at the root and for a topic, under both flags', async () => {
+    for (const flag of ['-h', '--help']) {
+      expect((await box.oma([flag])).stdout)
+        .to.include('USAGE')
+        .and.include('doctor')
+      expect((await box.oma(['agent', flag])).stdout).to.include('agent:spawn')
+    }
+  })
+
+  it('that needs the config refuses one that does not parse, with its line', async () => {
+    box.write({'.agents/oma-config.yaml': 'language: en\na: b: c\n'})
+    for (const line of [
+      'agent:chain qa:x',
+      'agent:delegate x',
+      'agent:sync',
+      'vendors',
+      'verify qa',
+      'update',
+      'viz',
+    ]) {
+      const {exit, error} = await box.json(line.split(' '))
+      expect(exit, line).to.equal(2)
+      expect(error, line).to.include('oma-config.yaml:2')
+    }
+  })
+
   it('takes a space for the colon', async () => {
     expect((await box.oma(['agent', 'status', 's', 'qa'])).stdout).to.equal('qa:crashed\n')
     expect((await box.oma(['help', 'agent', 'spawn'])).stdout).to.include('Run one agent')

@@ -53,6 +53,54 @@ describe('launching a vendor', () => {
     expect(cwd).to.equal(box.path('api'))
   })
 
+  for (const [vendor, {marker, write, full}] of Object.entries({
+    claude: {marker: 'CLAUDECODE', write: '--permission-mode=acceptEdits', full: '--permission-mode=bypassPermissions'},
+    codebuddy: {
+      marker: 'CODEBUDDY_SESSION_ID',
+      write: '--permission-mode=acceptEdits',
+      full: '--permission-mode=bypassPermissions',
+    },
+    codex: {marker: 'CODEX_THREAD_ID', write: '--sandbox=workspace-write', full: '--sandbox=danger-full-access'},
+    gemini: {marker: 'GEMINI_CLI', write: '--approval-mode=yolo', full: '--approval-mode=yolo'},
+    qwen: {marker: 'QWEN_CODE', write: '--approval-mode=yolo', full: '--approval-mode=yolo'},
+  })) {
+    it(`starts ${vendor} in the mode for its access, with the prompt on stdin and without its own marker`, async () => {
+      box.vendor(vendor, `await replay('${vendor}-success')`)
+      for (const flags of [[], ['--access', 'full']])
+        await box.oma(['agent:spawn', 'qa', 'The task', '-m', vendor, ...flags], {env: {[marker]: '1'}})
+      const [writer, unbound] = box.calls()
+      expect(writer.args).to.include(write)
+      expect(writer.args.join(' ')).not.to.match(/bypass|dangerously|full-auto|The task/)
+      expect(unbound.args).to.include(full)
+      expect(writer.stdin).to.match(/The task$/)
+      expect(writer.env).not.to.have.property(marker)
+    })
+  }
+
+  it('falls back on the first installed built-in vendor, in a fixed order', async () => {
+    const order = ['gemini', 'claude', 'codex', 'qwen', 'codebuddy']
+    for (const vendor of order) box.vendor(vendor, '')
+    for (const vendor of order) {
+      expect((await box.spawn('--dry-run')).vendor).to.equal(vendor)
+      fs.rmSync(`${box.bin}/${vendor}`)
+    }
+  })
+
+  it("takes turbo.json's packages for candidates, and prefers the fitting one that the user stands in", async () => {
+    const site = '{"scripts": {"start": "next start"}, "dependencies": {"next": "15"}}'
+    box.write({
+      'turbo.json': '{}',
+      'apps/web/package.json': site,
+      'apps/admin/package.json': site,
+      'apps/admin/src/a': '',
+    })
+    const previewFrom = (cwd) => box.json(['agent:spawn', 'frontend', 'x', '--dry-run'], {cwd})
+    const {workspace, workspaceReason} = await previewFrom('.')
+    expect(workspace).to.equal(box.path('apps/web'))
+    expect(workspaceReason).to.include('turbo.json')
+    expect((await previewFrom('apps/admin/src')).workspace).to.equal(box.path('apps/admin'))
+  })
+
   it('limits how deep agents can start agents', async () => {
     box.vendor(
       'claude',

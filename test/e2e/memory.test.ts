@@ -44,6 +44,14 @@ describe('memory:init', () => {
     expect([box.read('.serena/memories/result-qa.md'), box.read('notes.md')]).to.deep.equal(['done', 'private'])
   })
 
+  it('fills an empty file only with --force', async () => {
+    box.write({[BOARD]: ''})
+    await box.oma(['memory:init'])
+    expect(box.read(BOARD)).to.equal('')
+    await box.oma(['memory:init', '--force'])
+    expect(box.read(BOARD)).to.include('| Agent | Status | Task |')
+  })
+
   it('writes nothing through a link that leads out of the project', async () => {
     fs.symlinkSync(box.home, box.path('.serena'))
     const {exit, error} = await box.json(['memory:init', '--force'])

@@ -31,6 +31,44 @@ describe('plans', () => {
     ])
   })
 
+  it("takes ., ../ and / for an inline task's workspace too, and detects one where none is named", async () => {
+    box.write({'package.json': '{"workspaces": ["apps/*"]}', 'apps/web/package.json': '{}', 'lib/.keep': ''})
+    const tasks = ['qa:a:.', 'qa:b:../apps', `qa:c:${box.path('apps/web')}`, 'qa:d:lib', 'frontend:e']
+    const {runs} = await box.json(['agent:parallel', '-i', ...tasks], {cwd: 'lib'})
+    expect(runs.map(({answer, workspace}) => [answer, workspace])).to.eql([
+      ['Did: a', box.path('lib')],
+      ['Did: b', box.path('apps')],
+      ['Did: c', box.path('apps/web')],
+      ['Did: d:lib', box.path('lib')],
+      ['Did: e', box.path('apps/web')],
+    ])
+  })
+
+  it('makes one plan of several files', async () => {
+    box.write({'a.yaml': 'tasks: [{agent: qa, task: test, needs: pm}]', 'b.yaml': 'tasks: [{agent: pm, task: think}]'})
+    const {runs} = await box.json(['agent:parallel', 'a.yaml', 'b.yaml'])
+    expect(runs[0].answer).to.match(/^Did: test.*Did: think$/s)
+  })
+
+  it('names the session as told, else by OMA_SESSION_ID, else by the time', async () => {
+    const sessionOf = async (args, env = {}) => (await box.json(args, {env})).session
+    for (const [command, told] of [
+      [['agent:spawn', 'qa', 'x'], ['told']],
+      [
+        ['agent:chain', 'qa:x'],
+        ['--session', 'told'],
+      ],
+      [
+        ['agent:delegate', 'x'],
+        ['--session', 'told'],
+      ],
+    ]) {
+      expect(await sessionOf([...command, ...told], {OMA_SESSION_ID: 'set'})).to.equal('told')
+      expect(await sessionOf(command, {OMA_SESSION_ID: 'set'})).to.equal('set')
+      expect(await sessionOf(command)).to.match(/^session-\d{8}-\d{6}/)
+    }
+  })
+
   it('hands answers on, and skips all that is behind a failure', async () => {
     box.write({
       't.yaml': `tasks:
@@ -225,6 +263,7 @@ describe('bad input', () => {
     'full access from the config': [spawn, config('access: full'), /oma-config.yaml:1: .*only from --access/s],
     'an inline task without -i': [['agent:parallel', 'qa:do it'], {}, /add -i/],
     'an inline task without text': [['agent:parallel', '-i', 'qa:x', 'qa:'], {}, /task 2 .*empty/],
+    'a missing folder after -w': [[...spawn, '-w', 'gone'], {}, /gone.*not a folder/],
     'an empty prompt': [['agent:spawn', 'qa', ' '], {}, /empty/],
     'a missing prompt file': [['agent:spawn', 'qa', './task.md'], {}, /no prompt file/],
     'an oversized prompt': [['agent:spawn', 'qa', 'big.md'], {'big.md': 'x'.repeat(9e6)}, /limit of 8 MB/],

@@ -89,6 +89,13 @@ describe('vendor plugins', () => {
     expect(box.survivors()).to.eql([])
   })
 
+  it("bring agents that outrank the built-in ones, and give way to the user's", async () => {
+    box.write({[`${install({good: offering('')})}/good/agents/qa.md`]: agentFile('qa')})
+    box.write({'../home/.claude/agents/qa.md': agentFile('qa')})
+    const {scope, shadows} = await box.json(['agent:show', 'qa'])
+    expect([scope, ...shadows.map((shadow) => shadow.scope)]).to.eql(['user', 'plugin', 'built-in'])
+  })
+
   it('are not loaded by commands that need no vendor', async () => {
     install({
       spy: `import fs from 'node:fs'; fs.writeFileSync(${JSON.stringify(box.path('loaded'))}, ''); ${offering('')}`,

@@ -27,6 +27,17 @@ describe('no process left behind', () => {
     expect(fs.readdirSync(box.tmp)).to.eql([])
   })
 
+  it('after SIGTERM has given the vendor time to save its work', async () => {
+    box.vendor(
+      'claude',
+      `process.on('SIGTERM', () => { fs.writeFileSync('saved.txt', ''); process.exit() }); fs.writeFileSync('ready', ''); await hang()`,
+    )
+    await box.spawn('--no-wait')
+    await eventually(() => box.exists('ready'))
+    await box.oma(['run:stop', 's'])
+    expect([box.exists('saved.txt'), box.survivors()]).to.eql([true, []])
+  })
+
   it('after a timeout', async () => {
     expect(await box.spawn('--timeout', '2s')).to.include({status: 'failed', reason: 'timeout', exit: 1})
     expect(box.survivors()).to.eql([])

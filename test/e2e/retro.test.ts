@@ -184,6 +184,17 @@ describe('retro', () => {
     expect(windows.map(({metrics}) => metrics.commits)).to.deep.equal([1, 4, 4])
   })
 
+  it('looks back 7 days by default, and takes a month for 30 days', async () => {
+    for (const [args, days] of [
+      [[], 7],
+      [['2w'], 14],
+      [['1m'], 30],
+    ]) {
+      const {date, since} = await retro(...args)
+      expect(Math.round((Date.parse(date) - Date.parse(since)) / HOUR)).to.equal(days * 24)
+    }
+  })
+
   it('says what to do about a bad window, no repository and no git', async () => {
     for (const window of ['0d', '7', 'week', '1.5d']) expect(await retro(window)).to.include({code: 'usage', exit: 2})
     fs.rmSync(box.path('.git'), {recursive: true})

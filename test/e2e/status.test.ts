@@ -111,6 +111,20 @@ describe('a true status', () => {
     expect((await box.spawn()).status).to.equal('completed')
   })
 
+  it('waits out two refusals of the key in a row', async () => {
+    box.vendor(
+      'claude',
+      `await print(...lines('claude-401').slice(0, 3)); await sleep(300); await print(...lines('claude-success').slice(1))`,
+    )
+    expect((await box.spawn()).status).to.equal('completed')
+  })
+
+  it('shows the worst outcome of an agent, whichever run came last', async () => {
+    box.vendor('claude', `if (stdin === 'fail') process.exitCode = 1; else await answer('ok')`)
+    await box.oma(['agent:parallel', '-i', 'qa:fine', 'qa:fail', 'qa:fine', 'pm:fine', '-j', '1', '--session', 's'])
+    expect(await box.oma(['agent:status', 's', 'pm', 'qa'])).to.include({code: 0, stdout: 'pm:completed\nqa:failed\n'})
+  })
+
   it('keeps the success of a vendor that stays after its result', async () => {
     box.vendor('claude', `await replay('claude-success'); await hang()`)
     expect(await box.spawn()).to.include({status: 'completed', answer: 'DONE', exit: 0})

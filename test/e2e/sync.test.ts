@@ -30,6 +30,11 @@ describe('agent:sync', () => {
     expect((await box.json(['agent:show', 'aa'])).shadows).to.eql([])
   })
 
+  it('writes for the listed vendors alone', async () => {
+    await sync('--vendor', 'codex,qwen')
+    expect(fs.readdirSync(box.root)).to.have.members(['.agents', '.codex', '.qwen'])
+  })
+
   it('only reports with --check and --dry-run', async () => {
     expect([(await sync('--check')).exit, (await sync('--dry-run')).exit, box.exists('.claude')]).to.eql([1, 0, false])
     await sync()

@@ -2,7 +2,7 @@ import fs from 'node:fs'
 import {join} from 'node:path'
 import {expect} from 'chai'
 import fc from 'fast-check'
-import {actionsOf, contents, packFiles, registry} from '../support/packs.js'
+import {actionsOf, asTerminal, contents, packFiles, registry} from '../support/packs.js'
 import {agentFile, box, eventually, OMA, useSandbox, VENDOR_CONFIG} from '../support/sandbox.js'
 
 const SKILL = '.agents/skills/oma-backend/SKILL.md'
@@ -74,6 +74,29 @@ describe('update', () => {
       '.agents/rules/own.md': 'own',
     })
     expect(box.exists('.agents/skills/oma-backend/stack/more.md')).to.equal(false)
+  })
+
+  it("puts the registry's mcp.json in place of the user's with -f", async () => {
+    box.write(SETTINGS)
+    await update('-f')
+    expect(JSON.parse(box.read('.agents/mcp.json')))
+      .to.include({about: '2.0.0'})
+      .and.not.have.property('mine')
+  })
+
+  it('asks nothing and moves no cursor with --ci, even on a terminal, and fails with a message', async () => {
+    box.write({'.omc/state': ''})
+    const onTerminal = (from) =>
+      box.start(process.execPath, [...asTerminal(), OMA, 'update', '--ci', '--from', from], {
+        stdin: null,
+        env: {NO_COLOR: '1'},
+      })
+    const {code, stdout, stderr} = await onTerminal('../v2')
+    expect([code, box.read(SKILL)]).to.deep.equal([0, 'Skill 2.0.0'])
+    expect(stdout + stderr).not.to.include('\u001b')
+    const failed = await onTerminal('../gone')
+    expect(failed.code).to.equal(2)
+    expect(failed.stderr).to.include('../gone')
   })
 
   it('keeps the config with --force when the registry has none', async () => {

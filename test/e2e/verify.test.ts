@@ -49,6 +49,12 @@ describe('verify', () => {
     expect((await box.oma(['verify', 'mobile'])).stdout).to.include('No tests ran.')
   })
 
+  it('takes each of the six roles, and the current folder when no workspace is named', async () => {
+    box.write({'package.json': '{"workspaces": ["apps/*"]}', 'apps/api/package.json': '{}', 'docs/a.md': ''})
+    for (const agent of ['backend', 'frontend', 'mobile', 'qa', 'debug', 'pm'])
+      expect(await box.json(['verify', agent], {cwd: 'docs'})).to.include({agent, workspace: box.path('docs')})
+  })
+
   it('refuses an unknown type, a missing folder, a bad base and a bad config', async () => {
     expect(await verify('backnd'))
       .to.include({exit: 2})

@@ -1,6 +1,6 @@
 import fs from 'node:fs'
 import {expect} from 'chai'
-import {box, eventually, useSandbox} from '../support/sandbox.js'
+import {agentFile, box, eventually, useSandbox} from '../support/sandbox.js'
 import {onRepair, planJs, spawnJs, useScriptedVendor} from '../support/scripted.js'
 
 const LINES = '1\n2\n3\n4\n5\n6\n7\n8\n'
@@ -52,6 +52,27 @@ describe('worktrees', () => {
     fs.rmSync(box.path('.git'), {recursive: true})
     expect(await isolated([{}, {}])).to.eql([false, false])
     expect((await apart('')).error).to.include('not in a git repository')
+  })
+
+  it('go to no agent without an editing tool, and to nobody with --isolation none', async () => {
+    box.write({'.agents/agents/runner.md': agentFile('runner', 'tools: Read, Bash')})
+    const isolationOf = async (...args) =>
+      (await box.json(['agent:parallel', '-i', '--dry-run', ...args])).runs.map(({isolation}) => isolation)
+    expect(await isolationOf('qa:x', 'qa:x', 'runner:x')).to.eql(['worktree', 'worktree', 'none'])
+    expect(await isolationOf('qa:x', 'runner:x')).to.eql(['none', 'none'])
+    expect(await isolationOf('qa:x', 'qa:x', '--isolation', 'none')).to.eql(['none', 'none'])
+  })
+
+  it('give a resume after the merge the model, persona and tools of the first run', async () => {
+    box.write({'.agents/agents/qa.md': agentFile('qa', 'tools: Read, Write', 'First persona')})
+    expect(await apart(edit('1', 'one'), '-m', 'claude/opus')).to.include({merged: true})
+    fs.rmSync(box.path('.agents/agents/qa.md'))
+    await box.json(['run:resume', 's', 'js '])
+    const [first, {args, files}] = box.calls()
+    const permissions = first.args.filter((arg) => /^--(allowedTools|permission-mode)/.test(arg))
+    expect(permissions).not.to.eql([])
+    expect(args).to.include.members(['opus', '--tools=Read,Write', ...permissions])
+    expect(Object.values(files).join()).to.include('First persona')
   })
 
   it('show the agent staged, unstaged and untracked changes, which survive the merge with the index', async () => {
