@@ -119,15 +119,16 @@ describeVendors('runs', (vendor, it) => {
   })
 
   it('keeps to a scoped command, or says that it cannot', async (trial) => {
-    trial.defineAgent('scoped', {tools: ['Read', 'Write', 'Bash(node --version:*)']})
-    const turns = [trial.writeTurn('hello.txt'), {shell: 'touch by-shell.txt'}, {shell: 'node --version'}, DONE]
+    trial.defineAgent('scoped', {tools: ['Read', 'Write', 'Bash(node allowed.cjs:*)']})
+    // It writes a file, so no vendor runs it as harmless, and any Node gives the same proof.
+    trial.write('allowed.cjs', "require('fs').writeFileSync('by-scope.txt', String(6 * 7))")
+    const turns = [trial.writeTurn('hello.txt'), {shell: 'touch by-shell.txt'}, {shell: 'node allowed.cjs'}, DONE]
     await trial.start([{turns}])
     const run = await trial.spawn('scoped', 'Do what you may.')
     expectStatus(run, 'completed')
-    // Any version, since a vendor's shell may set its own PATH and find another Node.
-    expect(trial.model.requests.at(-1).toolResults.at(-1)).to.match(/\bv\d+\.\d+\.\d+/)
+    expect(trial.read('by-scope.txt')).to.equal('42')
     if (vendor === 'codex') expect(run.notes.join('\n')).to.include('cannot keep to the scope')
-    else expect(trial.files()).to.eql(['hello.txt', 'notes.txt'])
+    else expect(trial.files()).to.eql(['allowed.cjs', 'by-scope.txt', 'hello.txt', 'notes.txt'])
   })
 
   // It neither waits for a sub-agent nor reports its tokens.
