@@ -21,6 +21,9 @@ const WITHOUT_KEY = {
 const BUILT_IN = Object.keys(WITHOUT_KEY)
 
 const loginOf = async (trial) => (await trial.oma(['auth:status'])).find(({name}) => name === trial.vendor)
+const dropKey = (trial) => {
+  trial.env = Object.fromEntries(Object.entries(trial.env).filter(([, value]) => value !== KEY))
+}
 const vendorCommand = (trial, args, input = '') =>
   execa(join(trial.env.PATH, trial.vendor), args, {cwd: trial.project, env: trial.env, extendEnv: false, input})
 
@@ -43,7 +46,7 @@ describeVendors(
 
     it('sees no login where a run fails for the lack of one', async (trial) => {
       await trial.start(SCRIPT)
-      trial.env = Object.fromEntries(Object.entries(trial.env).filter(([, value]) => value !== KEY))
+      dropKey(trial)
       expect((await loginOf(trial)).status).to.equal(WITHOUT_KEY[vendor])
       expectStatus(await trial.spawn('backend', 'Hello'), 'failed', 'auth')
     })
@@ -102,6 +105,13 @@ describeVendors(
       })
     }
 
+    it('takes no CODEX_ variable from its .env file, as a run finds', async (trial) => {
+      await trial.start(SCRIPT, {model_providers: {scripted: {env_key: 'CODEX_OWN_KEY'}}})
+      trial.write('../home/.codex/.env', `CODEX_OWN_KEY=${KEY}\n`)
+      expect((await loginOf(trial)).status).to.equal('unauthenticated')
+      expectStatus(await trial.spawn('backend', 'Hello'), 'failed', 'auth')
+    })
+
     it('follows a login and a logout at once', async (trial) => {
       await trial.start(SCRIPT, {model_provider: 'openai'})
       expect((await loginOf(trial)).status).to.equal('unauthenticated')
@@ -112,4 +122,40 @@ describeVendors(
     })
   },
   ['codex'],
+)
+
+describeVendors(
+  'auth:status',
+  (_vendor, it) => {
+    it('cannot tell with a key in a header, with which a run completes', async (trial) => {
+      await trial.start(SCRIPT)
+      dropKey(trial)
+      trial.env.ANTHROPIC_CUSTOM_HEADERS = `Authorization: Bearer ${KEY}`
+      expect((await loginOf(trial)).status).to.equal('unknown')
+      expectStatus(await trial.spawn('backend', 'Hello'), 'completed')
+    })
+
+    it("sees a cloud that the project's settings choose", async (trial) => {
+      await trial.start(SCRIPT)
+      dropKey(trial)
+      trial.write('.claude/settings.json', JSON.stringify({env: {CLAUDE_CODE_USE_MANTLE: '1'}}))
+      expect(await loginOf(trial)).to.include({status: 'unknown', method: 'cloud'})
+    })
+  },
+  ['claude'],
+)
+
+describeVendors(
+  'auth:status',
+  (_vendor, it) => {
+    for (const selectedType of [undefined, 'openai-responses']) {
+      it(`finds the key with QWEN_MODEL and ${selectedType ?? 'no auth type'}, as a run does`, async (trial) => {
+        await trial.start(SCRIPT, {security: {auth: {selectedType}}})
+        Object.assign(trial.env, {OPENAI_MODEL: undefined, QWEN_MODEL: 'scripted'})
+        expect((await loginOf(trial)).status).to.equal('authenticated')
+        expectStatus(await trial.spawn('backend', 'Hello'), 'completed')
+      })
+    }
+  },
+  ['qwen'],
 )

@@ -2,7 +2,7 @@ import type {AuthState, Machine} from '../contract.js'
 import {fieldsOf, parseLine, textOf} from './json.js'
 import {LOGGED_OUT, loggedInBy, readSettings, type Setup, UNKNOWN} from './login.js'
 
-const CLOUD_SWITCHES = ['CLAUDE_CODE_USE_BEDROCK', 'CLAUDE_CODE_USE_VERTEX', 'CLAUDE_CODE_USE_FOUNDRY']
+const CLOUDS = ['BEDROCK', 'MANTLE', 'VERTEX', 'FOUNDRY', 'ANTHROPIC_AWS', 'ANTHROPIC_GOOGLE_CLOUD']
 const METHODS = new Map([
   ['claude.ai', 'oauth'],
   ['oauth_token', 'token'],
@@ -30,7 +30,8 @@ async function auth(machine: Machine): Promise<AuthState> {
   )
   const env = {...machine.env, ...fieldsOf(settings.env)}
   // Whether the cloud's own credentials are there, only a request would show.
-  if (CLOUD_SWITCHES.some((name) => /^(1|true|yes|on)$/i.test(String(env[name])))) return {...UNKNOWN, method: 'cloud'}
+  if (CLOUDS.some((cloud) => /^(1|true|yes|on)$/i.test(String(env[`CLAUDE_CODE_USE_${cloud}`]))))
+    return {...UNKNOWN, method: 'cloud'}
   if (env.ANTHROPIC_AUTH_TOKEN) return loggedInBy('token')
   if (env.ANTHROPIC_API_KEY) return loggedInBy('api-key')
   if (settings.apiKeyHelper) return loggedInBy('key-helper')
@@ -40,5 +41,6 @@ async function auth(machine: Machine): Promise<AuthState> {
 
   const answer = parseLine((await machine.run(['auth', 'status']))?.stdout ?? '')
   if (answer?.loggedIn === true) return loggedInBy(METHODS.get(textOf(answer.authMethod)) ?? 'other')
-  return answer?.loggedIn === false ? LOGGED_OUT : UNKNOWN
+  // A gateway's key can be in a header, which the program sends but does not count as a login.
+  return answer?.loggedIn === false && !env.ANTHROPIC_CUSTOM_HEADERS ? LOGGED_OUT : UNKNOWN
 }

@@ -15,16 +15,18 @@ export const codexSetup: Setup = {
 async function auth(machine: Machine): Promise<AuthState> {
   const folder = machine.env.CODEX_HOME || `${machine.home}/.codex`
   const env = withDotenv(machine, [`${folder}/.env`])
+  // codex takes none of its own variables from that file.
+  const isSet = (name: string): boolean => Boolean((name.startsWith('CODEX_') ? machine.env : env)[name])
   const config = parseConfig(machine.read(`${folder}/config.toml`))
   if (!config) return UNKNOWN
   const providerName = textOf(config.model_provider) || 'openai'
   const provider = fieldsOf(fieldsOf(config.model_providers)[providerName])
-  if (provider.env_key) return env[textOf(provider.env_key)] ? loggedInBy('api-key') : LOGGED_OUT
+  if (provider.env_key) return isSet(textOf(provider.env_key)) ? loggedInBy('api-key') : LOGGED_OUT
   if (provider.experimental_bearer_token) return loggedInBy('token')
   // A local model needs no login, and a cloud's credentials are out of sight.
   if (providerName !== 'openai' && !provider.requires_openai_auth) return UNKNOWN
 
-  if (env.CODEX_API_KEY) return loggedInBy('api-key')
+  if (isSet('CODEX_API_KEY')) return loggedInBy('api-key')
   const stored = await readSettings(machine, `${folder}/auth.json`)
   if (fieldsOf(stored.tokens).access_token) return loggedInBy('oauth')
   if (stored.OPENAI_API_KEY) return loggedInBy('api-key')

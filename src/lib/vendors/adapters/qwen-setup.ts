@@ -21,16 +21,17 @@ export const qwenSetup: Setup = {
 async function auth(machine: Machine): Promise<AuthState> {
   const folder = machine.env.QWEN_HOME || `${machine.home}/.qwen`
   const settings = await readSettings(machine, `${folder}/settings.json`, '.qwen/settings.json')
-  const env = {
+  const env: Fields = {
     ...fieldsOf(settings.env),
     ...withDotenv(machine, ['.qwen/.env', '.env', `${folder}/.env`, `${machine.home}/.env`]),
   }
+  env.OPENAI_MODEL ||= env.QWEN_MODEL
   const {selectedType, apiKey} = fieldsOf(fieldsOf(settings.security).auth)
   const type = textOf(selectedType) || [...VARIABLES].find(([, names]) => names.every((name) => env[name]))?.[0]
   // That login has been discontinued, whatever tokens are left.
   if (type === 'qwen-oauth') return LOGGED_OUT
   if (!type) return UNKNOWN
-  const keyVariable = keyVariableOfModel(settings, type) || VARIABLES.get(type)?.[0]
+  const keyVariable = keyVariableOfModel(settings, type) || VARIABLES.get(type.replace('-responses', ''))?.[0]
   // A key can also be in a `.env` file nearer to the workspace.
   return apiKey || (keyVariable && env[keyVariable]) ? loggedInBy('api-key') : UNKNOWN
 }
