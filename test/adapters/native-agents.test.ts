@@ -113,6 +113,8 @@ describe('models', () => {
     sonnet: ['claude'],
     'opus[1m]': ['claude'],
     haiku: ['claude'],
+    fable: ['claude'],
+    best: ['claude'],
     'claude-sonnet-4-5': ['claude', 'codebuddy'],
     'gpt-5.1-codex': ['codex', 'codebuddy'],
     o3: ['codex', 'codebuddy'],

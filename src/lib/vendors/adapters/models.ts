@@ -1,7 +1,7 @@
 /** Model names by maker. They go by family, since a list of versions would be out of date within weeks. */
 const FAMILIES = {
   anthropic: /^(?:[\w-]+\.){0,2}claude-/i,
-  claudeAliases: /^(?:sonnet|opus|haiku|opusplan)(?:\[1m\])?$/i,
+  claudeAliases: /^(?:sonnet|opus|haiku|fable|best|opusplan)(?:\[1m\])?$/i,
   openai: /^(?:gpt-|codex-|o\d+(?:-|$))/i,
   google: /^(?:auto-)?(?:gemini|gemma)-/i,
   geminiAliases: /^(?:pro|flash|flash-lite)$/i,
