@@ -132,3 +132,27 @@ describe('failure reasons', () => {
     it(`${reason}: ${message}`, () => expect(reasonOf(message)).to.equal(reason))
   }
 })
+
+describe('a success that is none', () => {
+  const verdictWith = (vendor: string, fields: object) => {
+    const lines = captureLines(`${vendor}-success`)
+    return read(vendor, [...lines.slice(0, -1), {...JSON.parse(lines.at(-1)), ...fields}]).verdict
+  }
+
+  for (const finish of ['length', 'content_filter']) {
+    it(`fails when codebuddy's last reply ended with ${finish}`, () => {
+      const {type, message} = verdictWith('codebuddy', {_meta: {'codebuddy.ai/finishReason': finish}})
+      expect([type, message.includes(finish)]).to.eql(['failure', true])
+    })
+  }
+
+  it('fails when codebuddy was cancelled', () => {
+    expect(verdictWith('codebuddy', {result: '', terminal_reason: 'aborted_tools'}).type).to.equal('failure')
+  })
+
+  it('is a success when gemini goes on after a warning', () => {
+    const [init, ...rest] = captureLines('gemini-success')
+    const warning = {type: 'error', severity: 'warning', message: 'Agent execution blocked: Try again.'}
+    expect(read('gemini', [init, warning, ...rest]).verdict.type).to.equal('success')
+  })
+})

@@ -58,7 +58,7 @@ export const codebuddy: VendorAdapter = {
     new MessageReader({
       toolNames: CODEBUDDY_TOOLS,
       inputIncludesCache: true,
-      refusal: /^Error: Permission to use /,
+      refusal: /^Error: (?:Permission to use |PreToolUse:\S+ hook blocked)/,
       missingTool: /^Tool "([^"]{1,200})" does not exist in the current tool set\.$/,
     }),
 }

@@ -1,6 +1,6 @@
 import type {OutputReader, ToolKind, Usage, VendorEvent} from '../contract.js'
 import {NO_USAGE, usageSince} from '../usage.js'
-import {failure, reasonOf} from './failure.js'
+import {cutShort, failure, NO_REPLY, reasonOf} from './failure.js'
 import {briefOf, countOf, type Fields, fieldsOf, listOf, parseLine, textOf} from './json.js'
 import {RecentMap} from './recent.js'
 import {unknownSession} from './resume.js'
@@ -13,12 +13,15 @@ interface Call {
 }
 
 const PATCH = {tool: 'apply_patch', kind: 'edit'} as const
+const SHELL = {tool: 'exec_command', kind: 'shell'} as const
 const NOT_FOUND = /no rollout found for thread/
 const DENIAL = /read-only file system|operation not permitted|requires approval/i
 
 export class CodexReader implements OutputReader {
   private readonly running = new RecentMap<true>()
   private started = false
+  /** A turn also completes when a hook has stopped its prompt. */
+  private hasReplied = false
   private answer = ''
 
   constructor(private readonly earlier: Usage = NO_USAGE) {}
@@ -41,7 +44,7 @@ export class CodexReader implements OutputReader {
       case 'turn.completed':
         return [
           {type: 'usage', usage: usageSince(usageOf(fieldsOf(event.usage)), this.earlier)},
-          {type: 'success', answer: this.answer},
+          this.hasReplied ? {type: 'success', answer: this.answer} : cutShort(NO_REPLY),
         ]
       case 'turn.failed':
         return [failure(briefOf(fieldsOf(event.error).message))]
@@ -53,9 +56,9 @@ export class CodexReader implements OutputReader {
   stderr(line: string): VendorEvent[] {
     const message = briefOf(line)
     if (!this.started && NOT_FOUND.test(message)) return [unknownSession(message)]
-    // With approvals off, a patch that the sandbox rejects leaves no trace on stdout.
-    const detail = /patch rejected.*/.exec(message)?.[0]
-    return detail ? [{type: 'tool_result', ...PATCH, outcome: 'refused', detail}] : []
+    // Neither a patch that the sandbox rejects nor a command that a hook blocks leaves a trace on stdout.
+    const [detail, isPatch] = /(?:(patch rejected)|Command blocked by PreToolUse hook).*/.exec(message) ?? []
+    return detail ? [{type: 'tool_result', ...(isPatch ? PATCH : SHELL), outcome: 'refused', detail}] : []
   }
 
   private announce(item: Fields): VendorEvent[] {
@@ -67,6 +70,7 @@ export class CodexReader implements OutputReader {
 
   private complete(item: Fields): VendorEvent[] {
     if (item.type === 'error') return [{type: 'notice', message: briefOf(item.message)}]
+    this.hasReplied = true
     if (item.type === 'agent_message') {
       this.answer = textOf(item.text)
       return [{type: 'text', text: this.answer}]
@@ -85,7 +89,7 @@ export class CodexReader implements OutputReader {
 function callOf(item: Fields): Call | undefined {
   switch (item.type) {
     case 'command_execution':
-      return {tool: 'exec_command', kind: 'shell', detail: withoutShell(briefOf(item.command))}
+      return {...SHELL, detail: withoutShell(briefOf(item.command))}
     case 'file_change': {
       const paths = listOf(item.changes).map((change) => textOf(change.path))
       return {...PATCH, detail: briefOf(paths.join(', '))}

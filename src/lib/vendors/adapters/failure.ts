@@ -16,6 +16,13 @@ export function reasonOf(message: string, httpStatus: number | null = null): Fai
   return status === 403 || AUTH.test(message) ? 'auth' : 'vendor_error'
 }
 
+export const NO_REPLY = 'the model never replied. A hook may have stopped the prompt, or the prompt may be too long.'
+
+/** For a run that the vendor calls a success, although it ended before the model was done. */
+export function cutShort(cause: string): VendorEvent {
+  return {type: 'failure', reason: 'vendor_error', message: `The run was cut short: ${cause}`}
+}
+
 export function failure(message: string, httpStatus: number | null = null): VendorEvent {
   return {type: 'failure', reason: reasonOf(message, httpStatus), message: message || 'The vendor reported an error.'}
 }

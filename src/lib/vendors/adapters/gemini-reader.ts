@@ -1,11 +1,12 @@
 import type {OutputReader, VendorEvent} from '../contract.js'
-import {failure, reasonOf} from './failure.js'
+import {cutShort, failure, NO_REPLY, reasonOf} from './failure.js'
 import {briefOf, countOf, type Fields, fieldsOf, isFields, parseLine, textOf} from './json.js'
 import {unknownSession} from './resume.js'
 import {ToolCalls} from './tool-calls.js'
 import type {ToolNames} from './tool-limit.js'
 
 const REFUSALS = ['tool_not_registered', 'policy_violation']
+const OUTSIDE_WORKSPACE = /^Path not in workspace/
 const NOT_FOUND = /^Error resuming session/
 const MAX_ANSWER_LENGTH = 4_000_000
 const EXIT_NO_AUTH = 41
@@ -18,6 +19,8 @@ export class GeminiReader implements OutputReader {
   /** What the agent has said since its last tool call: the result carries no text. */
   private answer = ''
   private error = ''
+  /** Why the run is unfinished if it ends now. gemini reports success after a loop, and after a hook has stopped it. */
+  private halt = NO_REPLY
   private lastStderr = ''
 
   constructor(toolNames: ToolNames) {
@@ -38,11 +41,13 @@ export class GeminiReader implements OutputReader {
         return event.role === 'assistant' ? this.say(textOf(event.content)) : []
       case 'tool_use':
         this.answer = ''
+        this.halt = ''
         return [this.calls.start(briefOf(event.tool_id), briefOf(event.tool_name), event.parameters)]
       case 'tool_result':
         return this.toolResult(event)
       case 'error':
         if (event.severity === 'error') this.error = briefOf(event.message)
+        this.halt = briefOf(event.message)
         return [{type: 'notice', message: briefOf(event.message)}]
       default:
         return typeof event.type === 'string' ? [] : undefined
@@ -66,6 +71,7 @@ export class GeminiReader implements OutputReader {
 
   private say(text: string): VendorEvent[] {
     if (!text) return []
+    this.halt = ''
     const partial = this.answer !== ''
     if (this.answer.length < MAX_ANSWER_LENGTH) this.answer += text
     return [{type: 'text', text, partial}]
@@ -73,8 +79,10 @@ export class GeminiReader implements OutputReader {
 
   private toolResult(event: Fields): VendorEvent[] {
     const error = fieldsOf(event.error)
-    const failed = REFUSALS.includes(textOf(error.type)) ? 'refused' : 'error'
-    return this.calls.finish(briefOf(event.tool_id), event.status === 'error' ? failed : 'ok', briefOf(error.message))
+    const detail = briefOf(error.message)
+    if (error.type === 'stop_execution') this.halt = detail
+    const failed = REFUSALS.includes(textOf(error.type)) || OUTSIDE_WORKSPACE.test(detail) ? 'refused' : 'error'
+    return this.calls.finish(briefOf(event.tool_id), event.status === 'error' ? failed : 'ok', detail)
   }
 
   private result(event: Fields): VendorEvent[] {
@@ -86,9 +94,7 @@ export class GeminiReader implements OutputReader {
       costUsd: null,
     }
     this.error = event.status === 'success' ? '' : briefOf(fieldsOf(event.error).message) || this.error
-    return [
-      {type: 'usage', usage},
-      event.status === 'success' ? {type: 'success', answer: this.answer} : failure(this.error),
-    ]
+    const ending: VendorEvent = this.halt ? cutShort(this.halt) : {type: 'success', answer: this.answer}
+    return [{type: 'usage', usage}, event.status === 'success' ? ending : failure(this.error)]
   }
 }

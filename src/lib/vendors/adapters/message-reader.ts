@@ -1,6 +1,6 @@
 import type {OutputReader, Usage, VendorEvent} from '../contract.js'
 import {NO_USAGE} from '../usage.js'
-import {failure, reasonOf} from './failure.js'
+import {cutShort, failure, NO_REPLY, reasonOf} from './failure.js'
 import {briefOf, countOf, type Fields, fieldsOf, isFields, listOf, parseLine, textOf} from './json.js'
 import {MessageUsage} from './message-usage.js'
 import {RecentMap} from './recent.js'
@@ -23,12 +23,18 @@ export interface Dialect {
 const NOT_FOUND =
   /^(?:No conversation found|No saved session found|Invalid session ID format|Error: --resume requires a valid)/
 const TASK_ENDINGS = ['completed', 'failed', 'killed', 'stopped', 'cancelled']
+/** A Stop hook runs only once the model has answered. */
+const FINISHED = ['', 'completed', 'stop_hook_prevented']
+/** How the model's last reply ended, which only codebuddy tells. */
+const UNFINISHED_REPLIES = ['tool_calls', 'length', 'content_filter']
 
 export class MessageReader implements OutputReader {
   private readonly calls: ToolCalls
   private readonly usage: MessageUsage
   private readonly delegates = new RecentMap<true>()
   private hasSession = false
+  private hasReplied = false
+  private promptBlock = ''
   private lastText = ''
 
   /** `earlier` is for a vendor whose result counts the whole conversation. */
@@ -82,6 +88,9 @@ export class MessageReader implements OutputReader {
       case 'api_retry':
       case 'retry':
         return retryOf(data)
+      case 'informational':
+        if (data.prevent_continuation === true) this.promptBlock = briefOf(data.content)
+        return []
       case 'permission_denied':
         return this.refuse(data, briefOf(data.message))
       case 'task_started':
@@ -108,6 +117,7 @@ export class MessageReader implements OutputReader {
   private assistant(event: Fields): VendorEvent[] {
     // The result repeats it as the failure.
     if (event.is_api_error_message === true) return []
+    this.hasReplied = true
     const message = fieldsOf(event.message)
     const events = listOf(message.content).flatMap((block): VendorEvent[] => {
       if (block.type === 'tool_use') return [this.calls.start(briefOf(block.id), briefOf(block.name), block.input)]
@@ -141,11 +151,22 @@ export class MessageReader implements OutputReader {
   private verdict(event: Fields): VendorEvent {
     const answer = textOf(event.result)
     const succeeded = event.subtype === 'success' && event.is_error !== true
-    if (succeeded && !this.dialect.disguisedError?.test(answer))
-      return {type: 'success', answer: answer || this.lastText}
+    if (succeeded && !this.dialect.disguisedError?.test(answer)) {
+      const halt = this.haltOf(event)
+      return halt ? cutShort(halt) : {type: 'success', answer: answer || this.lastText}
+    }
     const errors = Array.isArray(event.errors) ? event.errors.map(textOf).join('\n') : ''
     const message = [fieldsOf(event.error).message, errors, answer, event.subtype].map(briefOf).find(Boolean) ?? ''
     return this.failure(message, countOf(event.api_error_status) ?? countOf(listOf(event.errors_info)[0]?.status))
+  }
+
+  /** Why a run that the vendor calls a success is unfinished, if it is. */
+  private haltOf(result: Fields): string {
+    if (!this.hasReplied) return this.promptBlock || (result.result ? '' : NO_REPLY)
+    const ending = briefOf(result.terminal_reason)
+    if (!FINISHED.includes(ending)) return `it ended with "${ending}".`
+    const finish = textOf(fieldsOf(result._meta)['codebuddy.ai/finishReason'])
+    return UNFINISHED_REPLIES.includes(finish) ? `the model's last reply ended with "${finish}".` : ''
   }
 }
 
