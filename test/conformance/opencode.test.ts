@@ -61,6 +61,19 @@ describe('the opencode plugin', () => {
     })
   })
 
+  it('takes a full context for a failure only until opencode goes on', () => {
+    const error = {name: 'ContextOverflowError', data: {message: 'Too long.'}}
+    const overflow = JSON.stringify({type: 'error', sessionID: 'ses_1', error})
+    const steps = capture('opencode-success').trim().split('\n')
+    const verdictAfter = (lines: string[]) => {
+      const reader = opencode.createReader()
+      for (const line of lines) reader.stdout(line)
+      return reader.exit(1)[0]
+    }
+    expect(verdictAfter([overflow, ...steps])).to.eql({type: 'success', answer: 'All done.'})
+    expect(verdictAfter([overflow, ...steps, overflow])).to.include({type: 'failure', message: 'Too long.'})
+  })
+
   it('translates tools, after a rule that denies the rest, and names what it leaves out', () => {
     const tools = ['Write', 'Bash(git diff:*)', 'mcp__a.b', 'mcp__db__query', 'Read(docs/**)', 'constructor']
     const {rules, notes} = rulesFor({tools})

@@ -13,6 +13,8 @@ export class OpencodeReader implements OutputReader {
   private stepTexts: string[] = []
   private finishReason: string | undefined
   private failure: VendorEvent | undefined
+  /** opencode then shortens the conversation and goes on, but still exits with 1. */
+  private overflow: 'open' | 'overcome' | undefined
   private usage: Usage = {inputTokens: null, cachedTokens: null, outputTokens: null, costUsd: null}
 
   stdout(line: string): VendorEvent[] | undefined {
@@ -31,7 +33,7 @@ export class OpencodeReader implements OutputReader {
   exit(exitCode: number): VendorEvent[] {
     if (this.failure) return [this.failure]
     // oma explains these by the exit code and stderr.
-    if (exitCode !== 0 || this.session === undefined) return []
+    if ((exitCode !== 0 && this.overflow !== 'overcome') || this.session === undefined) return []
     if (this.finishReason === 'stop') return [{type: 'success', answer: this.stepTexts.join('\n\n')}]
     const lastStep = this.finishReason ? `ended with "${this.finishReason}"` : 'did not end'
     return [
@@ -52,10 +54,12 @@ export class OpencodeReader implements OutputReader {
       case 'tool_use':
         return toolEvents(part)
       case 'step_finish':
+        if (this.overflow === 'open') [this.overflow, this.failure] = ['overcome', undefined]
         this.finishReason = textOf(part.reason)
         this.usage = withStep(this.usage, part)
         return [{type: 'usage', usage: this.usage}]
       case 'error':
+        if (!this.failure && fieldsOf(event.error).name === 'ContextOverflowError') this.overflow = 'open'
         // A later error is only the server's generic echo of the first.
         this.failure ??= failureOf(fieldsOf(event.error))
         return []
