@@ -1,5 +1,7 @@
 /** Vendor output is read through these, so that a field of the wrong type counts as absent. */
-export type Fields = Record<string, unknown>
+import {type Fields, isFields} from '../../base/fields.js'
+
+export {type Fields, fieldsOf, isFields} from '../../base/fields.js'
 
 export function parseLine(line: string): Fields | undefined {
   if (!line.trimStart().startsWith('{')) return undefined
@@ -8,14 +10,6 @@ export function parseLine(line: string): Fields | undefined {
   } catch {
     return undefined
   }
-}
-
-export function isFields(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value)
-}
-
-export function fieldsOf(value: unknown): Fields {
-  return isFields(value) ? value : {}
 }
 
 export function listOf(value: unknown): Fields[] {
