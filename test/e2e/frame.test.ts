@@ -95,6 +95,15 @@ describe('every command', () => {
     }
   })
 
+  it("gives oclif's own commands every way to ask for JSON", async () => {
+    const env = {OH_MY_AG_OUTPUT_FORMAT: 'json'}
+    const outputOf = async (args, options) => (await box.oma(['plugins', ...args], options)).stdout
+    expect(JSON.parse(await outputOf(['--output', 'json']))).to.be.an('array')
+    expect(JSON.parse(await outputOf([], {env}))).to.be.an('array')
+    expect(await outputOf(['--output=text'], {env})).to.include('No plugins')
+    expect((await box.oma(['plugins', '--output', 'xml'])).stderr).to.include('Invalid output format: xml.')
+  })
+
   it("describes itself from the manifests, plugins' commands included", async () => {
     const root = JSON.parse((await box.oma(['describe'])).stdout)
     expect(root.command.path).to.equal('')

@@ -86,8 +86,9 @@ describe('time limits', () => {
       }
     })
 
-    it('end a stalled npm after 5 minutes', async () => {
-      box.vendor('npm', 'await hang()')
+    it('end a stalled npm after 5 minutes, also behind a wrapper', async () => {
+      box.vendor('real-npm', 'await hang()')
+      fs.writeFileSync(`${box.bin}/npm`, '#!/bin/sh\nreal-npm "$@"\nexit $?\n', {mode: 0o755})
       const updating = box.json(['update', '--from', '@acme/pack'])
       await eventually(() => box.calls().length > 0)
       expectGivenUp(await endsAt(5 * MINUTE, updating))

@@ -53,7 +53,7 @@ describe("a worker's repository", () => {
     box.write({'a.txt': 'new'})
     await submit('')
     const old = held().filter((name) => name.startsWith('00'))
-    expect(held().length).to.be.within(20, 21)
+    expect(held().length).to.equal(20)
     expect(old.at(-1)).to.match(/^0034-/)
     expect(old[0]).not.to.match(/^0010-/)
   })

@@ -13,12 +13,19 @@ export const FORMAT_FLAGS = {
 
 /** Works on the raw arguments, since an error in parsing them must come in the right format too. */
 export function wantsJson(argv: string[]): boolean {
-  const flags = argv.includes('--') ? argv.slice(0, argv.indexOf('--')) : argv
-  if (flags.includes('--json')) return true
-  const output = flags.includes('--output')
-    ? flags[flags.indexOf('--output') + 1]
-    : flags.find((flag) => flag.startsWith('--output='))?.slice('--output='.length)
-  return (output ?? process.env.OH_MY_AG_OUTPUT_FORMAT) === 'json'
+  return flagsIn(argv).includes('--json') || (takeFormat(argv).format ?? process.env.OH_MY_AG_OUTPUT_FORMAT) === 'json'
+}
+
+/** The value of `--output`, and the arguments without it. */
+export function takeFormat(argv: string[]): {format?: string; rest: string[]} {
+  const at = flagsIn(argv).findIndex((word) => /^--output(=|$)/.test(word))
+  if (at < 0) return {rest: argv}
+  const joined = argv[at]?.split(/=(.*)/s)[1]
+  return {format: joined ?? argv[at + 1], rest: argv.toSpliced(at, joined === undefined ? 2 : 1)}
+}
+
+function flagsIn(argv: string[]): string[] {
+  return argv.includes('--') ? argv.slice(0, argv.indexOf('--')) : argv
 }
 
 export function checkFormat(value: string): void {

@@ -2,14 +2,24 @@ import {resolve} from 'node:path'
 import type {Interfaces} from '@oclif/core'
 import {OmaError} from '../base/errors.js'
 import {didYouMean} from '../base/suggest.js'
+import {checkFormat, takeFormat, wantsJson} from './format.js'
 
 /** Puts the command's id first, with its words joined: `agent spawn` is `agent:spawn`. Refuses an unknown one. */
 export function routeArguments(argv: string[], config: Interfaces.Config): string[] {
-  const routed = withCommandFirst(argv, config)
+  const routed = withFormatAsJsonFlag(withCommandFirst(argv, config), config)
   // npm runs in the plugins' own folder, where a relative path means something else.
   const absolute = (word: string): string =>
     /^file:[^/]/.test(word) ? `file:${resolve(word.slice('file:'.length))}` : word
   return /^plugins:(install|add)$/.test(routed[0] ?? '') ? routed.map(absolute) : routed
+}
+
+/** oclif's own commands, and those of many plugins, know `--json` but not the other two ways to ask for it. */
+function withFormatAsJsonFlag(argv: string[], config: Interfaces.Config): string[] {
+  const flags = config.findCommand(argv[0] ?? '')?.flags
+  if (!flags?.json || flags.output) return argv
+  const {format, rest} = takeFormat(argv)
+  if (format !== undefined) checkFormat(format)
+  return wantsJson(argv) && !rest.includes('--json') ? rest.toSpliced(1, 0, '--json') : rest
 }
 
 function withCommandFirst(argv: string[], config: Interfaces.Config): string[] {

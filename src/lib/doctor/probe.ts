@@ -1,18 +1,13 @@
 import {realpathSync} from 'node:fs'
 import {homedir} from 'node:os'
 import {delimiter, dirname, isAbsolute} from 'node:path'
-import {atMost} from '../base/at-most.js'
 import {statIfPresent} from '../base/files.js'
 import {isInside} from '../base/paths.js'
-import {launch} from '../process/launch.js'
-import {Tail} from '../process/output.js'
-import {newMarker} from '../process/tree.js'
-import {reapIfKilled} from '../process/watcher.js'
+import {runProgram} from '../process/run-program.js'
 import {findGitTop} from '../project/root.js'
 import type {Machine} from '../vendors/contract.js'
 
 export const PROBE_LIMIT_MS = 10_000
-const OUTPUT_BYTES = 64 * 1024
 /** No project lies there or above it, so no project's settings can start a hook or an MCP server. */
 const NEUTRAL_FOLDER = '/'
 
@@ -36,28 +31,9 @@ export class Prober {
   /** Undefined when the program does not start, or takes too long. Nothing that it started is left. */
   async ask(program: string, args: string[]): Promise<Answer> {
     if (this.isFromProject(program)) return undefined
-    const marker = newMarker()
-    const output = {stdout: new Tail(OUTPUT_BYTES), stderr: new Tail(OUTPUT_BYTES)}
-    // A probe has its own session, which Ctrl-C does not reach.
-    const releaseWatcher = reapIfKilled(marker)
-    try {
-      const launched = launch({
-        program,
-        args,
-        cwd: NEUTRAL_FOLDER,
-        env: {PATH: this.searchPath()},
-        stdin: '',
-        marker,
-        onOutput: (stream, chunk) => output[stream].push(chunk),
-      })
-      const exit = await atMost(PROBE_LIMIT_MS, launched.exit)
-      await launched.end()
-      return exit?.started
-        ? {exitCode: exit.code, stdout: output.stdout.text(), stderr: output.stderr.text()}
-        : undefined
-    } finally {
-      releaseWatcher()
-    }
+    const command = {program, args, cwd: NEUTRAL_FOLDER, env: {PATH: this.searchPath()}}
+    const {exit, ...output} = await runProgram(command, AbortSignal.timeout(PROBE_LIMIT_MS))
+    return exit?.started ? {exitCode: exit.code, ...output} : undefined
   }
 
   /** npm puts the project's `node_modules/.bin` on PATH, where a script's `#!/usr/bin/env node` would look too. */

@@ -21,6 +21,6 @@ export function existingFolder(base: string, written: string): string {
   throw new OmaError(
     'invalid_input',
     `The workspace "${written}" is not a folder.`,
-    `Create ${path} or correct the path, or leave it out to have it detected.`,
+    `Create ${path}, correct the path, or leave it out.`,
   )
 }

@@ -116,7 +116,8 @@ export class Mirror {
   private async hold(commits: string[], otherChanges: string[] = []): Promise<void> {
     const surplus = (await this.held())
       .filter(
-        ({tree}, position, all) => all.findIndex((other) => other.tree === tree) < position || position >= MAX_HELD,
+        ({tree}, position, all) =>
+          all.findIndex((other) => other.tree === tree) < position || position >= MAX_HELD - commits.length,
       )
       .map(({ref}) => `delete ${ref}`)
     const added = commits.map((commit) => `update ${HELD}/${Date.now()}-${commit} ${commit}`)

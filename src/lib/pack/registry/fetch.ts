@@ -1,12 +1,13 @@
 import {createWriteStream} from 'node:fs'
 import {join} from 'node:path'
 import {pipeline} from 'node:stream/promises'
-import {execa} from 'execa'
 import {messageOf, OmaError} from '../../base/errors.js'
 import {namesIn} from '../../base/files.js'
 import {oneLine} from '../../base/text.js'
 import {MINUTE_MS} from '../../base/units.js'
 import {git} from '../../git/git.js'
+import {findProgram} from '../../process/find-program.js'
+import {runProgram} from '../../process/run-program.js'
 import {archiveTree, MAX_ARCHIVE_BYTES, oversizedArchive} from './archive.js'
 import {type Source, withoutCredentials} from './source.js'
 import type {Tree} from './tree.js'
@@ -82,14 +83,12 @@ async function archiveFromGit({location, ref}: Source, {scratch, signal}: FetchC
 async function archiveFromNpm({location}: Source, {root, scratch, signal}: FetchContext): Promise<string> {
   const flags = ['--ignore-scripts', '--no-update-notifier', '--fetch-retries=0', '--loglevel=error', '--logs-max=0']
   const places = [`--pack-destination=${scratch}`, `--cache=${join(scratch, 'cache')}`]
-  const result = await execa('npm', ['pack', ...flags, ...places, location], {
-    cwd: root,
-    stdin: 'ignore',
-    cancelSignal: signal,
-    reject: false,
-  })
+  const program = findProgram('npm', root)
+  if (!program) throw new Error('npm is not installed.')
+  const args = ['pack', ...flags, ...places, location]
+  const {exit, stderr} = await runProgram({program, args, cwd: root, env: {}}, signal)
   const archive = namesIn(scratch).find((name) => name.endsWith('.tgz'))
-  if (!result.failed && archive) return join(scratch, archive)
-  const reasons = (result.stderr ?? '').split('\n').slice(0, 2).join(' ')
-  throw new Error(result.code === 'ENOENT' ? 'npm is not installed.' : reasons.replace(/npm (error|ERR!) /g, ''))
+  if (exit?.started && exit.code === 0 && archive) return join(scratch, archive)
+  const reasons = exit?.started === false ? exit.cause : stderr.split('\n').slice(0, 2).join(' ')
+  throw new Error(reasons.replace(/npm (error|ERR!) /g, ''))
 }

@@ -17,7 +17,7 @@ export async function loadPack(source: Source | undefined, root: string, signal:
   if (!source) return bundledPack()
   const {kind, location, label} = source
   return withTempFolder(async (scratch) => {
-    // Loaded late, so that the usual update does without tar and execa.
+    // Loaded late, so that the usual update does without tar.
     const tree =
       kind === 'folder'
         ? folderTree(location)
