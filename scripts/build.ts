@@ -11,6 +11,9 @@ import {secondZod} from './second-zod.js'
 
 const root = dirname(import.meta.dirname)
 const dist = join(root, 'dist')
+/** With all that they import: oclif, the base command, and what reads runs. */
+const FRAME =
+  /\/src\/lib\/(cli\/(base-command|inputs|report-error|route)|base\/(?!schema|yaml-file)[\w-]+|runs\/(select|wait))\.ts$|@oclif\/core\/lib\/main\.js$/
 const entries = globSync(['*.ts', 'commands/**/*.ts', 'hooks/*.ts'], {cwd: join(root, 'src')})
 
 // An entry for each command and hook, so that a command loads only the chunks it needs. CommonJS, because Node's ES
@@ -27,6 +30,8 @@ const {output} = await build({
     format: 'cjs',
     exports: 'named',
     minify: !process.env.OMA_BUILD_READABLE,
+    // Each file costs a fifth of a millisecond, so what nearly every command needs comes in one.
+    codeSplitting: {groups: [{name: 'frame', test: FRAME}]},
     entryFileNames: '[name].cjs',
     chunkFileNames: 'chunks/[name]-[hash].cjs',
   },

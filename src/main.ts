@@ -1,4 +1,6 @@
-import {Config, run, settings} from '@oclif/core'
+import {Config} from '@oclif/core/config'
+import {run} from '@oclif/core/run'
+import {settings} from '@oclif/core/settings'
 import {messageOf} from './lib/base/errors.js'
 import {inPackage} from './lib/base/package-root.js'
 import {printable} from './lib/base/text.js'

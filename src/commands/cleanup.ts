@@ -1,4 +1,4 @@
-import {Flags} from '@oclif/core'
+import * as Flags from '@oclif/core/flags'
 import {EXIT} from '../lib/base/errors.js'
 import {parseAge} from '../lib/cleanup/age.js'
 import {cleanUp} from '../lib/cleanup/cleanup.js'

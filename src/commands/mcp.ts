@@ -1,4 +1,4 @@
-import {Flags} from '@oclif/core'
+import * as Flags from '@oclif/core/flags'
 import {OmaCommand, type Reply} from '../lib/cli/base-command.js'
 import {durationFlag} from '../lib/cli/inputs.js'
 import {reserveStdout} from '../lib/cli/reserve-stdout.js'

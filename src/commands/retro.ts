@@ -1,4 +1,4 @@
-import {Flags} from '@oclif/core'
+import * as Flags from '@oclif/core/flags'
 import {displayPath} from '../lib/base/paths.js'
 import {printable} from '../lib/base/text.js'
 import {OmaCommand, type Reply} from '../lib/cli/base-command.js'

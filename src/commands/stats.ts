@@ -1,4 +1,4 @@
-import {Flags} from '@oclif/core'
+import * as Flags from '@oclif/core/flags'
 import {OmaCommand, type Reply} from '../lib/cli/base-command.js'
 import {collectStats, resetStats} from '../lib/stats/stats.js'
 

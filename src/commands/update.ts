@@ -1,4 +1,4 @@
-import {Flags} from '@oclif/core'
+import * as Flags from '@oclif/core/flags'
 import {OmaCommand, type Reply} from '../lib/cli/base-command.js'
 import {pointOutRivals} from '../lib/cli/rivals.js'
 import {applyPack} from '../lib/pack/apply.js'

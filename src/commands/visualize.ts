@@ -1,4 +1,4 @@
-import {Flags} from '@oclif/core'
+import * as Flags from '@oclif/core/flags'
 import {shellWord} from '../lib/base/text.js'
 import {OmaCommand, type Reply} from '../lib/cli/base-command.js'
 import {optionalArg} from '../lib/cli/inputs.js'

@@ -1,4 +1,4 @@
-import {Flags} from '@oclif/core'
+import * as Flags from '@oclif/core/flags'
 import {deletablePath, deleteAgent} from '../../lib/agents/manage.js'
 import {OmaError} from '../../lib/base/errors.js'
 import {shortPath} from '../../lib/base/paths.js'

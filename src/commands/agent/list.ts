@@ -1,4 +1,4 @@
-import {Flags} from '@oclif/core'
+import * as Flags from '@oclif/core/flags'
 import {Catalogue} from '../../lib/agents/catalogue.js'
 import {SCOPES} from '../../lib/agents/definition.js'
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'

@@ -1,4 +1,4 @@
-import {Flags} from '@oclif/core'
+import * as Flags from '@oclif/core/flags'
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
 import {listArg} from '../../lib/cli/inputs.js'
 import {concurrencyFlag, runFlags, sessionFlag} from '../../lib/cli/run-flags.js'

@@ -1,4 +1,4 @@
-import {Flags} from '@oclif/core'
+import * as Flags from '@oclif/core/flags'
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
 import {runFlags, sessionFlag} from '../../lib/cli/run-flags.js'
 import {startWork} from '../../lib/cli/start.js'

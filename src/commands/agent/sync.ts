@@ -1,4 +1,4 @@
-import {Flags} from '@oclif/core'
+import * as Flags from '@oclif/core/flags'
 import {EXIT} from '../../lib/base/errors.js'
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
 import {syncAgents} from '../../lib/sync/sync.js'

@@ -1,4 +1,4 @@
-import {Flags} from '@oclif/core'
+import * as Flags from '@oclif/core/flags'
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
 import {serveDashboard} from '../../lib/dashboard/web/server.js'
 import {RunStore} from '../../lib/runs/store.js'

@@ -1,4 +1,4 @@
-import {Flags} from '@oclif/core'
+import * as Flags from '@oclif/core/flags'
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
 import {initMemory} from '../../lib/memory/init.js'
 import {renderMemory} from '../../lib/views/memory.js'

@@ -1,4 +1,5 @@
-import {Flags, type Interfaces} from '@oclif/core'
+import type {Interfaces} from '@oclif/core'
+import * as Flags from '@oclif/core/flags'
 import {type Agent, splitNames} from '../agents/definition.js'
 import type {DefinitionChanges} from '../agents/rewrite.js'
 import {shortPath} from '../base/paths.js'

@@ -1,4 +1,5 @@
-import {Command, Flags} from '@oclif/core'
+import {Command} from '@oclif/core/command'
+import * as Flags from '@oclif/core/flags'
 import {EXIT} from '../base/errors.js'
 import {printable} from '../base/text.js'
 import type {Project} from '../project/project.js'

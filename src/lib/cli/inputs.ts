@@ -1,4 +1,5 @@
-import {Args, Flags} from '@oclif/core'
+import * as Args from '@oclif/core/args'
+import * as Flags from '@oclif/core/flags'
 import {DURATION_FORM, parseDuration} from '../base/duration.js'
 import {OmaError} from '../base/errors.js'
 

@@ -1,4 +1,5 @@
-import {Flags, type Interfaces} from '@oclif/core'
+import type {Interfaces} from '@oclif/core'
+import * as Flags from '@oclif/core/flags'
 import {OmaError} from '../base/errors.js'
 import {MAX_CONCURRENCY} from '../project/config.js'
 import {ISOLATIONS, MAX_REPAIRS, type RunSettings} from '../project/task-settings.js'

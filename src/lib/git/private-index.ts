@@ -19,6 +19,8 @@ export class PrivateIndex {
   signal: AbortSignal | undefined
   /** Repositories inside the folder, whose files git cannot record. */
   nestedRepositories: string[] = []
+  /** Whether no file has been recorded in it. */
+  isAsCopied = true
   private readonly env: Record<string, string>
   private readonly limits: (typeof LIMITS)['toLook']
 
@@ -81,6 +83,7 @@ export class PrivateIndex {
     this.nestedRepositories = paths.filter((path) => path.endsWith('/'))
     const files = paths.filter((path) => !path.endsWith('/'))
     if (files.length === 0) return
+    this.isAsCopied = false
     const {limits} = this
     if (
       files.length > limits.files ||

@@ -1,6 +1,7 @@
 import {existsSync} from 'node:fs'
 import {dirname, join, resolve} from 'node:path'
 import {setImmediate as nextTurn} from 'node:timers/promises'
+import {statIfPresent} from '../base/files.js'
 import {memoize} from '../base/memoize.js'
 import {withLock} from '../process/lock.js'
 import {COUNTS_AND_PATCH, type Difference, differenceFrom, NO_DIFFERENCE} from './changes.js'
@@ -23,6 +24,11 @@ export interface Snapshot {
   index: PrivateIndex
 }
 
+interface Start {
+  tree: string
+  commit: string
+}
+
 export interface Merge {
   /** With conflict markers where there are conflicts. */
   tree: string
@@ -34,7 +40,8 @@ export class Repository {
   readonly top: string
   private readonly commonDir: string
   private readonly indexFile: string
-  private nextStart: ReturnType<Repository['startingPoint']> | undefined
+  private nextStart: Promise<Start> | undefined
+  private lastStart: (Start & {version?: string}) | undefined
 
   static readonly at = memoize(async (top: string): Promise<Repository> => {
     const paths = await git(top, ['rev-parse', '--git-common-dir', '--git-path', 'index'])
@@ -65,12 +72,19 @@ export class Repository {
   }
 
   /** The checkout as a commit. Tasks that ask while one waits for the lock share its answer, taken after all asked. */
-  startingPoint(scratch: string): Promise<{tree: string; commit: string}> {
+  startingPoint(scratch: string): Promise<Start> {
     this.nextStart ??= this.locked('checkout', async () => {
       await nextTurn()
       this.nextStart = undefined
-      const [{tree}, head] = await Promise.all([this.snapshot(scratch), headOf(this.top)])
-      return {tree, commit: await this.startCommit([tree, ...head].join(' '))}
+      // git replaces its index whole, so while that is the same file and nothing differs from it, the last answer holds.
+      const {ino, mtimeMs} = statIfPresent(this.indexFile) ?? {}
+      const index = await PrivateIndex.kept(this.top, this.indexFile, scratch)
+      const version = index.isAsCopied ? `${ino} ${mtimeMs}` : undefined
+      if (!version || version !== this.lastStart?.version) {
+        const [{tree}, head] = await Promise.all([snapshotOf(index), headOf(this.top)])
+        this.lastStart = {version, tree, commit: await this.startCommit([tree, ...head].join(' '))}
+      }
+      return this.lastStart
     })
     return this.nextStart
   }

@@ -1,6 +1,5 @@
 import {createHash} from 'node:crypto'
-import {mkdirSync, rmSync, utimesSync, writeFileSync} from 'node:fs'
-import {rmdir} from 'node:fs/promises'
+import {mkdirSync, rmdirSync, rmSync, utimesSync, writeFileSync} from 'node:fs'
 import {dirname, join} from 'node:path'
 import {setTimeout as sleep} from 'node:timers/promises'
 import {atMost} from '../base/at-most.js'
@@ -15,6 +14,8 @@ const HEARTBEAT_LIFE_MS = 30_000
 
 const queues = new Map<string, Promise<unknown>>()
 
+let self: {scope: string; name: string} | undefined
+
 /**
  * Runs `work` while no other process or caller holds the lock `dir`. A contender puts a file named after itself there,
  * and holds the lock if it then sees no other living one. So a dead holder's file can be removed without a race.
@@ -26,16 +27,18 @@ export function withLock<T>(dir: string, work: () => Promise<T> | T, signal?: Ab
     return ahead.then(() => hold(dir, work, signal))
   })
   // A caller that gave up early must not let the next one jump the queue.
-  queues.set(
-    dir,
-    Promise.allSettled([ahead, turn]).then(() => {}),
-  )
+  const queue: Promise<unknown> = Promise.allSettled([ahead, turn]).then(() => {
+    if (queues.get(dir) !== queue) return
+    queues.delete(dir)
+    removeIfEmpty(dir)
+  })
+  queues.set(dir, queue)
   return turn
 }
 
 async function hold<T>(dir: string, work: () => Promise<T> | T, signal?: AbortSignal): Promise<T> {
-  const scope = createHash('sha256').update(processTable.scope()).digest('hex').slice(0, 12)
-  const ownName = `${scope}-${process.pid}-${identify(process.pid)?.startTime}`
+  self ??= identifySelf()
+  const {scope, name: ownName} = self
   const own = join(dir, ownName)
   const isRival = (name: string): boolean => {
     const [itsScope, pid, startTime] = name.split('-')
@@ -60,8 +63,6 @@ async function hold<T>(dir: string, work: () => Promise<T> | T, signal?: AbortSi
   } finally {
     clearInterval(heartbeat)
     rmSync(own, {force: true})
-    // It fails when a contender is there, which is as it should be.
-    await rmdir(dir).catch(() => {})
   }
 }
 
@@ -74,5 +75,18 @@ function enter(file: string): boolean {
   } catch (error) {
     if (systemCode(error) === 'ENOENT') return false
     throw error
+  }
+}
+
+function identifySelf(): {scope: string; name: string} {
+  const scope = createHash('sha256').update(processTable.scope()).digest('hex').slice(0, 12)
+  return {scope, name: `${scope}-${process.pid}-${identify(process.pid)?.startTime}`}
+}
+
+function removeIfEmpty(dir: string): void {
+  try {
+    rmdirSync(dir)
+  } catch {
+    // A contender is there, which is as it should be.
   }
 }
