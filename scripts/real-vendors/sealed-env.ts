@@ -1,7 +1,7 @@
 import {existsSync, mkdirSync, symlinkSync, writeFileSync} from 'node:fs'
 import {delimiter, dirname, join} from 'node:path'
 import {stringify as toToml} from 'smol-toml'
-import {isFields} from '../../src/lib/vendors/adapters/json.js'
+import {isFields} from '../../src/lib/base/fields.js'
 import {installPinned} from '../pinned.js'
 import {setUpOpencode} from './opencode.js'
 import {settingsFor} from './settings.js'

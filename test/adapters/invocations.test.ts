@@ -1,7 +1,7 @@
 import {expect} from 'chai'
 import fc from 'fast-check'
 import {parse as parseToml} from 'smol-toml'
-import {BUILT_IN_VENDORS} from '../../src/lib/vendors/adapters/index.js'
+import {BUILT_IN_VENDORS, SESSION_MARKERS} from '../../src/lib/vendors/adapters/index.js'
 import {forAll} from '../support/property.js'
 import {invoke} from './invoke.js'
 
@@ -47,9 +47,11 @@ for (const {name: vendor} of BUILT_IN_VENDORS) {
     })
 
     it('removes no credential from the environment', () => {
-      expect(Object.keys(invoke(vendor).env).filter((name) => /API_KEY|AUTH|BASE_URL|HOME|CONFIG/.test(name))).to.eql(
-        [],
-      )
+      expect(
+        [...Object.keys(invoke(vendor).env ?? {}), ...SESSION_MARKERS].filter((name) =>
+          /API_KEY|AUTH|BASE_URL|HOME|CONFIG/.test(name),
+        ),
+      ).to.eql([])
     })
   })
 }

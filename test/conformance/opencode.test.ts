@@ -61,17 +61,16 @@ describe('the opencode plugin', () => {
     })
   })
 
-  it('takes a full context for a failure only until opencode goes on', () => {
+  it('takes a full context for a failure only until opencode goes on', async () => {
     const error = {name: 'ContextOverflowError', data: {message: 'Too long.'}}
     const overflow = JSON.stringify({type: 'error', sessionID: 'ses_1', error})
     const steps = capture('opencode-success').trim().split('\n')
-    const verdictAfter = (lines: string[]) => {
-      const reader = opencode.createReader()
-      for (const line of lines) reader.stdout(line)
-      return reader.exit(1)[0]
-    }
-    expect(verdictAfter([overflow, ...steps])).to.eql({type: 'success', answer: 'All done.'})
-    expect(verdictAfter([overflow, ...steps, overflow])).to.include({type: 'failure', message: 'Too long.'})
+    const recordingOf = (name, lines, expected) => ({name, stdout: lines.join('\n'), exitCode: 1, expect: expected})
+    await assertConforms(opencode, [
+      recordingOf('overcome', [overflow, ...steps], {status: 'completed', answer: 'All done.'}),
+      recordingOf('again', [overflow, ...steps, overflow], {status: 'failed'}),
+      recordingOf('none', steps, {status: 'failed'}),
+    ])
   })
 
   it('translates tools, after a rule that denies the rest, and names what it leaves out', () => {

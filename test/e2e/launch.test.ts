@@ -64,16 +64,18 @@ describe('launching a vendor', () => {
     gemini: {marker: 'GEMINI_CLI', write: '--approval-mode=yolo', full: '--approval-mode=yolo'},
     qwen: {marker: 'QWEN_CODE', write: '--approval-mode=yolo', full: '--approval-mode=yolo'},
   })) {
-    it(`starts ${vendor} in the mode for its access, with the prompt on stdin and without its own marker`, async () => {
+    it(`starts ${vendor} in the mode for its access, with the prompt on stdin and without any vendor's marker`, async () => {
       box.vendor(vendor, `await replay('${vendor}-success')`)
       for (const flags of [[], ['--access', 'full']])
-        await box.oma(['agent:spawn', 'qa', 'The task', '-m', vendor, ...flags], {env: {[marker]: '1'}})
+        await box.oma(['agent:spawn', 'qa', 'The task', '-m', vendor, ...flags], {
+          env: {[marker]: '1', CLAUDE_CODE_MESSAGING_TOKEN: 'x'},
+        })
       const [writer, unbound] = box.calls()
       expect(writer.args).to.include(write)
       expect(writer.args.join(' ')).not.to.match(/bypass|dangerously|full-auto|The task/)
       expect(unbound.args).to.include(full)
       expect(writer.stdin).to.match(/The task$/)
-      expect(writer.env).not.to.have.property(marker)
+      expect(writer.env).not.to.have.any.keys(marker, 'CLAUDE_CODE_MESSAGING_TOKEN')
     })
   }
 

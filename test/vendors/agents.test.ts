@@ -1,5 +1,5 @@
-import {readFileSync} from 'node:fs'
-import {basename, extname} from 'node:path'
+import {cpSync, readFileSync} from 'node:fs'
+import {basename, extname, join} from 'node:path'
 import {expect} from 'chai'
 import {describeVendors, expectStatus, modelName, subAgentAnswer} from './suite.js'
 import {acknowledgeGeminiAgents, SUB_AGENTS_ON, trustedByCodex} from './user-settings.js'
@@ -48,7 +48,28 @@ function textIn(json: unknown): string {
     : String(json)
 }
 
+/** The variable that moves a vendor's own folder, and what it stands for in the home folder. */
+const OWN_FOLDERS = {
+  claude: ['CLAUDE_CONFIG_DIR', '.claude'],
+  codebuddy: ['CODEBUDDY_CONFIG_DIR', '.codebuddy'],
+  codex: ['CODEX_HOME', '.codex'],
+  gemini: ['GEMINI_CLI_HOME', '.'],
+  opencode: ['XDG_CONFIG_HOME', '.config'],
+  qwen: ['QWEN_HOME', '.qwen'],
+}
+
 describeVendors('agents', (vendor, it) => {
+  it('finds synced user agents after a variable has moved its own folder', async (trial) => {
+    await trial.start([{turns: [{answer: 'Done.'}]}], vendor === 'codex' ? SUB_AGENTS_ON.codex : {})
+    const [variable, folder] = OWN_FOLDERS[vendor]
+    trial.env[variable] = join(trial.folder, 'moved')
+    cpSync(join(trial.env.HOME, folder), trial.env[variable], {recursive: true})
+    await trial.oma(['agent:create', 'potter', '--user', '-d', 'Glazes pottery.', '-p', 'You glaze pottery with care.'])
+    await trial.oma(['agent:sync', '--user', '--vendor', vendor])
+    expectStatus(await trial.spawn('general-purpose', 'Say hello.'), 'completed')
+    expect(trial.model.bodies.join('')).to.include('Glazes pottery.')
+  })
+
   it('loads what agent:sync wrote, and delegates to it with its prompt and tools', async (trial) => {
     for (const file of ['chinese-snake-case.md', 'no-tools.md']) {
       trial.write(

@@ -10,7 +10,7 @@ const INTERNAL_AGENTS = ['build', 'plan', 'compaction', 'title', 'summary']
 const MODEL_NOTE = 'The model was left out, since opencode needs it as provider/model.'
 
 export const nativeAgents: NativeAgents = {
-  folders: {project: '.opencode/agents', user: '.config/opencode/agents'},
+  folders: {project: '.opencode/agents', user: `${process.env.XDG_CONFIG_HOME || '.config'}/opencode/agents`},
   extension: '.md',
   render,
 }

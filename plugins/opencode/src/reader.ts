@@ -33,8 +33,9 @@ export class OpencodeReader implements OutputReader {
   exit(exitCode: number): VendorEvent[] {
     if (this.failure) return [this.failure]
     // oma explains these by the exit code and stderr.
-    if ((exitCode !== 0 && this.overflow !== 'overcome') || this.session === undefined) return []
-    if (this.finishReason === 'stop') return [{type: 'success', answer: this.stepTexts.join('\n\n')}]
+    if (exitCode > (this.overflow === 'overcome' ? 1 : 0) || this.session === undefined) return []
+    if (this.finishReason === 'stop')
+      return [{type: 'success', answer: this.stepTexts.join('\n\n'), despiteExitCode: this.overflow === 'overcome'}]
     const lastStep = this.finishReason ? `ended with "${this.finishReason}"` : 'did not end'
     return [
       {type: 'failure', reason: 'vendor_error', message: `opencode left before an answer: its last step ${lastStep}.`},

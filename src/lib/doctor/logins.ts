@@ -36,8 +36,9 @@ export async function loginOf(vendor: Vendor, root: string, prober: Prober): Pro
   // A plugin's error is not shown, since a parser's message quotes the file with the key.
   const asked = (async () => adapter.auth?.(machine))().catch(() => undefined)
   const {status = 'unknown', method = null} = (await atMost(ADAPTER_LIMIT_MS, asked)) ?? {}
-  // A wrapper or a variable from the config can bring a login that is not seen from here.
-  const mayDiffer = vendor.command !== adapter.command || vendor.overrides.isolation_env
+  // A wrapper, a variable or a flag from the config can bring a login that is not seen from here.
+  const mayDiffer =
+    vendor.command !== adapter.command || vendor.overrides.isolation_env || vendor.overrides.isolation_flags
   return {name, status: status === 'unauthenticated' && mayDiffer ? 'unknown' : status, method}
 }
 

@@ -21,7 +21,7 @@ export function judgeExit(vendor: string, exit: Exit, seen: Observer): Outcome {
   }
 
   if (exit.signal) return {...fail(`was ended by ${exit.signal}`), answer: answer ?? answerOf(seen)}
-  if (seen.verdict?.type === 'failure') return {...judgeVerdict(seen), exitCode}
+  if (seen.verdict?.type === 'failure' || seen.verdict?.despiteExitCode) return {...judgeVerdict(seen), exitCode}
   if (exitCode !== 0) return {...fail(`exited with code ${exitCode}`), answer: answer ?? answerOf(seen)}
   if (!seen.recognised) return {status: 'completed', answer, exitCode}
   if (seen.verdict) return {...judgeVerdict(seen), exitCode}

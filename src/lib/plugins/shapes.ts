@@ -30,7 +30,7 @@ export const adapterShape = object({
   mcpConfigs: z.optional(z.array(object({path: text, key: text}), 'expected a list')),
   nativeAgents: z.optional(
     object({
-      folders: object({project: subfolder, user: subfolder}),
+      folders: object({project: subfolder, user: text}),
       extension: text.check(z.regex(/^\.[\w.]+$/, 'expected an extension such as .md')),
       consent: z.optional(text),
       render: method,
@@ -68,7 +68,7 @@ export const eventsShape = z.array(
       event('retry', {reason, message: text}),
       event('notice', {message: text}),
       event('delegates', {active: z.number('expected a number')}),
-      event('success', {answer: text}),
+      event('success', {answer: text, despiteExitCode: z.optional(flag)}),
       event('failure', {reason, message: text, unknownSession: z.optional(flag)}),
     ],
     'expected an event of a known type',

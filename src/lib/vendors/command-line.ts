@@ -2,6 +2,7 @@ import {isAbsolute} from 'node:path'
 import {OmaError} from '../base/errors.js'
 import {splitWords} from '../base/text.js'
 import {VENDOR_CONFIG_FILE, type VendorOverrides} from '../project/config.js'
+import {SESSION_MARKERS} from './adapters/index.js'
 import type {VendorRequest} from './contract.js'
 import type {Vendor} from './registry.js'
 
@@ -55,7 +56,7 @@ export function buildCommandLine(vendor: Vendor, model: string | null, request: 
   return {
     args,
     stdin: promptFlag ? '' : invocation.prompt,
-    env: {...invocation.env, ...env},
+    env: {...Object.fromEntries(SESSION_MARKERS.map((name) => [name, undefined])), ...invocation.env, ...env},
     files: invocation.files ?? {},
     folders: isAbsolute(value) ? [value] : [],
     notes: invocation.notes ?? [],

@@ -69,7 +69,7 @@ export interface McpConfig {
 }
 
 export interface NativeAgents {
-  /** From the project root, and from the home folder. */
+  /** From the project root, and from the home folder. `user` may also be absolute. */
   folders: {project: string; user: string}
   /** With its dot. */
   extension: string
@@ -189,7 +189,7 @@ export type VendorEvent =
   | {type: 'notice'; message: string}
   /** How many delegated agents are at work. While any is, a result is not the end. */
   | {type: 'delegates'; active: number}
-  /** The verdict. The last `success` or `failure` counts. */
-  | {type: 'success'; answer: string}
+  /** The verdict. The last `success` or `failure` counts. A success needs exit code 0, unless `despiteExitCode`. */
+  | {type: 'success'; answer: string; despiteExitCode?: boolean}
   /** `unknownSession` says that the conversation to resume was not found. */
   | {type: 'failure'; reason: FailureReason; message: string; unknownSession?: boolean}

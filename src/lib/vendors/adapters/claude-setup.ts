@@ -1,5 +1,6 @@
+import {fieldsOf} from '../../base/fields.js'
 import type {AuthState, Machine} from '../contract.js'
-import {fieldsOf, parseLine, textOf} from './json.js'
+import {parseLine, textOf} from './json.js'
 import {LOGGED_OUT, loggedInBy, readSettings, type Setup, UNKNOWN} from './login.js'
 
 const CLOUDS = ['BEDROCK', 'MANTLE', 'VERTEX', 'FOUNDRY', 'ANTHROPIC_AWS', 'ANTHROPIC_GOOGLE_CLOUD']

@@ -1,9 +1,8 @@
 import {join} from 'node:path'
 import type {Invocation, NativeAgentFile, PortableAgent, VendorAdapter, VendorRequest} from '../contract.js'
-import {markdownAgent, NAME_IN_ANY_SCRIPT, nativeName, nativeTools} from './agent-file.js'
+import {agentFolders, markdownAgent, NAME_IN_ANY_SCRIPT, nativeName, nativeTools} from './agent-file.js'
 import {permissionsOf} from './claude-permissions.js'
 import {claudeSetup} from './claude-setup.js'
-import {withoutMarkers} from './environment.js'
 import {MessageReader} from './message-reader.js'
 import {serving} from './models.js'
 import {guarded} from './prompt.js'
@@ -27,7 +26,7 @@ const CLAUDE_TOOLS: ToolNames = {
   Task: ['Agent'],
 }
 
-const MARKERS = [
+export const CLAUDE_MARKERS = [
   'CLAUDECODE',
   'CLAUDE_CODE_CHILD_NOTES_DIR',
   'CLAUDE_CODE_CHILD_SESSION',
@@ -52,7 +51,7 @@ export const claude: VendorAdapter = {
   reportsCost: true,
   resumes: true,
   servesModel: serving('anthropic', 'claudeAliases'),
-  nativeAgents: {folders: {project: '.claude/agents', user: '.claude/agents'}, extension: '.md', render},
+  nativeAgents: {folders: agentFolders('.claude', process.env.CLAUDE_CONFIG_DIR), extension: '.md', render},
   ...claudeSetup,
   invoke,
   createReader: (earlier) =>
@@ -74,7 +73,6 @@ function invoke(request: VendorRequest): Invocation {
     args: ['--print', '--output-format=stream-json', '--verbose', ...resumeFlag(request), ...personaArgs, ...args],
     approval,
     prompt: guarded(request.prompt),
-    env: withoutMarkers(MARKERS),
     files: persona ? {[PERSONA_FILE]: persona} : {},
     notes,
   }

@@ -1,5 +1,5 @@
+import {fieldsOf} from '../../base/fields.js'
 import type {AuthState, Machine} from '../contract.js'
-import {fieldsOf} from './json.js'
 import {loggedInBy, readSettings, type Setup, UNKNOWN} from './login.js'
 
 const USER_FOLDER = process.env.CODEBUDDY_CONFIG_DIR || '~/.codebuddy'

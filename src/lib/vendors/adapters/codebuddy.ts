@@ -1,8 +1,14 @@
 import type {Invocation, NativeAgentFile, PortableAgent, VendorAdapter, VendorRequest} from '../contract.js'
-import {markdownAgent, NAME_IN_ANY_SCRIPT, nativeName, nativeTools, withoutPlaceholders} from './agent-file.js'
+import {
+  agentFolders,
+  markdownAgent,
+  NAME_IN_ANY_SCRIPT,
+  nativeName,
+  nativeTools,
+  withoutPlaceholders,
+} from './agent-file.js'
 import {permissionsOf} from './claude-permissions.js'
 import {codebuddySetup} from './codebuddy-setup.js'
-import {withoutMarkers} from './environment.js'
 import {MessageReader} from './message-reader.js'
 import {serving} from './models.js'
 import {placePersona} from './prompt.js'
@@ -30,7 +36,7 @@ const INTERNAL_AGENTS =
   summarygenerator securityreviewer automodeclassifier viewimagedescriber prompthookevaluator insightsanalyzer
   agentinstructions`.split(/\s+/)
 
-const MARKERS = [
+export const CODEBUDDY_MARKERS = [
   'CLAUDE_PROJECT_DIR',
   'CLAUDE_SESSION_ID',
   'CODEBUDDY_ARTIFACTS',
@@ -51,7 +57,7 @@ export const codebuddy: VendorAdapter = {
   enforcesReadOnly: true,
   resumes: true,
   servesModel: serving('codebuddy', 'anthropic', 'openai', 'google'),
-  nativeAgents: {folders: {project: '.codebuddy/agents', user: '.codebuddy/agents'}, extension: '.md', render},
+  nativeAgents: {folders: agentFolders('.codebuddy', process.env.CODEBUDDY_CONFIG_DIR), extension: '.md', render},
   ...codebuddySetup,
   invoke,
   createReader: () =>
@@ -72,7 +78,7 @@ function invoke(request: VendorRequest): Invocation {
     // Its rarer tools and MCP tools are called through one gateway tool. With a limit, they are offered directly.
     approval: limit ? approval : [...approval, '--allowedTools=DeferExecuteTool'],
     prompt: persona.prompt,
-    env: {...withoutMarkers(MARKERS), ...(limit && {CODEBUDDY_DEFER_TOOL_LOADING: 'false'})},
+    env: limit ? {CODEBUDDY_DEFER_TOOL_LOADING: 'false'} : {},
     notes: limit?.mcp.length ? [...notes, 'With one MCP tool allowed, codebuddy can call all that it has.'] : notes,
   }
 }

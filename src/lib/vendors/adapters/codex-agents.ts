@@ -1,5 +1,5 @@
 import type {NativeAgentFile, NativeAgents, PortableAgent} from '../contract.js'
-import {nativeName} from './agent-file.js'
+import {agentFolders, nativeName} from './agent-file.js'
 import {canWrite, needsShell} from './codex-limits.js'
 import {quoted} from './quoting.js'
 import {parseRules} from './tool-limit.js'
@@ -8,7 +8,7 @@ const TOOLS_NOTE = "codex has no list of tools for a sub-agent, so it can use mo
 const SANDBOX_NOTE = "codex runs a sub-agent in the main agent's sandbox, so one that should only read can write there."
 
 export const codexAgents: NativeAgents = {
-  folders: {project: '.codex/agents', user: '.codex/agents'},
+  folders: agentFolders('.codex', process.env.CODEX_HOME),
   extension: '.toml',
   consent:
     "codex loads a project's agents only once you trust the project. Start codex there, and answer its question.",

@@ -2,11 +2,11 @@ import {homedir} from 'node:os'
 import {join, resolve} from 'node:path'
 import {parse as parseToml} from 'smol-toml'
 import {messageOf, OmaError} from '../../base/errors.js'
+import {type Fields, fieldsOf} from '../../base/fields.js'
 import {namesIn, statIfPresent} from '../../base/files.js'
 import {displayPath, foldersUpFrom} from '../../base/paths.js'
 import {readText} from '../../base/read-text.js'
 import type {VendorRequest} from '../contract.js'
-import {type Fields, fieldsOf} from './json.js'
 import {quoted} from './quoting.js'
 
 const SYSTEM_FILES = ['/etc/codex/config.toml', '/etc/codex/managed_config.toml']

@@ -1,6 +1,7 @@
 import {parse as parseToml} from 'smol-toml'
+import {type Fields, fieldsOf} from '../../base/fields.js'
 import type {AuthState, Machine} from '../contract.js'
-import {type Fields, fieldsOf, textOf} from './json.js'
+import {textOf} from './json.js'
 import {LOGGED_OUT, loggedInBy, readSettings, type Setup, UNKNOWN, withDotenv} from './login.js'
 
 export const codexSetup: Setup = {

@@ -4,7 +4,6 @@ import {canWrite, hasTool, notesOf, switchesOf} from './codex-limits.js'
 import {withoutMcpServers} from './codex-mcp.js'
 import {CodexReader} from './codex-reader.js'
 import {codexSetup} from './codex-setup.js'
-import {withoutMarkers} from './environment.js'
 import {serving} from './models.js'
 import {placePersona} from './prompt.js'
 import {quoted} from './quoting.js'
@@ -20,7 +19,7 @@ const SANDBOXES: Record<Access, string> = {
 const NO_SUB_AGENTS = ['agents.enabled=false', 'features.multi_agent_v2=false']
 const NO_CONNECTORS = ['features.apps=false', 'features.plugins=false']
 
-const MARKERS = ['CODEX_CI', 'CODEX_SESSION_ID', 'CODEX_THREAD_ID', 'CODEX_TOOL_CALL_ID']
+export const CODEX_MARKERS = ['CODEX_CI', 'CODEX_SESSION_ID', 'CODEX_THREAD_ID', 'CODEX_TOOL_CALL_ID']
 
 export const codex: VendorAdapter = {
   name: 'codex',
@@ -69,7 +68,6 @@ function invoke(request: VendorRequest): Invocation {
     resumeArgs: id ? ['resume', id] : [],
     stdinArgs: ['-'],
     prompt: persona.prompt,
-    env: withoutMarkers(MARKERS),
     notes: [
       ...(limit ? notesOf(limit) : []),
       ...noteOn(mcp?.filter(({tool}) => tool).map(({rule}) => rule) ?? [], 'codex gets the whole MCP server of'),

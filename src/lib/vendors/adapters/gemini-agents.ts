@@ -1,5 +1,5 @@
 import type {NativeAgentFile, NativeAgents, PortableAgent} from '../contract.js'
-import {markdownAgent, nativeName, nativeTools, withoutPlaceholders} from './agent-file.js'
+import {agentFolders, markdownAgent, nativeName, nativeTools, withoutPlaceholders} from './agent-file.js'
 import {GEMINI_TOOLS} from './gemini-policy.js'
 import type {McpTool, ToolNames} from './tool-limit.js'
 
@@ -7,7 +7,7 @@ import type {McpTool, ToolNames} from './tool-limit.js'
 const SUB_AGENT_TOOLS: ToolNames = {...GEMINI_TOOLS, Bash: ['run_shell_command'], Task: []}
 
 export const geminiAgents: NativeAgents = {
-  folders: {project: '.gemini/agents', user: '.gemini/agents'},
+  folders: agentFolders('.gemini', process.env.GEMINI_CLI_HOME && `${process.env.GEMINI_CLI_HOME}/.gemini`),
   extension: '.md',
   consent:
     "gemini loads a project's agents only once you acknowledge them, and again after each change. Start gemini there, and answer its question.",

@@ -1,6 +1,7 @@
+import {type Fields, fieldsOf, isFields} from '../../base/fields.js'
 import type {OutputReader, VendorEvent} from '../contract.js'
 import {cutShort, failure, NO_REPLY, reasonOf} from './failure.js'
-import {briefOf, countOf, type Fields, fieldsOf, isFields, parseLine, textOf} from './json.js'
+import {briefOf, countOf, parseLine, textOf} from './json.js'
 import {unknownSession} from './resume.js'
 import {ToolCalls} from './tool-calls.js'
 import type {ToolNames} from './tool-limit.js'

@@ -1,5 +1,6 @@
+import {fieldsOf} from '../../base/fields.js'
 import type {AuthState, Machine} from '../contract.js'
-import {fieldsOf, textOf} from './json.js'
+import {textOf} from './json.js'
 import {loggedInBy, readSettings, type Setup, UNKNOWN, withDotenv} from './login.js'
 
 export const geminiSetup: Setup = {

@@ -1,7 +1,6 @@
 import {join} from 'node:path'
 import {OmaError} from '../../base/errors.js'
 import type {Invocation, VendorAdapter, VendorRequest} from '../contract.js'
-import {withoutMarkers} from './environment.js'
 import {geminiAgents} from './gemini-agents.js'
 import {GEMINI_TOOLS, policyOf} from './gemini-policy.js'
 import {GeminiReader} from './gemini-reader.js'
@@ -15,7 +14,7 @@ const POLICY_FILE = 'gemini-policy.toml'
 /** gemini swaps `@Test` for any file with "test" in its name. Addresses and package names match none, and stay. */
 const BARE_MENTION = /(?<!\\)@[\w-]+(?![\w/-]|\.\w)/
 /** Inside its own shell tool, gemini refuses a prompt on stdin. */
-const MARKERS = ['GEMINI_CLI', 'GEMINI_CLI_IN_SHELL', 'GEMINI_CLI_NESTED_SESSION']
+export const GEMINI_MARKERS = ['GEMINI_CLI', 'GEMINI_CLI_IN_SHELL', 'GEMINI_CLI_NESTED_SESSION']
 
 export const gemini: VendorAdapter = {
   name: 'gemini',
@@ -38,7 +37,7 @@ function invoke(request: VendorRequest): Invocation {
     // Its only channel for a system prompt replaces the built-in one.
     prompt: escapeMentions(withPersona(request), BARE_MENTION),
     // Trust by variable is saved nowhere. A relaunched gemini leaves its shell command behind when it is stopped.
-    env: {...withoutMarkers(MARKERS), GEMINI_CLI_TRUST_WORKSPACE: 'true', GEMINI_CLI_NO_RELAUNCH: 'true'},
+    env: {GEMINI_CLI_TRUST_WORKSPACE: 'true', GEMINI_CLI_NO_RELAUNCH: 'true'},
   }
   const limit = toolLimitOf(request)
   if (!limit) return invocation

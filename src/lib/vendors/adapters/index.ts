@@ -1,9 +1,18 @@
 import type {VendorAdapter} from '../contract.js'
-import {claude} from './claude.js'
-import {codebuddy} from './codebuddy.js'
-import {codex} from './codex.js'
-import {gemini} from './gemini.js'
-import {qwen} from './qwen.js'
+import {CLAUDE_MARKERS, claude} from './claude.js'
+import {CODEBUDDY_MARKERS, codebuddy} from './codebuddy.js'
+import {CODEX_MARKERS, codex} from './codex.js'
+import {GEMINI_MARKERS, gemini} from './gemini.js'
+import {QWEN_MARKERS, qwen} from './qwen.js'
 
 /** With no vendor configured, the first of these that is installed is used. */
 export const BUILT_IN_VENDORS: VendorAdapter[] = [gemini, claude, codex, qwen, codebuddy]
+
+/** The variables with which a vendor tells its shell commands about its session. They mean nothing to a new one, and some hold a token. */
+export const SESSION_MARKERS = [
+  ...GEMINI_MARKERS,
+  ...CLAUDE_MARKERS,
+  ...CODEX_MARKERS,
+  ...QWEN_MARKERS,
+  ...CODEBUDDY_MARKERS,
+]

@@ -1,7 +1,6 @@
-/** Vendor output is read through these, so that a field of the wrong type counts as absent. */
 import {type Fields, isFields} from '../../base/fields.js'
 
-export {type Fields, fieldsOf, isFields} from '../../base/fields.js'
+// Vendor output is read through these, so that a field of the wrong type counts as absent.
 
 export function parseLine(line: string): Fields | undefined {
   if (!line.trimStart().startsWith('{')) return undefined

@@ -1,6 +1,6 @@
 import {parseEnv} from 'node:util'
+import {type Fields, fieldsOf, isFields} from '../../base/fields.js'
 import type {AuthState, Machine, VendorAdapter} from '../contract.js'
-import {type Fields, fieldsOf, isFields} from './json.js'
 
 /** The part of an adapter that `doctor` and `auth:status` use. */
 export type Setup = Required<Pick<VendorAdapter, 'auth' | 'mcpConfigs'>>

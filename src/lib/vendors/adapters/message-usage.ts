@@ -1,6 +1,7 @@
+import {type Fields, fieldsOf} from '../../base/fields.js'
 import type {Usage, VendorEvent} from '../contract.js'
-import {addUsage, NO_USAGE, sum, usageSince} from '../usage.js'
-import {briefOf, countOf, type Fields, fieldsOf, listOf} from './json.js'
+import {addUsage, NO_USAGE, sumOfKnown, usageSince} from '../usage.js'
+import {briefOf, countOf, listOf} from './json.js'
 import {RecentMap} from './recent.js'
 
 /** Token totals of a message stream: added up from messages while it runs, then taken from its result. */
@@ -40,7 +41,7 @@ export class MessageUsage {
     return {
       inputTokens: this.inputIncludesCache
         ? input
-        : sum(input, cachedTokens, countOf(usage.cache_creation_input_tokens)),
+        : sumOfKnown(input, cachedTokens, countOf(usage.cache_creation_input_tokens)),
       cachedTokens,
       outputTokens: countOf(usage.output_tokens),
       costUsd: null,
@@ -51,7 +52,7 @@ export class MessageUsage {
 function tokensOfModel(usage: Fields): Usage {
   const cachedTokens = countOf(usage.cacheReadInputTokens)
   return {
-    inputTokens: sum(countOf(usage.inputTokens), cachedTokens, countOf(usage.cacheCreationInputTokens)),
+    inputTokens: sumOfKnown(countOf(usage.inputTokens), cachedTokens, countOf(usage.cacheCreationInputTokens)),
     cachedTokens,
     outputTokens: countOf(usage.outputTokens),
     costUsd: null,

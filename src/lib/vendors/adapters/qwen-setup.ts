@@ -1,5 +1,6 @@
+import {type Fields, fieldsOf} from '../../base/fields.js'
 import type {AuthState, Machine} from '../contract.js'
-import {type Fields, fieldsOf, listOf, textOf} from './json.js'
+import {listOf, textOf} from './json.js'
 import {LOGGED_OUT, loggedInBy, readSettings, type Setup, UNKNOWN, withDotenv} from './login.js'
 
 /** By auth type: the variable with the key, then those that qwen needs to choose the type by itself. */

@@ -1,7 +1,6 @@
 import type {Invocation, NativeAgentFile, PortableAgent, VendorAdapter, VendorRequest} from '../contract.js'
 import {type ToolName, toolKind} from '../tools.js'
-import {markdownAgent, nativeName, nativeTools, withoutPlaceholders} from './agent-file.js'
-import {withoutMarkers} from './environment.js'
+import {agentFolders, markdownAgent, nativeName, nativeTools, withoutPlaceholders} from './agent-file.js'
 import {MessageReader} from './message-reader.js'
 import {serving} from './models.js'
 import {escapeMentions, placePersona} from './prompt.js'
@@ -47,7 +46,7 @@ const RESERVED_NAMES = ['self', 'system', 'user', 'model', 'tool', 'config', 'de
 /** qwen skips an agent with a shorter prompt. */
 const MIN_PROMPT_LENGTH = 10
 
-const MARKERS = [
+export const QWEN_MARKERS = [
   'QWEN_CODE',
   'QWEN_CODE_AGENT_ID',
   'QWEN_CODE_CLI',
@@ -71,7 +70,7 @@ export const qwen: VendorAdapter = {
   enforcesReadOnly: true,
   resumes: true,
   servesModel: serving('qwen'),
-  nativeAgents: {folders: {project: '.qwen/agents', user: '.qwen/agents'}, extension: '.md', render},
+  nativeAgents: {folders: agentFolders('.qwen', process.env.QWEN_HOME), extension: '.md', render},
   ...qwenSetup,
   invoke,
   createReader: (earlier) =>
@@ -96,7 +95,7 @@ function invoke(request: VendorRequest): Invocation {
     args: ['--output-format=stream-json', ...resumeFlag(request), ...persona.args, ...(limit ? limitFlags(limit) : [])],
     approval: askFirst ? approvalFlags(limit) : ['--approval-mode=yolo'],
     prompt: escapeMentions(persona.prompt, RESPACED_MENTION),
-    env: {...withoutMarkers(MARKERS), QWEN_CODE_NO_RELAUNCH: 'true', QWEN_CODE_SUPPRESS_YOLO_WARNING: '1'},
+    env: {QWEN_CODE_NO_RELAUNCH: 'true', QWEN_CODE_SUPPRESS_YOLO_WARNING: '1'},
     notes: [...(limit?.notes ?? []), ...noteOnPartial(partialRules)],
   }
 }

@@ -1,6 +1,7 @@
+import {fieldsOf} from '../../base/fields.js'
 import type {ToolKind, VendorEvent} from '../contract.js'
 import {toolKind} from '../tools.js'
-import {briefOf, fieldsOf} from './json.js'
+import {briefOf} from './json.js'
 import {RecentMap} from './recent.js'
 import type {ToolNames} from './tool-limit.js'
 
