@@ -4,12 +4,21 @@ import {OmaError} from '../base/errors.js'
 import {linkStat, statIfPresent} from '../base/files.js'
 import {sum} from '../base/lists.js'
 import {MEGABYTE} from '../base/units.js'
+import type {GitOptions} from './git.js'
 import {git, gitBytes, WITHOUT_OWN_FILES} from './git.js'
 
 /** Past these, hashing the uncommitted files would take longer than anyone expects. */
 const LIMITS = {toLook: {files: 5000, megabytes: 64}, toKeep: {files: 100_000, megabytes: 1024}}
 
 const LIST_DIRTY = ['ls-files', '-z', '--modified', '--others', '--exclude-standard', '--', '.', ...WITHOUT_OWN_FILES]
+
+interface KeepOptions {
+  isLeftOut?(file: string): boolean
+  objects?: string
+  /** From `listDirty`, when that has just been asked. */
+  dirty?: string
+  alsoIgnored?: string
+}
 
 /** A copy of git's index that holds a folder as it is on disk. The real index is only read. */
 export class PrivateIndex {
@@ -19,8 +28,6 @@ export class PrivateIndex {
   signal: AbortSignal | undefined
   /** Repositories inside the folder, whose files git cannot record. */
   nestedRepositories: string[] = []
-  /** Whether no file has been recorded in it. */
-  isAsCopied = true
   private readonly env: Record<string, string>
   private readonly limits: (typeof LIMITS)['toLook']
 
@@ -40,7 +47,7 @@ export class PrivateIndex {
   static async of(folder: string, scratch: string, signal?: AbortSignal): Promise<PrivateIndex> {
     const [paths, dirty] = await Promise.all([
       git(folder, ['rev-parse', '--git-path', 'index', '--git-path', 'objects']),
-      git(folder, LIST_DIRTY, {signal}),
+      listDirty(folder, {signal}),
     ])
     const [source, objects] = paths.split('\n').map((path) => resolve(folder, path)) as [string, string]
     const index = new PrivateIndex(folder, source, scratch, objects)
@@ -54,14 +61,10 @@ export class PrivateIndex {
     folder: string,
     source: string,
     scratch: string,
-    {
-      isLeftOut,
-      objects,
-      alsoIgnored = '',
-    }: {isLeftOut?(file: string): boolean; objects?: string; alsoIgnored?: string} = {},
+    {isLeftOut, objects, dirty, alsoIgnored = ''}: KeepOptions = {},
   ): Promise<PrivateIndex> {
     const index = new PrivateIndex(folder, source, scratch, objects)
-    await index.record(`${await index.dirty()}\0${alsoIgnored}`, isLeftOut)
+    await index.record(`${dirty ?? (await index.dirty())}\0${alsoIgnored}`, isLeftOut)
     return index
   }
 
@@ -83,7 +86,6 @@ export class PrivateIndex {
     this.nestedRepositories = paths.filter((path) => path.endsWith('/'))
     const files = paths.filter((path) => !path.endsWith('/'))
     if (files.length === 0) return
-    this.isAsCopied = false
     const {limits} = this
     if (
       files.length > limits.files ||
@@ -94,6 +96,11 @@ export class PrivateIndex {
     }
     await this.git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], files.join('\0'))
   }
+}
+
+/** The files that differ from the real index, each followed by a NUL. */
+export function listDirty(folder: string, options?: GitOptions): Promise<string> {
+  return git(folder, LIST_DIRTY, options)
 }
 
 export function copyIndex(source: string, target: string): void {

@@ -1,12 +1,12 @@
 import {existsSync} from 'node:fs'
 import {dirname, join, resolve} from 'node:path'
 import {setImmediate as nextTurn} from 'node:timers/promises'
-import {statIfPresent} from '../base/files.js'
 import {memoize} from '../base/memoize.js'
 import {withLock} from '../process/lock.js'
 import {COUNTS_AND_PATCH, type Difference, differenceFrom, NO_DIFFERENCE} from './changes.js'
 import {GitError, git, gitBytes, tryGit} from './git.js'
-import {PrivateIndex} from './private-index.js'
+import {listDirty, PrivateIndex} from './private-index.js'
+import {stampOf} from './stamp.js'
 
 /** oma's commits are bookkeeping, and must work where the user has set no identity. */
 const IDENTITY = {
@@ -67,8 +67,8 @@ export class Repository {
     return git(this.top, args, {env: IDENTITY})
   }
 
-  async snapshot(scratch: string): Promise<Snapshot> {
-    return snapshotOf(await PrivateIndex.kept(this.top, this.indexFile, scratch))
+  async snapshot(scratch: string, dirty?: string): Promise<Snapshot> {
+    return snapshotOf(await PrivateIndex.kept(this.top, this.indexFile, scratch, {dirty}))
   }
 
   /** The checkout as a commit. Tasks that ask while one waits for the lock share its answer, taken after all asked. */
@@ -76,12 +76,13 @@ export class Repository {
     this.nextStart ??= this.locked('checkout', async () => {
       await nextTurn()
       this.nextStart = undefined
-      // git replaces its index whole, so while that is the same file and nothing differs from it, the last answer holds.
-      const {ino, mtimeMs} = statIfPresent(this.indexFile) ?? {}
-      const index = await PrivateIndex.kept(this.top, this.indexFile, scratch)
-      const version = index.isAsCopied ? `${ino} ${mtimeMs}` : undefined
-      if (!version || version !== this.lastStart?.version) {
-        const [{tree}, head] = await Promise.all([snapshotOf(index), headOf(this.top)])
+      const index = stampOf([this.indexFile])
+      const dirty = await listDirty(this.top)
+      const files = stampOf(dirty.split('\0').flatMap((file) => (file ? join(this.top, file) : [])))
+      // The tasks of a plan mostly meet the same checkout, and hashing its uncommitted files again would be a waste.
+      const version = index !== undefined && files !== undefined ? index + files : undefined
+      if (version === undefined || version !== this.lastStart?.version) {
+        const [{tree}, head] = await Promise.all([this.snapshot(scratch, dirty), headOf(this.top)])
         this.lastStart = {version, tree, commit: await this.startCommit([tree, ...head].join(' '))}
       }
       return this.lastStart
