@@ -29,6 +29,8 @@ const {output} = await build({
   output: {
     format: 'cjs',
     exports: 'named',
+    // V8 reads a file with one other character at two bytes for each.
+    charset: 'ascii',
     minify: !process.env.OMA_BUILD_READABLE,
     // Each file costs a fifth of a millisecond, so what nearly every command needs comes in one.
     codeSplitting: {groups: [{name: 'frame', test: FRAME}]},

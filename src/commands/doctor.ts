@@ -5,7 +5,7 @@ import {examine} from '../lib/doctor/doctor.js'
 import {renderHealth} from '../lib/views/health.js'
 
 export default class Doctor extends OmaCommand {
-  static override summary = 'Check vendors, logins, config, agents, skills, MCP, plugins and git.'
+  static override summary = 'Check vendors, logins, config, agents, MCP and git.'
   static override description =
     "Every problem comes with its fix, and the exit code is 1 when one is an error. It runs no program that the project's files name, so it is safe in a fresh clone."
   static override examples = ['oma doctor', "oma doctor --json | jq -r '.problems[].fix'"]

@@ -7,7 +7,7 @@ import {reserveStdout} from '../lib/cli/reserve-stdout.js'
 const DEFAULT_MAX_WAIT_MS = 50_000
 
 export default class Mcp extends OmaCommand {
-  static override summary = 'Serve oma as MCP tools, so that an agent can hand tasks to other vendors.'
+  static override summary = 'Serve oma as MCP tools, for an agent to hand tasks on.'
   static override description =
     'An MCP client starts it and talks to it over stdin and stdout. The runs that it starts outlive the client. A caller cannot get full access, a workspace outside the project or a check command of its own.'
   static override flags = {

@@ -3,7 +3,7 @@ import {OmaCommand, type Reply} from '../lib/cli/base-command.js'
 import {collectStats, resetStats} from '../lib/stats/stats.js'
 
 export default class Stats extends OmaCommand {
-  static override summary = "Add up this project's runs: tasks, time, changes, tokens and cost."
+  static override summary = 'Add up the runs: tasks, time, changes, tokens and cost.'
   static override description =
     'Every run that has ended counts, also after cleanup removed it. Figures in .serena/metrics.json are added in.'
   static override flags = {

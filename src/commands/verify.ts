@@ -9,7 +9,7 @@ import {verifyFolder} from '../lib/verify/verify-folder.js'
 import {renderVerification} from '../lib/views/verification.js'
 
 export default class Verify extends OmaCommand {
-  static override summary = "Check an agent's work: scope, secrets, and the project's typecheck, lint and tests."
+  static override summary = 'Check work: scope, secrets, typecheck, lint and tests.'
   static override description =
     "It runs the project's own commands, so use it only in a repository that you trust. It exits 1 when a check fails."
   static override args = {'agent-type': requiredArg(`Whose checks to run: ${AGENT_TYPES.join(', ')}.`)}

@@ -11,8 +11,9 @@ import {tasksGraph} from '../lib/visualize/tasks-graph.js'
 
 export default class Visualize extends OmaCommand {
   static override aliases = ['viz']
-  static override summary = 'Draw the agents, skills, workflows, vendors and workspaces, or a tasks file.'
-  static override description = 'Broken references are marked with ✗ and explained; the exit code stays 0.'
+  static override summary = "Draw the project's agents and skills, or a tasks file."
+  static override description =
+    'It shows workflows, vendors and workspaces too. Broken references are marked with ✗ and explained; the exit code stays 0.'
   static override args = {file: optionalArg('A tasks file. Without one, the project is drawn.')}
   static override flags = {mermaid: Flags.boolean({description: 'Print a Mermaid flowchart instead of a tree.'})}
   static override examples = ['oma visualize', 'oma viz tasks.yaml', 'oma viz tasks.yaml --mermaid > tasks.mmd']

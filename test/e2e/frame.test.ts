@@ -104,6 +104,17 @@ describe('every command', () => {
     expect((await box.oma(['plugins', '--output', 'xml'])).stderr).to.include('Invalid output format: xml.')
   })
 
+  it('names every command on the first page of help, within 80 columns', async () => {
+    const {stdout} = await box.oma(['--help'])
+    for (const {id} of commands.filter(({hidden}) => !hidden))
+      expect(stdout).to.match(new RegExp(`^  ${id} +[A-Z]`, 'm'))
+    expect(stdout)
+      .to.match(/^ {2}plugins /m)
+      .and.not.include('<%')
+      .and.not.match(/^.{81}/m)
+    for (const args of [[], ['help']]) expect((await box.oma(args)).stdout).to.equal(stdout)
+  })
+
   it("describes itself from the manifests, plugins' commands included", async () => {
     const root = JSON.parse((await box.oma(['describe'])).stdout)
     expect(root.command.path).to.equal('')

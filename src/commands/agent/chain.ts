@@ -5,7 +5,7 @@ import {startWork} from '../../lib/cli/start.js'
 import {parseChain} from '../../lib/tasks/inline.js'
 
 export default class AgentChain extends OmaCommand {
-  static override summary = 'Run agents one after another, each given the answer before it.'
+  static override summary = 'Run agents in turn, each given the answer before it.'
   static override description = 'When a step does not complete, the rest are skipped.'
   static override args = {steps: listArg('agent:task[:workspace]', {required: true})}
   static override flags = {session: sessionFlag, ...runFlags}

@@ -6,7 +6,7 @@ import {agentsFlag} from '../../lib/cli/inputs.js'
 import {renderAgents} from '../../lib/views/agents.js'
 
 export default class AgentList extends OmaCommand {
-  static override summary = 'List the agents, what shadows what, and files that cannot be read.'
+  static override summary = 'List the agents, what shadows what, and broken files.'
   static override flags = {
     scope: Flags.option({
       description: 'Only this scope, also its agents that a higher one shadows.',

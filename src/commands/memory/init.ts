@@ -4,9 +4,9 @@ import {initMemory} from '../../lib/memory/init.js'
 import {renderMemory} from '../../lib/views/memory.js'
 
 export default class MemoryInit extends OmaCommand {
-  static override summary = 'Create the session file and the task board in .serena/memories.'
+  static override summary = 'Create the shared session file and task board.'
   static override description =
-    'They are for a main agent or a script that keeps its notes there. Runs do not need them. Progress and result files are never touched.'
+    'They go in .serena/memories, for a main agent or a script that keeps its notes there. Runs do not need them. Progress and result files are never touched.'
   static override flags = {
     force: Flags.boolean({description: 'Reset the files that already exist. The session id stays.', default: false}),
   }

@@ -10,7 +10,7 @@ import {RunStore} from '../../lib/runs/store.js'
 import {nextLine} from '../../lib/views/layout.js'
 
 export default class RunMerge extends OmaCommand {
-  static override summary = "Bring a run's work into the checkout, as uncommitted changes."
+  static override summary = "Bring a run's work into the checkout, uncommitted."
   static override description =
     'All of it or nothing, with the unmerged work of the tasks that it needs. A run that passed its checks must pass them on the merged result too.'
   static override args = {run: requiredArg(RUN_ARG)}
