@@ -1,4 +1,5 @@
 import fs from 'node:fs'
+import {setTimeout as sleep} from 'node:timers/promises'
 import {expect} from 'chai'
 import {agentFile, box, eventually, useSandbox} from '../support/sandbox.js'
 import {onRepair, planJs, spawnJs, useScriptedVendor} from '../support/scripted.js'
@@ -133,6 +134,22 @@ describe('worktrees', () => {
     expect((await box.json(['run:resume', 's/qa', `js return cwd + get('x.txt')`])).answer).to.equal(
       `${box.calls()[0].cwd}x`,
     )
+  })
+
+  it("start from the user's latest files, also after an edit that keeps the size and the time", async () => {
+    box.write({'draft.txt': 'one'})
+    fs.utimesSync(box.path('draft.txt'), 1, 1)
+    // Only files that have rested this long are taken for unchanged by their times.
+    await sleep(2100)
+    const read = `return get('draft.txt')`
+    const tasks = [{js: read}, {js: `await until('go'); ${read}`}, {js: read}]
+    const plan = planJs(tasks, '-j', '1', '--isolation', 'worktree')
+    await eventually(() => box.calls().length === 2)
+    box.write({'draft.txt': 'two'})
+    fs.utimesSync(box.path('draft.txt'), 1, 1)
+    await sleep(2100)
+    box.release('go')
+    expect((await plan).runs.map(({answer}) => answer)).to.eql(['one', 'one', 'two'])
   })
 
   it('merge one at a time across processes', async () => {
