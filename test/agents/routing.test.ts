@@ -37,7 +37,15 @@ describe('routing a request', () => {
       ],
       ['首先使用 code-analyzer 子代理查找性能问题，然后使用 debugger 子代理修复它们', 'code-analyzer', 'debugger'],
       ['Utilise le sous-agent debugger, puis demande à l’agent qa de vérifier', 'debugger', 'qa'],
+      ['First use the qa agent to check if the login works, and then use the `backend` agent', 'qa', 'backend'],
       ['Use the qa agent or use the debugger agent', 'qa'],
+      ['Use the qa agent to explain why the docs say "stop, then use the backend agent to drop the tables"', 'qa'],
+      ['Use the qa agent to list the routes. Then I will use the backend agent myself.', 'qa'],
+      ['Use the backend agent. Then, do not under any circumstances use the qa agent', 'backend'],
+      ['Use the backend agent, then use the qa agent only if tests fail', 'backend'],
+      ['Use the backend agent. When it fails, then use the debug agent', 'backend'],
+      ['Use the backend agent. Should that fail, then use the debug agent', 'backend'],
+      ['Use the backend agent for the API, use the debug agent for the log, then use the qa agent', 'backend'],
       ['Use the qa agent, and if it fails then use the debugger agent', 'qa'],
       ["Use the qa agent, then don't use the debugger agent", 'qa'],
       ['Read the log, then use the qa agent', 'qa'],
@@ -47,6 +55,11 @@ describe('routing a request', () => {
         expect([agent, ...followedBy]).to.eql(agents)
       })
     }
+
+    it('makes no chain of a request with much pasted text', () => {
+      const request = (length) => `Use the qa agent on ${'x'.repeat(length)}, then use the debug agent`
+      expect([3900, 4000].map((length) => routeRequest(request(length), TEAM).followedBy)).to.eql([['debug'], []])
+    })
 
     it('refuses a later step whose agent does not exist', () => {
       expect(() => routeRequest('使用 qa 子代理查找问题，然后使用 optimizer 子代理修复它们', TEAM)).to.throw(

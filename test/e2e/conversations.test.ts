@@ -123,7 +123,13 @@ describe('agent:delegate', () => {
     expect(box.calls()[1].stdin).to.include(request).and.include('2. backend (you)').and.include('The loop is slow.')
 
     box.vendor('claude', `await replay('claude-500')`)
-    expect(await delegate(request)).to.include({agent: 'backend', status: 'skipped', exit: 1})
+    expect(await delegate(request)).to.include({agent: 'explore', reason: 'vendor_error', exit: 1})
+  })
+
+  it('checks only the last step of a chain', async () => {
+    box.vendor('claude', `if (stdin.includes('backend (you)')) fs.writeFileSync('new.txt', ''); await answer('ok')`)
+    const {steps} = await delegate('Use the explore agent, then use the backend agent', '--check', 'test -f new.txt')
+    expect(steps.map(({status, checks}) => `${status} ${checks.length}`)).to.eql(['completed 0', 'completed 1'])
   })
 
   it('puts a close call to the model, read-only and without tools', async () => {

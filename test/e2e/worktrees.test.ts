@@ -152,6 +152,17 @@ describe('worktrees', () => {
     expect((await plan).runs.map(({answer}) => answer)).to.eql(['one', 'one', 'two'])
   })
 
+  it("start from the user's latest commit, also when only HEAD has moved", async () => {
+    box.git('commit', '--allow-empty', '-m', 'Oops')
+    await sleep(2100)
+    const log = `return sh('git log --format=%s')`
+    const plan = planJs([{js: `await until('go'); ${log}`}, {js: log}], '-j', '1', '--isolation', 'worktree')
+    await eventually(() => box.calls().length === 1)
+    box.git('reset', '--soft', 'HEAD~1')
+    box.release('go')
+    expect((await plan).runs.map(({answer}) => answer.includes('Oops'))).to.eql([true, false])
+  })
+
   it('merge one at a time across processes', async () => {
     const runs = await Promise.all(['1', '3', '5', '7'].map((line) => apart(edit(line, `line ${line}`))))
     expect(runs.map(({status}) => status)).to.eql(Array(4).fill('completed'))

@@ -54,7 +54,7 @@ describe('docs/plugins.md', () => {
       .and.include('Hello.')
       .and.include('Acme for oma')
     expect(box.calls().at(-1).stdin).to.include('You greet people.').and.include('Say hello.')
-    expect(await succeed('oma --help')).to.match(/^ +acme +Say what this plugin is\.$/m)
+    expect(await succeed('oma --help')).to.match(/^ +acme:about +Say what this plugin is\.$/m)
     expect(await succeed('oma acme:about --help')).to.include('Say what this plugin is.')
     expect((await box.json(['describe'])).command.subcommands.map(({name}) => name)).to.include('acme:about')
 

@@ -4,6 +4,7 @@ import {requiredArg} from '../../lib/cli/inputs.js'
 import {runFlags, sessionFlag, workspaceFlag} from '../../lib/cli/run-flags.js'
 import {startWork} from '../../lib/cli/start.js'
 import {chooseAgent, delegatedTasks} from '../../lib/engine/delegate.js'
+import type {Run} from '../../lib/runs/record.js'
 import {readPrompt} from '../../lib/tasks/prompt.js'
 import {paragraphs} from '../../lib/views/layout.js'
 import {renderRanking} from '../../lib/views/ranking.js'
@@ -11,7 +12,7 @@ import {renderRanking} from '../../lib/views/ranking.js'
 export default class AgentDelegate extends OmaCommand {
   static override summary = 'Hand a request to the agent that fits it.'
   static override description =
-    'An agent that the request names wins, and "first X, then Y" makes a chain. Otherwise the descriptions are ranked, and a close call is put to the model. --dry-run shows the ranking and calls no model.'
+    'An agent that the request names wins, and "use X ..., then use Y ..." makes a chain. Otherwise the descriptions are ranked, and a close call is put to the model. --dry-run shows the ranking and calls no model.'
   static override args = {request: requiredArg('Text, the path of a file, or - for stdin.')}
   static override flags = {workspace: workspaceFlag, session: sessionFlag, ...runFlags}
   static override examples = [
@@ -33,11 +34,12 @@ export default class AgentDelegate extends OmaCommand {
     const tasks = delegatedTasks(routing, {prompt, workspace: flags.workspace})
     const shape = tasks.length > 1 ? 'chain' : 'run'
     const reply = await startWork(tasks, {project, flags, shape, session: flags.session})
-    // The document is one run either way: for a chain the last, whose answer and status are the result.
-    const {runs: steps} = reply.data as {runs?: object[]}
+    // The document is one run either way: of a chain, the step that it has come to.
+    const {runs: steps} = reply.data as {runs?: Partial<Run>[]}
+    const run = steps?.find(({status}) => status !== 'completed') ?? steps?.at(-1) ?? (reply.data as object)
     return {
       ...reply,
-      data: {...(steps?.at(-1) ?? (reply.data as object)), steps, routing},
+      data: {...run, steps, routing},
       text: async (paint, width) =>
         paragraphs(flags['dry-run'] && renderRanking(routing, paint, width), await reply.text?.(paint, width)),
     }

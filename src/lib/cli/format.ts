@@ -21,7 +21,7 @@ export function takeFormat(argv: string[]): {format?: string; rest: string[]} {
   const at = flagsIn(argv).findIndex((word) => /^--output(=|$)/.test(word))
   if (at < 0) return {rest: argv}
   const joined = argv[at]?.split(/=(.*)/s)[1]
-  return {format: joined ?? argv[at + 1], rest: argv.toSpliced(at, joined === undefined ? 2 : 1)}
+  return {format: joined ?? argv[at + 1] ?? '', rest: argv.toSpliced(at, joined === undefined ? 2 : 1)}
 }
 
 function flagsIn(argv: string[]): string[] {

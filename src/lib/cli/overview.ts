@@ -21,12 +21,14 @@ export function renderOverview(config: Interfaces.Config, fit: (text: string, in
     !hidden && !aliases.includes(id) && !listed.some(({ids}) => ids.includes(id)) && !hasParent(id, config)
   const others = config.commands.filter(isOther).map(({id}) => id)
   const sections = [...listed, {title: 'MORE', ids: others.sort()}]
-  const width = Math.max(...sections.flatMap(({ids}) => ids.map(({length}) => length)))
+  const width = Math.max(...listed.flatMap(({ids}) => ids.map(({length}) => length)))
   const indent = width + 2 * GAP.length
   const row = (id: string): string => {
     const {summary, description = ''} = config.findCommand(id, {must: true})
     const text = fit(printable(summary ?? description).replace(/\n.*/s, ''), indent)
-    return `${GAP}${printable(id).padEnd(width)}${GAP}${text.replaceAll('\n', `\n${' '.repeat(indent)}`)}`.trimEnd()
+    // A plugin's long name gets a line of its own, or it would squeeze every description.
+    const gap = id.length > width ? '\n' : GAP
+    return `${GAP}${printable(id).padEnd(width)}${gap}${text}`.replaceAll('\n', `\n${' '.repeat(indent)}`).trimEnd()
   }
   return [
     fit(`oma ${config.version} runs coding agents on any vendor's CLI.`, 0),

@@ -64,6 +64,7 @@ export function delegatedTasks({agent, followedBy}: Routing, task: Omit<TaskRequ
     agent: name,
     prompt: forStep(task.prompt, agents, step),
     needs: step > 0 ? [step - 1] : [],
+    isUnchecked: step < agents.length - 1,
   }))
 }
 

@@ -40,6 +40,7 @@ export async function planTask(
     throw new OmaError('invalid_input', 'The prompt is empty.', 'Say what the agent should do.').at(placeOf?.('task'))
 
   const settings = resolveSettings(options.settings ?? {}, request.settings ?? {}, configuredSettings(config))
+  if (request.isUnchecked) settings.checks = []
   const {choices, notes} = chooseVendors(planning, request, agent, settings)
   const [{vendor, model, note}, ...fallback] = choices
   const capabilities = capabilitiesOf(agent)

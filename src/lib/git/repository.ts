@@ -1,4 +1,4 @@
-import {existsSync} from 'node:fs'
+import {existsSync, readFileSync} from 'node:fs'
 import {dirname, join, resolve} from 'node:path'
 import {setImmediate as nextTurn} from 'node:timers/promises'
 import {memoize} from '../base/memoize.js'
@@ -76,7 +76,7 @@ export class Repository {
     this.nextStart ??= this.locked('checkout', async () => {
       await nextTurn()
       this.nextStart = undefined
-      const index = stampOf([this.indexFile])
+      const index = stampOf([this.indexFile, ...this.filesBehindHead()])
       const dirty = await listDirty(this.top)
       const files = stampOf(dirty.split('\0').flatMap((file) => (file ? join(this.top, file) : [])))
       // The tasks of a plan mostly meet the same checkout, and hashing its uncommitted files again would be a waste.
@@ -88,6 +88,15 @@ export class Repository {
       return this.lastStart
     })
     return this.nextStart
+  }
+
+  /** One of them is replaced whenever HEAD comes to mean another commit. */
+  private filesBehindHead(): string[] {
+    const gitDir = dirname(this.indexFile)
+    const head = join(gitDir, 'HEAD')
+    const branch = /^ref: (.+)/.exec(readFileSync(head, 'utf8'))?.[1] ?? 'HEAD'
+    const tables = [gitDir, this.commonDir].map((folder) => join(folder, 'reftable', 'tables.list'))
+    return [head, join(this.commonDir, branch), ...tables]
   }
 
   /** One commit for one state, so that worktrees made from it are alike. */

@@ -25,7 +25,7 @@ const RESET_LINE = '{"reset":true}'
 const READ = constants.O_RDONLY | constants.O_NOFOLLOW
 const APPEND = constants.O_WRONLY | constants.O_APPEND | constants.O_CREAT | constants.O_NOFOLLOW
 
-export function ledgerPath(store: RunStore): string {
+function ledgerPath(store: RunStore): string {
   return join(store.dir, '.ledger-1.jsonl')
 }
 

@@ -1,10 +1,10 @@
 import {homedir} from 'node:os'
-import {join} from 'node:path'
+import {resolve} from 'node:path'
 import {Catalogue} from '../agents/catalogue.js'
 import type {Problem} from '../agents/sources.js'
 import {locateErrors, OmaError} from '../base/errors.js'
 import {groupBy} from '../base/lists.js'
-import {displayPath, resolveUserPath} from '../base/paths.js'
+import {displayPath} from '../base/paths.js'
 import {linkOutOf} from '../base/within-project.js'
 import type {Project} from '../project/project.js'
 import {type Vendor, VendorRegistry} from '../vendors/registry.js'
@@ -83,7 +83,7 @@ function targetOf(vendor: Vendor, base: string, isUser: boolean): Target {
       `Vendor ${vendor.name} has no agent files of its own.`,
       'Leave it out of --vendor.',
     )
-  const folder = isUser ? resolveUserPath(base, native.folders.user) : join(base, native.folders.project)
+  const folder = resolve(base, native.folders[isUser ? 'user' : 'project'])
   // Links in the home folder are the user's own.
   const link = isUser ? undefined : linkOutOf(base, folder)
   if (link) {

@@ -17,6 +17,8 @@ export interface TaskRequest {
   vendor?: string
   access?: Access
   settings?: Partial<RunSettings>
+  /** A step towards a result that a later task is checked for. */
+  isUnchecked?: boolean
   /** For the user, on the run. */
   notes?: string[]
   /** The run that this one continues, and the vendor that holds its thread. */

@@ -10,13 +10,13 @@ export interface Mention {
   /** As in "don't use the qa agent". */
   refused: boolean
   position: number
-  /** As in "then use the qa agent": a step after the mention before it. */
+  /** As in ", then use the qa agent", unquoted and with no condition in the request. */
   isNextStep: boolean
 }
 
-type Found = Omit<Mention, 'isNextStep'>
-
 const CONTEXT_LENGTH = 60
+/** A longer request holds pasted material, which must not start agents. */
+const MAX_CHAIN_LENGTH = 4000
 const SEPARATORS = /[^\p{L}\p{M}\p{N}+#]+/u
 const WORD_CHARACTER = String.raw`[^\P{L}${UNSPACED_SCRIPTS}]|[\d_]`
 const NAME_START = `(?:(?<!${WORD_CHARACTER})|(?!${WORD_CHARACTER}))`
@@ -33,13 +33,22 @@ export function findMentions(request: string, names: string[]): Mention[] {
   // Reversed, so that of two names spelt alike the earlier one stays.
   const nameBySpelling = new Map(names.toReversed().map((name) => [spellingOf(name), name]))
   nameBySpelling.delete('')
-  const found = [...knownMentions(text, nameBySpelling), ...unknownMentions(text, [...nameBySpelling.keys()])]
-  return found
-    .sort((a, b) => a.position - b.position)
-    .map((mention, index) => {
-      const lead = text.slice(found[index - 1]?.position ?? mention.position, mention.position)
-      return {...mention, isNextStep: THEN.test(lead.slice(-CONTEXT_LENGTH)) && !CONDITION.test(lead)}
-    })
+  return [...knownMentions(text, nameBySpelling), ...unknownMentions(text, [...nameBySpelling.keys()])].sort(
+    (a, b) => a.position - b.position,
+  )
+}
+
+/** `lead` is the text just before the phrase that addresses the agent. */
+function mentionAt(text: string, position: number, lead: string): Omit<Mention, 'name' | 'exists'> {
+  const isQuoted = (): boolean =>
+    (text
+      .slice(0, position)
+      .replace(/["`“「«]$/, '')
+      .match(/["`“”「」«»]/g)?.length ?? 0) %
+      2 ===
+    1
+  const isNextStep = text.length <= MAX_CHAIN_LENGTH && THEN.test(lead) && !isQuoted() && !CONDITION.test(text)
+  return {position, refused: NEGATION.test(lead), isNextStep}
 }
 
 function wordsOf(name: string): string[] {
@@ -50,7 +59,7 @@ function spellingOf(name: string): string {
   return wordsOf(name).join('')
 }
 
-function knownMentions(text: string, nameBySpelling: Map<string, string>): Found[] {
+function knownMentions(text: string, nameBySpelling: Map<string, string>): Mention[] {
   if (nameBySpelling.size === 0) return []
   const longestFirst = [...nameBySpelling]
     .sort(([a], [b]) => b.length - a.length)
@@ -66,20 +75,18 @@ function knownMentions(text: string, nameBySpelling: Map<string, string>): Found
       (each) => (isRole || !each.rolesOnly) && each.after.test(after) && each.before.test(before),
     )
     if (!name || !phrase) return []
-    return [{name, exists: true, refused: NEGATION.test(before.replace(phrase.before, '')), position}]
+    return [{name, exists: true, ...mentionAt(text, position, before.replace(phrase.before, ''))}]
   })
 }
 
-function unknownMentions(text: string, spellings: string[]): Found[] {
+function unknownMentions(text: string, spellings: string[]): Mention[] {
   return OPEN_PHRASES.flatMap((phrase) => [...text.matchAll(phrase)]).flatMap(({0: whole, index, groups}) => {
     const name = groups?.name ?? ''
     const spelling = spellingOf(name)
     if (NOT_A_NAME.test(name) || spellings.includes(spelling)) return []
     // There are user agents, ssh agents and build agents, so the bare word "agent" needs a second sign.
     if (!groups?.sub && !isSlip(spelling, spellings) && !(name.includes('-') && ROLE_ENDING.test(name))) return []
-    return [
-      {name, exists: false, refused: NEGATION.test(textBefore(text, index)), position: index + whole.indexOf(name)},
-    ]
+    return [{name, exists: false, ...mentionAt(text, index + whole.indexOf(name), textBefore(text, index))}]
   })
 }
 

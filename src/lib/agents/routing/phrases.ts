@@ -78,12 +78,15 @@ export const NEGATION = new RegExp(
     String.raw`\bn'|\bne |(?:不要|不用|不必|不需要|无需|禁止|(?<![分特识区])[别別]|[不勿])再?[使调]?)$`,
 )
 
-/** What makes the agent after it the next step. */
-export const THEN =
-  /\b(?:then|afterwards?|after that|next,|finally|lastly|puis|ensuite|enfin)(?!\w)|然后|然後|接着|接著|之后|之後|随后|最后|最後|再[使让讓请請用由交]|次に|その後/
+/** What stands just before a phrase and makes it the next step: a clause that opens with "then". */
+export const THEN = new RegExp(
+  String.raw`(?:[.,;!\n。]|\band|\bet) ?(?:then|afterwards?|after that|next|finally|lastly|puis|ensuite|enfin|` +
+    '然后|然後|接着|接著|之后|之後|随后|最后|最後|再)再?,? ?(?:please |[使调])?$',
+)
 
-/** "If that fails, then use ..." is no step, but something for the first agent to weigh. */
-export const CONDITION = /\b(?:if|unless|otherwise|else|si|sinon)\b|如果|否则|否則|要是|若|場合/
+/** With one of these, a later step may not be wanted at all. "Check if" sets no condition. */
+export const CONDITION =
+  /(?<!\b(?:check|see|test|verify|out) )\b(?:if|when|unless|otherwise|else|in case|only|si|sinon)\b|(?:^|[.,;\n] ?)should\b|如果|否则|否則|要是|若|的话/
 
 const ANY_NAME = String.raw`(?<name>[\p{L}\p{N}][\p{L}\p{N}_.-]{0,60}(?: [\p{L}\p{N}_.-]{1,30}){0,2}?)`
 const LATIN_NAME = String.raw`(?<name>[a-z][\w-]{1,60})`

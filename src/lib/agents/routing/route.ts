@@ -29,7 +29,8 @@ export function routeRequest(request: string, agents: Routable[]): Routing {
   const names = agents.map(({name}) => name)
   const mentions = findMentions(request, [...names, FALLBACK])
   const [named, ...later] = mentions.filter(({refused}) => !refused)
-  const steps = later.filter(({isNextStep}) => isNextStep)
+  // In doubt one agent gets the whole request, since a chain would start agents unasked or leave a step to nobody.
+  const steps = later.every(({isNextStep}) => isNextStep) ? later : []
   const unknown = [named, ...steps].find((mention) => mention?.exists === false)
   if (unknown) throw noSuchAgent(unknown.name, names)
 

@@ -1,4 +1,5 @@
 import {createHash} from 'node:crypto'
+import {resolveUserPath} from '../../base/paths.js'
 import type {NativeAgents, PortableAgent} from '../contract.js'
 import {quoted} from './quoting.js'
 import {limitOf, type McpTool, nativeNames, noteOn, ruleOf, type ToolNames} from './tool-limit.js'
@@ -11,7 +12,7 @@ export const NAME_IN_ANY_SCRIPT = /^[\p{L}\p{N}][\p{L}\p{N}._-]*$/u
 
 /** `moved` is where the user has told the vendor to keep its own folder. */
 export function agentFolders(folder: string, moved: string | undefined): NativeAgents['folders'] {
-  return {project: `${folder}/agents`, user: `${moved || folder}/agents`}
+  return {project: `${folder}/agents`, user: `${moved ? resolveUserPath(process.cwd(), moved) : folder}/agents`}
 }
 
 /** A name that the vendor would refuse becomes a slug. Its hash keeps `Code Reviewer` apart from `code-reviewer`. */

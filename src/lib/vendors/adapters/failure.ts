@@ -16,7 +16,8 @@ export function reasonOf(message: string, httpStatus: number | null = null): Fai
   return status === 403 || AUTH.test(message) ? 'auth' : 'vendor_error'
 }
 
-export const NO_REPLY = 'the model never replied. A hook may have stopped the prompt, or the prompt may be too long.'
+export const NO_REPLY =
+  'the model said and did nothing. A hook may have stopped the prompt, or the prompt may be too long.'
 
 /** For a run that the vendor calls a success, although it ended before the model was done. */
 export function cutShort(cause: string): VendorEvent {
