@@ -14,9 +14,11 @@ export interface Column {
 }
 
 const GAP = '  '
+/** ASCII and oma's own marks, each one column wide. Measuring the first other character takes 15 ms. */
+const NARROW = /^[ -~·●✓✗■…≥]*$/
 /** What the last column should get before optional ones are kept. */
 const LAST_COLUMN_ROOM = 16
-/** Text that is not ASCII is slow to measure, and a live table measures the same cells at each redraw. */
+/** Other text is slow to measure, and a live table measures the same cells at each redraw. */
 const knownWidths = new Map<string, number>()
 const MAX_KNOWN_WIDTHS = 2000
 
@@ -76,6 +78,7 @@ function measure(cell: Cell, maxWidth = Number.POSITIVE_INFINITY): Measured {
 }
 
 function widthOf(text: string): number {
+  if (NARROW.test(text)) return text.length
   if (knownWidths.size > MAX_KNOWN_WIDTHS) knownWidths.clear()
   const width = knownWidths.get(text) ?? stringWidth(text)
   knownWidths.set(text, width)
@@ -84,8 +87,7 @@ function widthOf(text: string): number {
 
 function cutToWidth(text: string, width: number): string {
   if (width <= 0) return ''
-  // Each of these characters is one column, which spares most lines the slow way.
-  if (/^[ -~·]*$/.test(text.slice(0, width))) return `${text.slice(0, width - 1)}…`
+  if (NARROW.test(text.slice(0, width))) return `${text.slice(0, width - 1)}…`
   let kept = ''
   let used = 0
   for (const {segment} of new Intl.Segmenter().segment(text)) {
