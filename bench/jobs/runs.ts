@@ -31,7 +31,7 @@ function instantTasks(count: number, commands: Job['commands'], variant = ''): J
   const tasks = Array.from({length: count}, (_, index) => `  - {agent: backend, task: Task ${index}}\n`)
   return {
     name: `${count} instant tasks${variant}`,
-    rounds: 3,
+    rounds: 7,
     commands,
     prepare: (arena) => arena.write({'tasks.yaml': `tasks:\n${tasks.join('')}`}),
     reset: forgetRuns,
