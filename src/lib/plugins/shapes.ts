@@ -30,7 +30,13 @@ export const adapterShape = object({
   mcpConfigs: z.optional(z.array(object({path: text, key: text}), 'expected a list')),
   nativeAgents: z.optional(
     object({
-      folders: object({project: subfolder, user: text}),
+      folders: object({
+        project: subfolder,
+        user: z.union(
+          [subfolder, text.check(z.startsWith('/'))],
+          'expected an absolute path, or a relative one without ".."',
+        ),
+      }),
       extension: text.check(z.regex(/^\.[\w.]+$/, 'expected an extension such as .md')),
       consent: z.optional(text),
       render: method,
