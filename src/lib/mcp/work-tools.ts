@@ -55,7 +55,7 @@ export const runPlan = defineTool({
 export const delegate = defineTool({
   name: 'delegate',
   description:
-    'Like spawn, but oma picks the agent: one that the prompt names, else the one whose description fits best. "First X, then Y" starts a plan, as run_plan does. When several fit equally, nothing starts and you get them as contenders to choose from.',
+    'Like spawn, but oma picks the agent: one that the prompt names, else the one whose description fits best. "Use X ..., then use Y ..." starts a plan, as run_plan does. When several fit equally, nothing starts and you get them as contenders to choose from.',
   input: {prompt, ...taskSettings, session, wait_seconds: waitSeconds},
   async run({session, wait_seconds, ...task}, call) {
     refuseOversized(Buffer.byteLength(task.prompt), 'The prompt')
