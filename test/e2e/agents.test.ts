@@ -1,8 +1,9 @@
 import fs from 'node:fs'
 import {join} from 'node:path'
 import {expect} from 'chai'
+import {answerInTurn} from '../support/converse.js'
 import {asTerminal} from '../support/packs.js'
-import {agentFile, box, CHECKOUT, eventually, OMA, useSandbox} from '../support/sandbox.js'
+import {agentFile, box, CHECKOUT, OMA, useSandbox} from '../support/sandbox.js'
 
 const show = (name, ...flags) => box.json(['agent:show', name, ...flags])
 
@@ -234,15 +235,8 @@ describe('managing agents', () => {
 
   describe('on a terminal', () => {
     const DOWN = '\u001b[B'
-    async function converse(args, dialogue) {
-      const run = box.start(process.execPath, [...asTerminal(), OMA, ...args], {stdin: null})
-      for (const [question, keys] of dialogue) {
-        await eventually(() => run.soFar().includes(question))
-        run.child.stdin.write(keys)
-      }
-      run.child.stdin.end()
-      return run
-    }
+    const converse = (args, dialogue) =>
+      answerInTurn(box.start(process.execPath, [...asTerminal(), OMA, ...args], {stdin: null}), dialogue)
 
     it('asks for all that a new agent needs, and offers the tools to pick from', async () => {
       await converse(

@@ -3,7 +3,8 @@ import fs from 'node:fs'
 import {join} from 'node:path'
 import {expect} from 'chai'
 import {DAY, enterRun, HOUR} from '../reports/ledger-entries.js'
-import {box, eventually, OMA, useSandbox} from '../support/sandbox.js'
+import {answerInTurn} from '../support/converse.js'
+import {box, OMA, useSandbox} from '../support/sandbox.js'
 
 const lines = (count, word = 'line') => Array.from({length: count}, (_, index) => `${word} ${index}\n`).join('')
 
@@ -211,15 +212,7 @@ describe('retro', () => {
       return box.start(process.execPath, ['-r', terminal, OMA, 'retro', '--interactive', ...args], {stdin: null})
     }
 
-    async function converse(dialogue) {
-      const running = onTerminal()
-      for (const [question, keys] of dialogue) {
-        await eventually(() => running.soFar().includes(question))
-        running.child.stdin.write(keys)
-      }
-      running.child.stdin.end()
-      return running
-    }
+    const converse = (dialogue) => answerInTurn(onTerminal(), dialogue)
 
     it('saves the answers with the figures, beside earlier retros', async () => {
       commit('feat: one', {'a.js': lines(2)})

@@ -11,9 +11,13 @@ export function linkOutOf(root: string, path: string): string | undefined {
   )
 }
 
-export function withinProject(root: string, path: string): string {
+export function withinProject(
+  root: string,
+  path: string,
+  hint = 'Remove the link, or put a copy in its place.',
+): string {
   const link = linkOutOf(root, path)
   if (!link) return path
   const message = `${displayPath(link)} is a link that leads out of the project.`
-  throw new OmaError('invalid_input', message, 'Remove the link, or put a copy in its place.')
+  throw new OmaError('invalid_input', message, hint)
 }

@@ -4,8 +4,7 @@ import {Catalogue} from '../agents/catalogue.js'
 import type {Problem} from '../agents/sources.js'
 import {locateErrors, OmaError} from '../base/errors.js'
 import {groupBy} from '../base/lists.js'
-import {displayPath} from '../base/paths.js'
-import {linkOutOf} from '../base/within-project.js'
+import {withinProject} from '../base/within-project.js'
 import type {Project} from '../project/project.js'
 import {type Vendor, VendorRegistry} from '../vendors/registry.js'
 import {type DesiredFile, desiredFiles, type Target} from './desired.js'
@@ -85,11 +84,7 @@ function targetOf(vendor: Vendor, base: string, isUser: boolean): Target {
     )
   const folder = resolve(base, native.folders[isUser ? 'user' : 'project'])
   // Links in the home folder are the user's own.
-  const link = isUser ? undefined : linkOutOf(base, folder)
-  if (link) {
-    const hint = `Replace the link by a folder, or leave ${vendor.name} out with --vendor.`
-    throw new OmaError('invalid_input', `${displayPath(link)} is a link that leads out of the project.`, hint)
-  }
+  if (!isUser) withinProject(base, folder, `Replace the link by a folder, or leave ${vendor.name} out with --vendor.`)
   return {vendor, native, base, folder}
 }
 

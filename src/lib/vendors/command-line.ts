@@ -9,6 +9,8 @@ import type {Vendor} from './registry.js'
 /** Linux refuses a longer argument. */
 const MAX_ARGUMENT_BYTES = 128 * 1024 - 1
 
+const WITHOUT_SESSION_MARKERS = Object.fromEntries(SESSION_MARKERS.map((name) => [name, undefined]))
+
 export interface CommandLine {
   args: string[]
   stdin: string
@@ -56,7 +58,7 @@ export function buildCommandLine(vendor: Vendor, model: string | null, request: 
   return {
     args,
     stdin: promptFlag ? '' : invocation.prompt,
-    env: {...Object.fromEntries(SESSION_MARKERS.map((name) => [name, undefined])), ...invocation.env, ...env},
+    env: {...WITHOUT_SESSION_MARKERS, ...invocation.env, ...env},
     files: invocation.files ?? {},
     folders: isAbsolute(value) ? [value] : [],
     notes: invocation.notes ?? [],

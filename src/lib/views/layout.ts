@@ -4,8 +4,8 @@ import type {Paint} from './style.js'
 export const MAX_LISTED = 20
 
 /** The first items of a list, and how many more there are. */
-export function shortened(items: string[], limit = MAX_LISTED): string[] {
-  return items.length > limit ? [...items.slice(0, limit), andMore(items.length - limit)] : items
+export function shortened(items: string[]): string[] {
+  return items.length > MAX_LISTED ? [...items.slice(0, MAX_LISTED), andMore(items.length - MAX_LISTED)] : items
 }
 
 export function andMore(count: number): string {
