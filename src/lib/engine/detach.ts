@@ -1,5 +1,8 @@
 import {spawn} from 'node:child_process'
 import {once} from 'node:events'
+import {fstatSync} from 'node:fs'
+import {Socket} from 'node:net'
+import {json} from 'node:stream/consumers'
 import {type ErrorCode, messageOf, OmaError} from '../base/errors.js'
 import {inPackage} from '../base/package-root.js'
 import {inheritedMarkers} from '../process/tree.js'
@@ -11,6 +14,7 @@ import type {Plan} from './plan.js'
 import {supervise} from './supervisor.js'
 
 const LAUNCH_PATIENCE_MS = 2000
+const HAND_OVER_FD = 3
 
 const NESTED_NOTE =
   "An agent started this run, so it is stopped when that agent's own run ends. Wait for it with run:wait."
@@ -24,35 +28,32 @@ export async function superviseDetached(plan: Plan): Promise<RunRecord[]> {
   const command = [process.execPath, inPackage('bin', 'run.js'), 'run:supervise']
   const child = spawn('/bin/sh', ['-c', '"$@" &', 'oma', ...command], {
     detached: true,
-    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+    stdio: ['ignore', 'ignore', 'ignore', 'pipe'],
   })
-  const reply = await new Promise<Reply>((resolve, reject) => {
-    child.once('error', reject)
-    child.once('message', (message) => resolve(message as Reply))
-    child.once('disconnect', () =>
-      resolve({
-        code: 'internal',
-        message: 'The background supervisor died as it started.',
-        hint: 'Run without --no-wait to see why.',
-      }),
-    )
-    child.send(plan)
-  })
-  if (child.connected) child.disconnect()
-  child.unref()
+  await once(child, 'spawn')
+  // Not Node's IPC channel, which stops keeping this process alive once the shell has left.
+  const socket = child.stdio[HAND_OVER_FD] as Socket
+  const reply = await (json(socket.end(JSON.stringify(plan))) as Promise<Reply>).catch(
+    (): Reply => ({
+      code: 'internal',
+      message: 'The background supervisor died as it started.',
+      hint: 'Run without --no-wait to see why.',
+    }),
+  )
   if ('records' in reply) return reply.records
   throw new OmaError(reply.code, reply.message, reply.hint)
 }
 
 /** The other side of `superviseDetached`. */
 export async function superviseForParent(project: Project): Promise<void> {
-  if (!process.send)
+  if (!fstatSync(HAND_OVER_FD).isSocket())
     throw new OmaError('usage', 'Only oma itself runs this command.', 'Start background work with --no-wait.')
-  const [plan] = (await once(process, 'message')) as [Plan]
+  // The runs go on when the parent has already gone.
+  const socket = new Socket({fd: HAND_OVER_FD, allowHalfOpen: true}).on('error', () => {})
+  const plan = (await json(socket.iterator({destroyOnReturn: false}))) as Plan
   let hasReplied = false
   const reply = (message: Reply): void => {
-    // The callback takes the error of a parent that has already gone; the runs go on without it.
-    if (!hasReplied) process.send?.(message, () => {})
+    if (!hasReplied) socket.end(JSON.stringify(message))
     hasReplied = true
   }
   try {
