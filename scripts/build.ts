@@ -13,7 +13,7 @@ const root = dirname(import.meta.dirname)
 const dist = join(root, 'dist')
 /** With all that they import: oclif, the base command, and what reads runs. */
 const FRAME =
-  /\/src\/lib\/(cli\/(base-command|inputs|report-error|route)|base\/(?!schema|yaml-file)[\w-]+|runs\/(select|wait))\.ts$|@oclif\/core\/lib\/main\.js$/
+  /\/src\/lib\/(cli\/(base-command|inputs|report-error|route)|base\/(?!schema|yaml-file)[\w-]+|store\/select)\.ts$|@oclif\/core\/lib\/main\.js$/
 const entries = globSync(['*.ts', 'commands/**/*.ts', 'hooks/*.ts'], {cwd: join(root, 'src')})
 
 // An entry for each command and hook, so that a command loads only the chunks it needs. CommonJS, because Node's ES

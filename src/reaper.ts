@@ -1,7 +1,7 @@
 // The watcher runs this when oma has died without ending what it started.
 import {ProcessTree} from './lib/process/tree.js'
-import {closeRunsOf} from './lib/runs/crash.js'
-import {RunStore} from './lib/runs/store.js'
+import {closeRunsOf} from './lib/recovery/crash.js'
+import {RunStore} from './lib/store/store.js'
 
 const [marker, root, session] = process.argv.slice(2) as [string, string?, string?]
 const closing = root && session ? closeRunsOf(new RunStore(root), session, marker) : Promise.resolve()

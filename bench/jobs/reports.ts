@@ -1,8 +1,8 @@
 import {execFileSync} from 'node:child_process'
 import {join} from 'node:path'
-import {enterInLedger} from '../../src/lib/runs/ledger.js'
-import type {RunOwner, RunRecord} from '../../src/lib/runs/record.js'
-import {RunStore} from '../../src/lib/runs/store.js'
+import {enterInLedger} from '../../src/lib/store/ledger.js'
+import type {RunOwner, RunRecord} from '../../src/lib/store/record.js'
+import {RunStore} from '../../src/lib/store/store.js'
 import type {Arena} from '../arena.js'
 import type {Job} from '../job.js'
 

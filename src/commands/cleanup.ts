@@ -1,8 +1,8 @@
 import * as Flags from '@oclif/core/flags'
 import {EXIT} from '../lib/base/errors.js'
-import {parseAge} from '../lib/cleanup/age.js'
-import {cleanUp} from '../lib/cleanup/cleanup.js'
 import {OmaCommand, type Reply} from '../lib/cli/base-command.js'
+import {parseAge} from '../lib/project-commands/cleanup/age.js'
+import {cleanUp} from '../lib/project-commands/cleanup/cleanup.js'
 import {cleanupQuestion, renderCleanup} from '../lib/views/cleanup.js'
 
 export default class Cleanup extends OmaCommand {

@@ -2,7 +2,7 @@ import {OmaCommand, type Reply} from '../lib/cli/base-command.js'
 import {reportOnce} from '../lib/dashboard/report.js'
 import {showDashboard} from '../lib/dashboard/terminal/dashboard.js'
 import {renderSessions} from '../lib/dashboard/terminal/run-list.js'
-import {RunStore} from '../lib/runs/store.js'
+import {RunStore} from '../lib/store/store.js'
 
 export default class Dashboard extends OmaCommand {
   static override summary = 'Watch sessions and runs live in the terminal.'

@@ -1,7 +1,7 @@
 import {EXIT} from '../lib/base/errors.js'
 import {OmaCommand, type Reply} from '../lib/cli/base-command.js'
 import {pluginsOf} from '../lib/cli/plugins.js'
-import {examine} from '../lib/doctor/doctor.js'
+import {examine} from '../lib/project-commands/doctor/doctor.js'
 import {renderHealth} from '../lib/views/health.js'
 
 export default class Doctor extends OmaCommand {

@@ -1,6 +1,6 @@
 import * as Flags from '@oclif/core/flags'
 import {OmaCommand, type Reply} from '../lib/cli/base-command.js'
-import {collectStats, resetStats} from '../lib/stats/stats.js'
+import {collectStats, resetStats} from '../lib/project-commands/stats/stats.js'
 
 export default class Stats extends OmaCommand {
   static override summary = 'Add up the runs: tasks, time, changes, tokens and cost.'

@@ -1,10 +1,10 @@
 import * as Flags from '@oclif/core/flags'
 import {OmaCommand, type Reply} from '../lib/cli/base-command.js'
 import {pointOutRivals} from '../lib/cli/rivals.js'
-import {applyPack} from '../lib/pack/apply.js'
-import {SOURCE_FORMS} from '../lib/pack/registry/source.js'
-import {findRivals} from '../lib/pack/rivals.js'
-import {surveyProject} from '../lib/pack/survey.js'
+import {applyPack} from '../lib/project-commands/pack/apply.js'
+import {SOURCE_FORMS} from '../lib/project-commands/pack/registry/source.js'
+import {findRivals} from '../lib/project-commands/pack/rivals.js'
+import {surveyProject} from '../lib/project-commands/pack/survey.js'
 import {renderUpdate} from '../lib/views/pack.js'
 
 export default class Update extends OmaCommand {

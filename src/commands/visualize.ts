@@ -2,12 +2,12 @@ import * as Flags from '@oclif/core/flags'
 import {shellWord} from '../lib/base/text.js'
 import {OmaCommand, type Reply} from '../lib/cli/base-command.js'
 import {optionalArg} from '../lib/cli/inputs.js'
+import {projectGraph} from '../lib/project-commands/visualize/project-graph.js'
+import {tasksGraph} from '../lib/project-commands/visualize/tasks-graph.js'
 import {renderMermaid} from '../lib/views/graph-mermaid.js'
 import {renderGraphProblems, renderGraphTree} from '../lib/views/graph-tree.js'
 import {nextLine, paragraphs} from '../lib/views/layout.js'
 import type {Paint} from '../lib/views/style.js'
-import {projectGraph} from '../lib/visualize/project-graph.js'
-import {tasksGraph} from '../lib/visualize/tasks-graph.js'
 
 export default class Visualize extends OmaCommand {
   static override aliases = ['viz']

@@ -1,9 +1,9 @@
 import type {Hook} from '@oclif/core'
 import {pluginsOf} from '../lib/cli/plugins.js'
-import {perform} from '../lib/engine/perform.js'
-import type {Host} from '../lib/executors/contract.js'
 import {findProjectRoot} from '../lib/project/root.js'
+import type {Host} from '../lib/remote/contract.js'
 import {VendorRegistry} from '../lib/vendors/registry.js'
+import {perform} from '../lib/worker/perform.js'
 
 /** Lends oma's engine to a plugin's worker, so that the plugin needs no copy of it. */
 const hook: Hook<'oma:host'> = async function ({config}): Promise<Host> {

@@ -1,7 +1,7 @@
 import {expect} from 'chai'
 import fc from 'fast-check'
 import {parse as parseToml} from 'smol-toml'
-import {BUILT_IN_VENDORS, SESSION_MARKERS} from '../../src/lib/vendors/adapters/index.js'
+import {BUILT_IN_VENDORS, SESSION_MARKERS} from '../../src/lib/vendors/built-in.js'
 import {forAll} from '../support/property.js'
 import {invoke} from './invoke.js'
 

@@ -2,7 +2,7 @@ import {expect} from 'chai'
 import fc from 'fast-check'
 import {parse as parseToml} from 'smol-toml'
 import {parse as parseYaml} from 'yaml'
-import {BUILT_IN_VENDORS} from '../../src/lib/vendors/adapters/index.js'
+import {BUILT_IN_VENDORS} from '../../src/lib/vendors/built-in.js'
 import {forAll} from '../support/property.js'
 import {adapter} from './read.js'
 

@@ -1,5 +1,5 @@
 import {readFileSync} from 'node:fs'
-import {BUILT_IN_VENDORS} from '../../src/lib/vendors/adapters/index.js'
+import {BUILT_IN_VENDORS} from '../../src/lib/vendors/built-in.js'
 
 export const CAPTURES = new URL('../fixtures/captures/', import.meta.url)
 

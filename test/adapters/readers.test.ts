@@ -1,9 +1,9 @@
 import {readdirSync} from 'node:fs'
 import {expect} from 'chai'
 import fc from 'fast-check'
-import {reasonOf} from '../../src/lib/vendors/adapters/failure.js'
-import {BUILT_IN_VENDORS} from '../../src/lib/vendors/adapters/index.js'
-import {RecentMap} from '../../src/lib/vendors/adapters/recent.js'
+import {BUILT_IN_VENDORS} from '../../src/lib/vendors/built-in.js'
+import {reasonOf} from '../../src/lib/vendors/common/failure.js'
+import {RecentMap} from '../../src/lib/vendors/common/recent.js'
 import {forAll} from '../support/property.js'
 import {adapter, CAPTURES, captureLines, read, readCapture} from './read.js'
 

@@ -1,5 +1,5 @@
 import {expect} from 'chai'
-import {BUILT_IN_VENDORS} from '../../src/lib/vendors/adapters/index.js'
+import {BUILT_IN_VENDORS} from '../../src/lib/vendors/built-in.js'
 import {invoke} from './invoke.js'
 import {adapter, captureLines, read, readCapture} from './read.js'
 

@@ -4,7 +4,7 @@ import fc from 'fast-check'
 import {formatDuration, parseDuration} from '../../src/lib/base/duration.js'
 import {slugOf} from '../../src/lib/base/slug.js'
 import {printable, shellWord, splitWords} from '../../src/lib/base/text.js'
-import {checkTaskId} from '../../src/lib/runs/names.js'
+import {checkTaskId} from '../../src/lib/store/names.js'
 import {forAll} from '../support/property.js'
 
 const anyText = fc.oneof(fc.string({unit: 'binary'}), fc.string({unit: 'binary-ascii'}))

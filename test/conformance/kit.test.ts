@@ -2,7 +2,7 @@ import {writeFileSync} from 'node:fs'
 import {join} from 'node:path'
 import {expect} from 'chai'
 import {assertConforms} from '../../src/conformance.js'
-import {BUILT_IN_VENDORS} from '../../src/lib/vendors/adapters/index.js'
+import {BUILT_IN_VENDORS} from '../../src/lib/vendors/built-in.js'
 import {recordingsOf} from './recordings.js'
 
 const tokens = (inputTokens, cachedTokens, outputTokens) => ({inputTokens, cachedTokens, outputTokens})

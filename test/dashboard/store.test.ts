@@ -1,5 +1,5 @@
 import {expect} from 'chai'
-import {RunStore} from '../../src/lib/runs/store.js'
+import {RunStore} from '../../src/lib/store/store.js'
 import {box, useSandbox} from '../support/sandbox.js'
 import {storeRun} from './support.js'
 

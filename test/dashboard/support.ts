@@ -1,8 +1,8 @@
 import fs from 'node:fs'
 import {request} from 'node:http'
 import {identify, processTable} from '../../src/lib/process/table.js'
-import {newRecord} from '../../src/lib/runs/record.js'
-import {RunStore} from '../../src/lib/runs/store.js'
+import {newRecord} from '../../src/lib/store/record.js'
+import {RunStore} from '../../src/lib/store/store.js'
 import {box, eventually} from '../support/sandbox.js'
 
 /** Stores a run that the process `pid` seems to supervise. */

@@ -2,7 +2,7 @@ import fs from 'node:fs'
 import {join} from 'node:path'
 import {expect} from 'chai'
 import {parse} from 'yaml'
-import {packStatus} from '../../src/lib/pack/status.js'
+import {packStatus} from '../../src/lib/project-commands/pack/status.js'
 import {actionsOf, asTerminal, contents} from '../support/packs.js'
 import {agentFile, box, CHECKOUT, eventually, OMA, useSandbox, VENDOR_CONFIG} from '../support/sandbox.js'
 

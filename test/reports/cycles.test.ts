@@ -1,6 +1,6 @@
 import {expect} from 'chai'
 import fc from 'fast-check'
-import {cycleGroups} from '../../src/lib/visualize/cycles.js'
+import {cycleGroups} from '../../src/lib/project-commands/visualize/cycles.js'
 import {forAll} from '../support/property.js'
 
 describe('cycles among tasks', () => {

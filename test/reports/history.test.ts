@@ -1,7 +1,7 @@
 import {expect} from 'chai'
 import fc from 'fast-check'
 import {LogParser} from '../../src/lib/git/history.js'
-import {isTestPath} from '../../src/lib/retro/classify.js'
+import {isTestPath} from '../../src/lib/project-commands/retro/classify.js'
 import {forAll} from '../support/property.js'
 
 /** Text that could be taken for a part of the log's own form. */

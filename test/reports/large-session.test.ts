@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import {expect} from 'chai'
-import {newRecord} from '../../src/lib/runs/record.js'
-import {RunStore} from '../../src/lib/runs/store.js'
+import {newRecord} from '../../src/lib/store/record.js'
+import {RunStore} from '../../src/lib/store/store.js'
 import {box, useSandbox} from '../support/sandbox.js'
 
 describe('a session too large to read whole', () => {

@@ -1,6 +1,6 @@
-import {enterInLedger} from '../../src/lib/runs/ledger.js'
-import {newRecord} from '../../src/lib/runs/record.js'
-import {RunStore} from '../../src/lib/runs/store.js'
+import {enterInLedger} from '../../src/lib/store/ledger.js'
+import {newRecord} from '../../src/lib/store/record.js'
+import {RunStore} from '../../src/lib/store/store.js'
 import {box} from '../support/sandbox.js'
 
 export const HOUR = 3_600_000

@@ -2,8 +2,8 @@ import * as Flags from '@oclif/core/flags'
 import {printable} from '../../lib/base/text.js'
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
 import {listArg, requiredArg} from '../../lib/cli/inputs.js'
-import {agentStatuses} from '../../lib/runs/agent-status.js'
-import {RunStore} from '../../lib/runs/store.js'
+import {agentStatuses} from '../../lib/store/agent-status.js'
+import {RunStore} from '../../lib/store/store.js'
 
 export default class AgentStatus extends OmaCommand {
   static override summary = 'Print agent:status for the agents of a session.'

@@ -1,7 +1,7 @@
 import * as Flags from '@oclif/core/flags'
 import {EXIT} from '../../lib/base/errors.js'
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
-import {syncAgents} from '../../lib/sync/sync.js'
+import {syncAgents} from '../../lib/project-commands/sync/sync.js'
 import {renderSync} from '../../lib/views/sync.js'
 
 export default class AgentSync extends OmaCommand {

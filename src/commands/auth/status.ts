@@ -1,5 +1,5 @@
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
-import {listLogins} from '../../lib/doctor/logins.js'
+import {listLogins} from '../../lib/project-commands/doctor/logins.js'
 import {renderLogins} from '../../lib/views/logins.js'
 
 export default class AuthStatus extends OmaCommand {

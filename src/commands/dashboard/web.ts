@@ -1,7 +1,7 @@
 import * as Flags from '@oclif/core/flags'
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
 import {serveDashboard} from '../../lib/dashboard/web/server.js'
-import {RunStore} from '../../lib/runs/store.js'
+import {RunStore} from '../../lib/store/store.js'
 
 export default class DashboardWeb extends OmaCommand {
   static override summary = 'Watch sessions and runs live in a browser.'

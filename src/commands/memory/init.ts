@@ -1,6 +1,6 @@
 import * as Flags from '@oclif/core/flags'
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
-import {initMemory} from '../../lib/memory/init.js'
+import {initMemory} from '../../lib/project-commands/memory/init.js'
 import {renderMemory} from '../../lib/views/memory.js'
 
 export default class MemoryInit extends OmaCommand {

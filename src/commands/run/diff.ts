@@ -1,9 +1,9 @@
+import {diffOfRun} from '../../lib/api/diff-run.js'
 import {printable} from '../../lib/base/text.js'
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
 import {RUN_ARG, requiredArg} from '../../lib/cli/inputs.js'
-import {diffOfRun} from '../../lib/engine/diff-run.js'
-import {selectRun} from '../../lib/runs/select.js'
-import {RunStore} from '../../lib/runs/store.js'
+import {selectRun} from '../../lib/store/select.js'
+import {RunStore} from '../../lib/store/store.js'
 import {renderPatch} from '../../lib/views/patch.js'
 
 export default class RunDiff extends OmaCommand {

@@ -1,9 +1,9 @@
 import * as Flags from '@oclif/core/flags'
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
 import {optionalArg} from '../../lib/cli/inputs.js'
-import {toRun} from '../../lib/runs/record.js'
-import {recentRuns, selectRuns} from '../../lib/runs/select.js'
-import {RunStore} from '../../lib/runs/store.js'
+import {toRun} from '../../lib/store/record.js'
+import {recentRuns, selectRuns} from '../../lib/store/select.js'
+import {RunStore} from '../../lib/store/store.js'
 import {NO_RUNS} from '../../lib/views/run-facts.js'
 import {renderRunTable} from '../../lib/views/run-table.js'
 

@@ -1,12 +1,12 @@
 import * as Flags from '@oclif/core/flags'
+import {mergeRun} from '../../lib/api/merge-run.js'
 import {EXIT} from '../../lib/base/errors.js'
 import {printable} from '../../lib/base/text.js'
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
 import {RUN_ARG, requiredArg} from '../../lib/cli/inputs.js'
-import {mergeRun} from '../../lib/engine/merge-run.js'
-import {toRun} from '../../lib/runs/record.js'
-import {selectRun} from '../../lib/runs/select.js'
-import {RunStore} from '../../lib/runs/store.js'
+import {toRun} from '../../lib/store/record.js'
+import {selectRun} from '../../lib/store/select.js'
+import {RunStore} from '../../lib/store/store.js'
 import {nextLine} from '../../lib/views/layout.js'
 
 export default class RunMerge extends OmaCommand {

@@ -2,8 +2,8 @@ import * as Flags from '@oclif/core/flags'
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
 import {RUN_ARG, requiredArg} from '../../lib/cli/inputs.js'
 import {runReply, waitWithProgress} from '../../lib/cli/run-replies.js'
-import {selectRun} from '../../lib/runs/select.js'
-import {RunStore} from '../../lib/runs/store.js'
+import {selectRun} from '../../lib/store/select.js'
+import {RunStore} from '../../lib/store/store.js'
 
 export default class RunOutput extends OmaCommand {
   static override summary = "Print a run's answer."

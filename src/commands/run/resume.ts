@@ -3,9 +3,9 @@ import {optionalArg, requiredArg} from '../../lib/cli/inputs.js'
 import {concurrencyFlag, runFlags} from '../../lib/cli/run-flags.js'
 import {planReply} from '../../lib/cli/run-replies.js'
 import {startWork} from '../../lib/cli/start.js'
-import {resumptionOf} from '../../lib/engine/resume-target.js'
-import {reportOn} from '../../lib/runs/select.js'
-import {RunStore} from '../../lib/runs/store.js'
+import {resumptionOf} from '../../lib/plan/resume-target.js'
+import {reportOn} from '../../lib/store/select.js'
+import {RunStore} from '../../lib/store/store.js'
 import {readPrompt} from '../../lib/tasks/prompt.js'
 
 const {agents: _agents, ...resumeFlags} = runFlags

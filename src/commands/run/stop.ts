@@ -2,9 +2,9 @@ import {EXIT} from '../../lib/base/errors.js'
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
 import {requiredArg, TARGET_ARG} from '../../lib/cli/inputs.js'
 import {planReply} from '../../lib/cli/run-replies.js'
-import {reportOn, selectRuns} from '../../lib/runs/select.js'
-import {stopRuns} from '../../lib/runs/stop.js'
-import {RunStore} from '../../lib/runs/store.js'
+import {reportOn, selectRuns} from '../../lib/store/select.js'
+import {RunStore} from '../../lib/store/store.js'
+import {stopRuns} from '../../lib/supervisor/stop.js'
 
 export default class RunStop extends OmaCommand {
   static override summary = 'Stop a session or a run, and all that it started.'

@@ -1,5 +1,5 @@
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
-import {superviseForParent} from '../../lib/engine/detach.js'
+import {superviseForParent} from '../../lib/supervisor/detach.js'
 
 export default class RunSupervise extends OmaCommand {
   static override summary = 'Carry out a plan that --no-wait handed over.'

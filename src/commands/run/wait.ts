@@ -1,8 +1,8 @@
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
 import {durationFlag, requiredArg, TARGET_ARG} from '../../lib/cli/inputs.js'
 import {planReply, waitForTarget} from '../../lib/cli/run-replies.js'
-import {reportOn} from '../../lib/runs/select.js'
-import {RunStore} from '../../lib/runs/store.js'
+import {reportOn} from '../../lib/store/select.js'
+import {RunStore} from '../../lib/store/store.js'
 
 export default class RunWait extends OmaCommand {
   static override summary = 'Wait for a session or a run to end.'

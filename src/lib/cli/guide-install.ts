@@ -1,8 +1,8 @@
 import {intro, multiselect, outro, select, text} from '@clack/prompts'
 import {printable} from '../base/text.js'
-import type {Choices} from '../pack/apply.js'
-import {PRESET_NAMES, PRESETS, STACKS, usesStack} from '../pack/presets.js'
-import type {Survey} from '../pack/survey.js'
+import type {Choices} from '../project-commands/pack/apply.js'
+import {PRESET_NAMES, PRESETS, STACKS, usesStack} from '../project-commands/pack/presets.js'
+import type {Survey} from '../project-commands/pack/survey.js'
 import {answerTo} from './ask.js'
 
 /** Asks for what the flags left open. Enter takes what was found. */

@@ -1,5 +1,5 @@
 import {intro, log, outro, select, text} from '@clack/prompts'
-import type {RetroNotes} from '../retro/saved.js'
+import type {RetroNotes} from '../project-commands/retro/saved.js'
 import {answerTo} from './ask.js'
 
 /** The columns that the prompts' frame takes. */

@@ -1,6 +1,6 @@
 import {OmaError} from '../base/errors.js'
 import {shortPath} from '../base/paths.js'
-import type {Rival} from '../pack/rivals.js'
+import type {Rival} from '../project-commands/pack/rivals.js'
 import {askYesNo} from './ask.js'
 
 /** Points the rivals out, and asks whether to go on where there is someone to ask. */

@@ -1,9 +1,9 @@
 import {pipeline} from 'node:stream/promises'
 import {systemCode} from '../base/errors.js'
 import {printable} from '../base/text.js'
-import {type FollowOptions, readEvents, readRunFile} from '../runs/follow.js'
-import type {RunRecord} from '../runs/record.js'
-import type {RunStore} from '../runs/store.js'
+import {type FollowOptions, readEvents, readRunFile} from '../store/follow.js'
+import type {RunRecord} from '../store/record.js'
+import type {RunStore} from '../store/store.js'
 import {painterFor} from '../views/style.js'
 import {createTranscript} from '../views/transcript.js'
 

@@ -1,6 +1,6 @@
 import {messageOf} from '../base/errors.js'
 import {oneLine} from '../base/text.js'
-import {parseLine} from '../vendors/adapters/json.js'
+import {parseLine} from '../vendors/common/json.js'
 import type {VendorEvent} from '../vendors/contract.js'
 import type {Check, Subject} from './check.js'
 

@@ -1,5 +1,5 @@
-import {memoriesDir} from '../runs/result-file.js'
-import type {RunStore} from '../runs/store.js'
+import {memoriesDir} from '../store/result-file.js'
+import type {RunStore} from '../store/store.js'
 import {detailOf} from '../views/run-facts.js'
 import {Feed} from './feed.js'
 import type {Snapshot} from './state.js'

@@ -1,9 +1,9 @@
 import type {FSWatcher} from 'node:fs'
 import {basename} from 'node:path'
 import {namesIn, statIfPresent} from '../base/files.js'
-import {controlDir, isSupervisorAlive} from '../runs/control.js'
-import {isFinished, type RunOwner, type RunRecord, toRun} from '../runs/record.js'
-import type {RunStore} from '../runs/store.js'
+import {controlDir, isSupervisorAlive} from '../store/inbox.js'
+import {isFinished, type RunOwner, type RunRecord, toRun} from '../store/record.js'
+import type {RunStore} from '../store/store.js'
 import {watchFolder} from './folder-watch.js'
 import {abridge, type ListedRun, MAX_LISTED_RUNS, type SessionState, sessionStateOf} from './state.js'
 

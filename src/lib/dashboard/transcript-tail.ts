@@ -1,8 +1,8 @@
 import {closeSync, openSync, readSync} from 'node:fs'
 import {statIfPresent} from '../base/files.js'
-import {parseEvent} from '../runs/follow.js'
-import type {Run, StoredEvent} from '../runs/record.js'
-import type {RunStore} from '../runs/store.js'
+import {parseEvent} from '../store/follow.js'
+import type {Run, StoredEvent} from '../store/record.js'
+import type {RunStore} from '../store/store.js'
 
 export interface TranscriptTail {
   events: StoredEvent[]

@@ -3,7 +3,7 @@ import {homedir} from 'node:os'
 import {locateErrors, OmaError} from '../base/errors.js'
 import {statIfPresent} from '../base/files.js'
 import {foldersUpFrom, isInside, resolveUserPath} from '../base/paths.js'
-import type {Plan} from '../engine/plan.js'
+import type {Plan} from '../plan/plan.js'
 import type {TaskRequest} from '../tasks/request.js'
 
 /** Some clients start their servers in the home folder or in `/`, where "inside the project" would limit nothing. */

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini'
-import {recentRuns, selectRun, selectRuns} from '../runs/select.js'
+import {recentRuns, selectRun, selectRuns} from '../store/select.js'
 import {described, offset, optional, waitSeconds} from './inputs.js'
 import {listReport, runReport, targetReport} from './reports.js'
 import {defineTool} from './tool.js'

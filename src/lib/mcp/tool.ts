@@ -3,7 +3,7 @@ import * as z from 'zod/mini'
 import {messageOf, OmaError, systemCode} from '../base/errors.js'
 import {didYouMean} from '../base/suggest.js'
 import type {Project} from '../project/project.js'
-import type {RunStore} from '../runs/store.js'
+import type {RunStore} from '../store/store.js'
 import {cut} from './paging.js'
 
 const MAX_ERROR_LENGTH = 1000

@@ -1,7 +1,7 @@
 import type {Interfaces} from '@oclif/core'
 import {messageOf, OmaError} from '../base/errors.js'
 import {didYouMean} from '../base/suggest.js'
-import type {Executor, ExecutorPlugin} from '../executors/contract.js'
+import type {Executor, ExecutorPlugin} from '../remote/contract.js'
 import {callHooks} from './load.js'
 
 /** The named executor, as an object of plain functions whose errors are oma's own. */

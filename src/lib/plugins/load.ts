@@ -4,7 +4,7 @@ import {atMost} from '../base/at-most.js'
 import {messageOf, systemCode} from '../base/errors.js'
 import {oneLine} from '../base/text.js'
 import type {LoadedPlugins, PluginReport} from '../project/project.js'
-import {BUILT_IN_VENDORS} from '../vendors/adapters/index.js'
+import {BUILT_IN_VENDORS} from '../vendors/built-in.js'
 import {CONTRACT_VERSION, type VendorAdapter, type VendorPlugin} from '../vendors/contract.js'
 import {guardAdapter} from './guard.js'
 

@@ -1,4 +1,4 @@
-import type {Executor} from '../executors/contract.js'
+import type {Executor} from '../remote/contract.js'
 import type {VendorAdapter} from '../vendors/contract.js'
 
 /** Where a command is at work, and what is plugged in. */

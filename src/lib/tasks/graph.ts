@@ -1,6 +1,6 @@
 import {locateErrors, OmaError} from '../base/errors.js'
 import {didYouMean} from '../base/suggest.js'
-import {checkTaskId, NameSequence} from '../runs/names.js'
+import {checkTaskId, NameSequence} from '../store/names.js'
 import type {TaskRequest} from './request.js'
 
 /**

@@ -1,5 +1,5 @@
 import type {Agent} from '../agents/definition.js'
-import type {Conversation, PlannedTask} from '../engine/plan.js'
+import type {Conversation, PlannedTask} from '../plan/plan.js'
 import type {RunSettings} from '../project/task-settings.js'
 import type {Access} from '../vendors/contract.js'
 

@@ -2,7 +2,7 @@ import {isAbsolute} from 'node:path'
 import {OmaError} from '../base/errors.js'
 import {splitWords} from '../base/text.js'
 import {VENDOR_CONFIG_FILE, type VendorOverrides} from '../project/config.js'
-import {SESSION_MARKERS} from './adapters/index.js'
+import {SESSION_MARKERS} from './built-in.js'
 import type {VendorRequest} from './contract.js'
 import type {Vendor} from './registry.js'
 

@@ -3,7 +3,7 @@ import {didYouMean} from '../base/suggest.js'
 import {findProgram} from '../process/find-program.js'
 import {loadConfig, type ProjectConfig, VENDOR_CONFIG_FILE, type VendorOverrides} from '../project/config.js'
 import type {Project} from '../project/project.js'
-import {BUILT_IN_VENDORS} from './adapters/index.js'
+import {BUILT_IN_VENDORS} from './built-in.js'
 import type {VendorAdapter} from './contract.js'
 import {declaredVendor} from './declared.js'
 

@@ -1,6 +1,6 @@
 import stringWidth from 'string-width'
 import {printable, shellWord} from '../base/text.js'
-import type {CleanupEntry, CleanupReport} from '../cleanup/cleanup.js'
+import type {CleanupEntry, CleanupReport} from '../project-commands/cleanup/cleanup.js'
 import {MAX_LISTED, nextLine, shortened} from './layout.js'
 import type {Paint, Style} from './style.js'
 

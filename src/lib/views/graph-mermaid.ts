@@ -1,5 +1,12 @@
 import {oneLine, printable} from '../base/text.js'
-import {drawnNodes, type Graph, type GraphEdge, type GraphNode, type Link, linksByNode} from '../visualize/graph.js'
+import {
+  drawnNodes,
+  type Graph,
+  type GraphEdge,
+  type GraphNode,
+  type Link,
+  linksByNode,
+} from '../project-commands/visualize/graph.js'
 
 const RED = '#d33'
 

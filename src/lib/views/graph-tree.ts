@@ -1,6 +1,13 @@
 import {groupBy} from '../base/lists.js'
 import {oneLine, plural, printable} from '../base/text.js'
-import {drawnNodes, type EdgeType, type Graph, type GraphNode, type Link, linksByNode} from '../visualize/graph.js'
+import {
+  drawnNodes,
+  type EdgeType,
+  type Graph,
+  type GraphNode,
+  type Link,
+  linksByNode,
+} from '../project-commands/visualize/graph.js'
 import type {Paint} from './style.js'
 import {type Cell, renderTable} from './table.js'
 

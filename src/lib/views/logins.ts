@@ -1,4 +1,4 @@
-import type {Login} from '../doctor/logins.js'
+import type {Login} from '../project-commands/doctor/logins.js'
 import {nextLine} from './layout.js'
 import type {Paint, Style} from './style.js'
 import {type Cell, renderTable} from './table.js'

@@ -1,6 +1,6 @@
 import {displayPath} from '../base/paths.js'
 import {printable} from '../base/text.js'
-import type {MemoryReport} from '../memory/init.js'
+import type {MemoryReport} from '../project-commands/memory/init.js'
 import type {Paint} from './style.js'
 
 const OUTCOME_STYLES = [

@@ -1,6 +1,6 @@
 import {plural} from '../base/text.js'
-import {agentCostOf, type Comparison, currentOf, type Delta, type Retro} from '../retro/retro.js'
-import type {Window} from '../retro/window.js'
+import {agentCostOf, type Comparison, currentOf, type Delta, type Retro} from '../project-commands/retro/retro.js'
+import type {Window} from '../project-commands/retro/window.js'
 import {counted, dollars, grouped, linesOf, secondsOf, UNKNOWN} from './figures.js'
 import {andMore, paragraphs, renderFacts} from './layout.js'
 import type {Paint} from './style.js'

@@ -1,5 +1,5 @@
 import {sum} from '../base/lists.js'
-import type {Stats} from '../stats/stats.js'
+import type {Stats} from '../project-commands/stats/stats.js'
 import {counted, dollars, grouped, linesOf, secondsOf} from './figures.js'
 import {nextLine, paragraphs, renderFacts} from './layout.js'
 import type {Paint} from './style.js'

@@ -1,4 +1,4 @@
-import type {Tally} from '../stats/tally.js'
+import type {Tally} from '../project-commands/stats/tally.js'
 import {dollars, grouped, linesOf, secondsOf, UNKNOWN} from './figures.js'
 import {tokensOf} from './run-facts.js'
 import type {Paint} from './style.js'

@@ -1,7 +1,7 @@
 import {existsSync} from 'node:fs'
 import {OmaError} from '../base/errors.js'
-import {isFinished, type RunRecord, type WorkState} from '../runs/record.js'
-import type {RunStore} from '../runs/store.js'
+import {isFinished, type RunRecord, type WorkState} from '../store/record.js'
+import type {RunStore} from '../store/store.js'
 import {type Change, Work} from './work.js'
 
 /** A run and its resumes share one worktree, and the last of them knows how it stands. */

@@ -5,8 +5,8 @@ import {isInside} from '../base/paths.js'
 import {slugOf} from '../base/slug.js'
 import {firstFew} from '../base/text.js'
 import type {Snapshot} from '../git/repository.js'
-import type {Run, WorkState} from '../runs/record.js'
-import {appendToResultFile, memoriesDir} from '../runs/result-file.js'
+import type {Run, WorkState} from '../store/record.js'
+import {appendToResultFile, memoriesDir} from '../store/result-file.js'
 import type {Work} from './work.js'
 
 /** Saves work that is not in the checkout on its branch, and removes a worktree that holds nothing else. Returns notes. */

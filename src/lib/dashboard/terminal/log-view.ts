@@ -1,7 +1,7 @@
 import {wrapAnsi} from 'fast-wrap-ansi'
 import {messageOf} from '../../base/errors.js'
 import {printable, shellWord} from '../../base/text.js'
-import type {RunStore} from '../../runs/store.js'
+import type {RunStore} from '../../store/store.js'
 import type {Paint} from '../../views/style.js'
 import {fitLine} from '../../views/table.js'
 import {createTranscript} from '../../views/transcript.js'

@@ -1,0 +1,33 @@
+import {readFileSync} from 'node:fs'
+import {OmaError} from '../base/errors.js'
+import {statIfPresent} from '../base/files.js'
+import {withTempFolder} from '../base/temp-folder.js'
+import {type Difference, NO_DIFFERENCE} from '../git/changes.js'
+import {isFinished, type RunRecord} from '../store/record.js'
+import type {RunStore} from '../store/store.js'
+import {lastInWorktree} from '../worktrees/lineage.js'
+import {Work} from '../worktrees/work.js'
+
+/** What a run changed: from its worktree or branch while it is not merged, else as it was recorded. */
+export async function diffOfRun(store: RunStore, run: RunRecord): Promise<Difference> {
+  const state = run.merged === false ? lastInWorktree(store, run).owner?.work : undefined
+  if (state) {
+    return withTempFolder(async (scratch) => {
+      const work = await Work.of(state, {scratch})
+      const {before, after} = await work.change()
+      return work.repository.difference(before, after)
+    })
+  }
+  if (!run.changes) {
+    const why = isFinished(run)
+      ? 'worked outside git, or in a folder that it shared'
+      : 'is still at work in the checkout'
+    throw new OmaError(
+      'not_found',
+      `${run.id} ${why}, so it has no diff of its own.`,
+      'See all uncommitted changes with: git diff',
+    )
+  }
+  const path = store.pathOf(run, 'diff')
+  return statIfPresent(path) ? {changes: run.changes, patch: readFileSync(path)} : NO_DIFFERENCE
+}

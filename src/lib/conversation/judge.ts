@@ -1,0 +1,58 @@
+import {messageOf, OmaError} from '../base/errors.js'
+import {oneLine} from '../base/text.js'
+import {MEGABYTE} from '../base/units.js'
+import type {Exit} from '../process/launch.js'
+import type {Outcome} from '../store/record.js'
+import {MAX_LINE_BYTES, MAX_PLAIN_ANSWER_BYTES, type Observer} from './observer.js'
+
+const TAIL_LINES = 12
+const TAIL_CHARACTERS = 2000
+
+/** The outcome of a program that ended by itself. Its events decide; only without any does the exit code. */
+export function judgeExit(vendor: string, exit: Exit, seen: Observer): Outcome {
+  if (!exit.started)
+    return {status: 'failed', reason: 'vendor_error', message: `${vendor} could not start: ${exit.cause}`}
+  const exitCode = exit.code
+  const answer = seen.recognised ? null : plainAnswer(seen)
+  const fail = (what: string): Outcome => {
+    const tail = lastLines(seen.stderrTail.text()) || lastLines(answer ?? '')
+    const message = `${vendor} ${what}.${tail && ` Its last output:\n${tail}`}`
+    return {status: 'failed', reason: 'vendor_error', message, exitCode, answer}
+  }
+
+  if (exit.signal) return {...fail(`was ended by ${exit.signal}`), answer: answer ?? answerOf(seen)}
+  if (seen.verdict?.type === 'failure' || seen.verdict?.despiteExitCode) return {...judgeVerdict(seen), exitCode}
+  if (exitCode !== 0) return {...fail(`exited with code ${exitCode}`), answer: answer ?? answerOf(seen)}
+  if (!seen.recognised) return {status: 'completed', answer, exitCode}
+  if (seen.verdict) return {...judgeVerdict(seen), exitCode}
+  const dropped =
+    seen.droppedLines > 0 ? `, or its result was longer than the limit of ${MAX_LINE_BYTES / MEGABYTE} MB` : ''
+  return fail(`exited without reporting a result${dropped}`)
+}
+
+/** The outcome by the vendor's last word alone. There must be one. */
+export function judgeVerdict(seen: Observer): Outcome {
+  if (seen.verdict?.type !== 'failure') return {status: 'completed', answer: answerOf(seen)}
+  return {status: 'failed', reason: seen.verdict.reason, message: oneLine(seen.verdict.message, TAIL_CHARACTERS)}
+}
+
+function answerOf({verdict}: Observer): string | null {
+  return verdict?.type === 'success' ? verdict.answer : null
+}
+
+function plainAnswer({stdoutTail}: Observer): string {
+  const text = stdoutTail.text().trimEnd()
+  return stdoutTail.isCut
+    ? `[The last ${MAX_PLAIN_ANSWER_BYTES / MEGABYTE} MB of the output; the log has all of it.]\n${text}`
+    : text
+}
+
+function lastLines(text: string): string {
+  return text.trimEnd().slice(-TAIL_CHARACTERS).split('\n').slice(-TAIL_LINES).join('\n').trim()
+}
+
+export function failureFrom(error: unknown): Outcome {
+  if (!(error instanceof OmaError)) return {status: 'failed', reason: null, message: messageOf(error)}
+  const reason = error.code === 'conflict' || error.code === 'budget' ? error.code : null
+  return {status: 'failed', reason, message: `${error.message} ${error.hint}`}
+}

@@ -1,0 +1,190 @@
+import {oneLine} from '../base/text.js'
+import {MEGABYTE} from '../base/units.js'
+import {LineSplitter, Tail} from '../process/output.js'
+import type {Journal} from '../store/journal.js'
+import type {Refusal, Run, RunEvent} from '../store/record.js'
+import type {OutputReader, Usage, VendorEvent} from '../vendors/contract.js'
+
+/** Of one event. */
+export const MAX_LINE_BYTES = 4 * MEGABYTE
+/** Storing and printing an answer takes about ten times its size in memory. */
+export const MAX_PLAIN_ANSWER_BYTES = MEGABYTE
+const STDERR_TAIL_BYTES = 16 * 1024
+const MAX_HELD = 10
+const MAX_REFUSALS = 100
+
+type Recorder = Pick<Journal, 'isFull' | 'writeLog' | 'writeEvents'>
+type Stream = 'stdout' | 'stderr'
+type EventOf<Type> = Extract<VendorEvent, {type: Type}>
+
+/** Reads what one launch prints, in bounded memory, and keeps what its outcome depends on. */
+export class Observer {
+  /** Whether any line of stdout was in the vendor's format. */
+  recognised = false
+  verdict: EventOf<'success' | 'failure'> | undefined
+  /** The last thing that happened was a verdict, and no delegated agent is still at work. */
+  get seemsDone(): boolean {
+    return this.verdictIsLast && this.activeDelegates === 0
+  }
+  /** The retry that the vendor is in now, if any. */
+  retry: EventOf<'retry'> | undefined
+  authRetriesInARow = 0
+  editRefused = false
+  editSucceeded = false
+  /** A command, a sub-agent or an MCP tool. */
+  otherToolRan = false
+  readonly stdoutTail = new Tail(MAX_PLAIN_ANSWER_BYTES)
+  readonly stderrTail = new Tail(STDERR_TAIL_BYTES)
+
+  private held: RunEvent[] | undefined = []
+  private verdictIsLast = false
+  private activeDelegates = 0
+  private activity: string | null = null
+  private partialText = ''
+  private session: EventOf<'session'> | undefined
+  private usage: Usage | undefined
+  private readonly refusals: Refusal[] = []
+  private readonly lines = {stdout: new LineSplitter(MAX_LINE_BYTES), stderr: new LineSplitter(STDERR_TAIL_BYTES)}
+  private readonly reader: OutputReader
+  private readonly journal: Recorder
+
+  constructor(reader: OutputReader, journal: Recorder) {
+    this.reader = reader
+    this.journal = journal
+  }
+
+  get droppedLines(): number {
+    return this.lines.stdout.droppedLines
+  }
+
+  /** What the run's record should show now. */
+  get progress(): Partial<Run> {
+    const {activity, refusals, session, usage} = this
+    return {
+      activity,
+      refusals,
+      ...(usage && {usage}),
+      ...(session && {vendorSession: session.id}),
+      ...(session?.model && {model: session.model}),
+    }
+  }
+
+  /** Returns whether the chunk shows work. Retries and a known vendor's warnings do not: they can go on for ever. */
+  read(stream: Stream, chunk: Buffer): boolean {
+    this.journal.writeLog(chunk)
+    if (stream === 'stderr') this.stderrTail.push(chunk)
+    else if (!this.recognised) this.stdoutTail.push(chunk)
+    const events = this.readLines(stream, this.lines[stream].push(chunk))
+    if (!this.recognised) return true
+    return stream === 'stdout' && (events.length === 0 || events.some(({type}) => type !== 'retry'))
+  }
+
+  /** `exitCode` is given when the program ended by itself. */
+  finish(exitCode?: number): void {
+    for (const stream of ['stdout', 'stderr'] as const) this.readLines(stream, this.lines[stream].finish())
+    if (!this.recognised) this.journal.writeEvents(this.release())
+    if (exitCode !== undefined) this.record(this.reader.exit?.(exitCode) ?? [])
+  }
+
+  private readLines(stream: Stream, lines: Iterable<string>): RunEvent[] {
+    const events: RunEvent[] = []
+    let plain: string[] = []
+    const flushPlain = (): void => {
+      if (plain.length > 0) events.push({type: 'output', stream, text: plain.join('\n')})
+      plain = []
+    }
+    for (const line of lines) {
+      const understood = stream === 'stdout' ? this.reader.stdout(line) : this.reader.stderr?.(line)
+      this.recognised ||= stream === 'stdout' && understood !== undefined
+      if (understood?.length) {
+        flushPlain()
+        events.push(...understood)
+      } else if ((stream === 'stderr' || !understood) && !this.journal.isFull) plain.push(line)
+    }
+    flushPlain()
+    this.record(events)
+    return events
+  }
+
+  private record(events: RunEvent[]): void {
+    for (const event of events) this.apply(event)
+    this.journal.writeEvents(this.forTranscript(events))
+  }
+
+  /**
+   * A known vendor's stderr is start-up chatter, and stays in the raw log. A plain program's is a part of its work. So
+   * the first of it waits until stdout has shown which of the two this is.
+   */
+  private forTranscript(events: RunEvent[]): RunEvent[] {
+    const isStderr = (event: RunEvent): boolean => event.type === 'output' && event.stream === 'stderr'
+    if (this.recognised) return events.filter((event) => !isStderr(event))
+    if (!this.held) return events
+    this.held.push(...events)
+    if (this.held.length < MAX_HELD && events.every(isStderr)) return []
+    return this.release()
+  }
+
+  private release(): RunEvent[] {
+    const held = this.held ?? []
+    this.held = undefined
+    return held
+  }
+
+  private apply(event: RunEvent): void {
+    switch (event.type) {
+      case 'session':
+        this.session ??= event
+        // A second start after a verdict is a new turn.
+        this.verdictIsLast = false
+        break
+      case 'text':
+        this.partialText = event.partial ? (this.partialText + event.text).slice(0, 1000) : ''
+        this.working(this.partialText || event.text)
+        break
+      case 'tool':
+        this.partialText = ''
+        this.working(`${event.tool} ${event.detail}`)
+        break
+      case 'tool_result':
+        this.applyToolResult(event)
+        break
+      case 'usage':
+        this.usage = event.usage
+        break
+      case 'retry':
+        this.retry = event
+        this.verdictIsLast = false
+        this.authRetriesInARow = event.reason === 'auth' ? this.authRetriesInARow + 1 : 0
+        this.activity = oneLine(`Retrying: ${event.message}`)
+        break
+      case 'delegates':
+        // The vendor goes on to read its last delegate's report, and then gives another verdict.
+        if (this.activeDelegates > 0 && event.active === 0) this.verdictIsLast = false
+        this.activeDelegates = event.active
+        break
+      case 'success':
+      case 'failure':
+        this.verdict = event
+        this.verdictIsLast = true
+        break
+      case 'output':
+        if (!this.recognised) this.activity = oneLine(event.text.slice(event.text.trimEnd().lastIndexOf('\n') + 1))
+        break
+    }
+  }
+
+  private working(activity: string): void {
+    this.activity = oneLine(activity)
+    this.verdictIsLast = false
+    this.retry = undefined
+    this.authRetriesInARow = 0
+  }
+
+  private applyToolResult({tool, kind, outcome, detail = ''}: EventOf<'tool_result'>): void {
+    if (outcome === 'refused' && this.refusals.length < MAX_REFUSALS)
+      this.refusals.push({tool, detail: oneLine(detail)})
+    this.editRefused ||= kind === 'edit' && outcome === 'refused'
+    this.editSucceeded ||= kind === 'edit' && outcome === 'ok'
+    this.otherToolRan ||= (kind === 'shell' || kind === 'other') && outcome !== 'refused'
+  }
+}

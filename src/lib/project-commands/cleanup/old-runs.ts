@@ -1,0 +1,85 @@
+import {lstatSync, rmdirSync, rmSync} from 'node:fs'
+import {join} from 'node:path'
+import {namesIn} from '../../base/files.js'
+import {plural} from '../../base/text.js'
+import {isFinished, type RunRecord} from '../../store/record.js'
+import type {RunStore} from '../../store/store.js'
+import type {Finding, Scope, Skip} from './finder.js'
+
+/** A run's files, but for its record and its task. */
+const OUTPUT_FILES = ['log', 'events', 'diff', 'earlier'] as const
+/** What a session's folder holds besides its runs. */
+const SESSION_FILES = ['pids.txt', '.stamp']
+
+/** Finished runs that ended before the cutoff, as one item for each session. The ledger keeps their totals. */
+export function findOldRuns({store, sessions, cutoff}: Scope): Finding[] {
+  if (cutoff === undefined) return []
+  return [...sessions].toReversed().flatMap(([session, runs]): Finding[] => {
+    const {prunable, skips} = sortOut(runs, cutoff)
+    const [first] = prunable
+    if (!first) return skips
+    const description = prunable.length === 1 ? `run ${first.id}` : `${plural(prunable.length, 'run')} of ${session}`
+    if (lstatSync(store.sessionDir(session)).isSymbolicLink()) return [{description, reason: 'it lies behind a link'}]
+    const remove = (): Skip | undefined => {
+      const stillPrunable = new Set(sortOut(store.runsOf(session), cutoff).prunable.map(({id}) => id))
+      if (!prunable.every(({id}) => stillPrunable.has(id))) return {description, reason: 'the session has just changed'}
+      prune(store, session, prunable)
+      return undefined
+    }
+    return [{description, needsConsent: true, remove}, ...skips]
+  })
+}
+
+function sortOut(runs: RunRecord[], cutoff: number): {prunable: RunRecord[]; skips: Skip[]} {
+  // A record that cannot be read has no end, and its file's time stands in.
+  const isOld = (run: RunRecord): boolean =>
+    isFinished(run) && Date.parse((run.owner ? run.endedAt : run.createdAt) ?? '') <= cutoff
+  const kept = new Map<RunRecord, string | undefined>()
+  for (const run of runs) {
+    const reason = isOld(run) ? whyKeep(run) : undefined
+    if (reason || !isOld(run)) kept.set(run, reason)
+  }
+  const prunable = new Set(runs.filter((run) => !kept.has(run)))
+  // The loop also reaches the runs that it adds, since each of those can be resumed in its turn.
+  for (const keeper of kept.keys()) {
+    for (const run of prunable) {
+      if (!resumeReads(keeper, run)) continue
+      kept.set(run, `resuming ${keeper.id} needs it`)
+      prunable.delete(run)
+    }
+  }
+  return {
+    prunable: [...prunable],
+    skips: [...kept].flatMap(([run, reason]) => (reason ? {description: `run ${run.id}`, reason} : [])),
+  }
+}
+
+function whyKeep(run: RunRecord): string | undefined {
+  if (!run.owner) return 'its record cannot be read'
+  if (run.branch) return `its work is on the branch ${run.branch}`
+  return run.worktree ? 'it still has a worktree' : undefined
+}
+
+/** A resume reads its line of runs both ways, the answers that they were given, and their usage and worktree. */
+function resumeReads(resumed: RunRecord, other: RunRecord): boolean {
+  const worktree = resumed.owner?.work?.path
+  return (
+    resumed.resumedFrom === other.id ||
+    other.resumedFrom === resumed.id ||
+    (worktree !== undefined && worktree === other.owner?.work?.path) ||
+    resumed.needs.includes(other.task) ||
+    (resumed.vendorSession !== null && resumed.vendorSession === other.vendorSession)
+  )
+}
+
+/** Newest first, and each record last, so that a cleanup which is cut short leaves runs that still resume. */
+function prune(store: RunStore, session: string, runs: RunRecord[]): void {
+  for (const run of runs.toReversed()) {
+    for (const file of OUTPUT_FILES) rmSync(store.pathOf(run, file), {force: true})
+    store.discard(session, run.task)
+  }
+  const folder = store.sessionDir(session)
+  if (!namesIn(folder).every((name) => SESSION_FILES.includes(name))) return
+  for (const name of SESSION_FILES) rmSync(join(folder, name), {force: true})
+  rmdirSync(folder)
+}

@@ -1,0 +1,86 @@
+import {Catalogue} from '../../agents/catalogue.js'
+import type {Agent} from '../../agents/definition.js'
+import {findSkill, missingSkillNote} from '../../agents/skills.js'
+import {problemText} from '../../agents/sources.js'
+import {displayPath, isInside} from '../../base/paths.js'
+import {plural} from '../../base/text.js'
+import type {Project} from '../../project/project.js'
+import {chooseVendor} from '../../vendors/choose-vendor.js'
+import type {Vendor, VendorRegistry} from '../../vendors/registry.js'
+import type {SyncedFile} from '../sync/reconcile.js'
+import {isChange} from '../sync/reconcile.js'
+import {syncAgents} from '../sync/sync.js'
+import {type Checked, type Problem, problemFrom, problemsOf} from './problem.js'
+
+/** Without `registry`, for a config that does not load, nothing is said about vendors. */
+export function checkAgents(
+  project: Project,
+  registry?: VendorRegistry,
+): Checked<{count: number; broken: number; used: Set<Vendor>}> {
+  const {agents, problems: unreadable} = new Catalogue(project).list()
+  const problems = unreadable.map(
+    (file): Problem => ({
+      area: 'agents',
+      severity: isInside(file.path, project.root) ? 'error' : 'warning',
+      message: problemText(file),
+      fix: 'Correct the file, or move it out of the agents folder.',
+    }),
+  )
+  const used = new Set<Vendor>()
+  for (const agent of agents) {
+    problems.push(...missingSkills(project.root, agent))
+    if (!registry) continue
+    // What a user's or a plugin's agent asks for says nothing about this project.
+    const isProjects = agent.scope === 'project' || agent.scope === 'built-in'
+    const choose = (): unknown => {
+      const {vendor} = chooseVendor(registry, agent)
+      return isProjects && used.add(vendor)
+    }
+    problems.push(...problemsOf(choose, 'agents', isProjects ? 'error' : 'warning'))
+  }
+  return {count: agents.length, broken: unreadable.length, used, problems}
+}
+
+function missingSkills(root: string, {name, scope, skills, path}: Agent): Problem[] {
+  return skills
+    .filter((skill) => scope !== 'built-in' && !findSkill(root, skill))
+    .map((skill) => ({
+      area: 'agents',
+      severity: 'warning',
+      message: `${name}: ${missingSkillNote(skill)}`,
+      fix: `Add .agents/skills/${skill}/SKILL.md, or take it out of "skills" in ${displayPath(path as string)}.`,
+    }))
+}
+
+/** Only vendors that have been synced count: nobody has to sync, or to sync to all of them. */
+export async function checkSync(project: Project): Promise<Checked<{synced: string[]; outOfDate: number}>> {
+  let files: SyncedFile[]
+  try {
+    ;({files} = await syncAgents(project, {user: false, write: false}))
+  } catch (error) {
+    return {synced: [], outOfDate: 0, problems: [problemFrom(error, 'agents', 'warning')]}
+  }
+  const vendorsOf = (some: SyncedFile[]): string[] => [...new Set(some.map(({vendor}) => vendor))]
+  const synced = vendorsOf(files.filter(({action}) => ['unchanged', 'updated', 'removed'].includes(action)))
+  const watched = files.filter(({vendor}) => synced.includes(vendor))
+  const stale = watched.filter(isChange)
+  const problems = watched
+    .filter(({action}) => action === 'kept')
+    .map(
+      ({path, vendor, reason}): Problem => ({
+        area: 'agents',
+        severity: 'warning',
+        message: `${displayPath(path)} is not synced: ${reason}.`,
+        fix: `To have oma write it, delete it and run: oma agent:sync --vendor ${vendor}`,
+      }),
+    )
+  if (stale.length > 0) {
+    problems.unshift({
+      area: 'agents',
+      severity: 'error',
+      message: `The synced agents of ${vendorsOf(stale).join(', ')} are out of date (${plural(stale.length, 'file')}).`,
+      fix: `oma agent:sync --vendor ${vendorsOf(stale).join(',')}`,
+    })
+  }
+  return {synced, outOfDate: stale.length, problems}
+}

@@ -1,0 +1,29 @@
+import {OmaError} from '../base/errors.js'
+import {clearAfterCrash} from '../recovery/crash.js'
+import {requestStop} from '../store/inbox.js'
+import {isFinished, type RunRecord} from '../store/record.js'
+import type {RunStore} from '../store/store.js'
+import {waitForRuns} from './wait.js'
+
+const PATIENCE_MS = 20_000
+
+/** Has the runs' supervisors stop them, and returns when nothing of them is left. */
+export async function stopRuns(store: RunStore, runs: RunRecord[]): Promise<RunRecord[]> {
+  const unfinished = runs.filter((run) => !isFinished(run))
+  const [first] = unfinished
+  for (const id of new Set(unfinished.flatMap(({owner}) => owner?.supervisor.id ?? []))) {
+    const tasks = unfinished.filter(({owner}) => owner?.supervisor.id === id).map(({task}) => task)
+    store.writing(() => requestStop(store.sessionDir((first as RunRecord).session), id, tasks))
+  }
+  const after = await waitForRuns(store, runs, {timeoutMs: PATIENCE_MS})
+  const stuck = after.find((run) => !isFinished(run))
+  if (stuck) {
+    const pid = stuck.owner?.supervisor.pid
+    throw new OmaError(
+      'unresponsive',
+      `The oma process that supervises ${stuck.id} (pid ${pid}) does not answer.`,
+      `If it is suspended, continue it with "kill -CONT ${pid}". "kill -KILL ${pid}" ends it and its agents.`,
+    )
+  }
+  return clearAfterCrash(store, after)
+}

@@ -1,0 +1,24 @@
+import type {Conversation} from '../plan/plan.js'
+import type {Run} from '../store/record.js'
+
+export function withAnswers(prompt: string, needed: Run[]): string {
+  if (needed.length === 0) return prompt
+  const answers = needed.map(({task, agent, answer}) => `## ${task} (${agent})\n\n${answer || 'It gave no answer.'}`)
+  return [prompt, '# Answers from the tasks before this one', ...answers].join('\n\n')
+}
+
+export function recap(turns: Conversation['turns'], prompt: string): string {
+  if (turns.length === 0) return prompt
+  const cutOff = 'The work was cut off before an answer. Files may have been changed already.'
+  const earlier = turns.map(
+    (turn) => `## You were asked\n\n${turn.prompt}\n\n## You answered\n\n${turn.answer || cutOff}`,
+  )
+  return ['# Earlier in this conversation', ...earlier, '# Now', prompt].join('\n\n')
+}
+
+/** Each agent sees the whole request, since a step such as "then fix them" says nothing by itself. */
+export function forStep(request: string, agents: string[], step: number): string {
+  const plan = agents.map((agent, index) => `${index + 1}. ${agent}${index === step ? ' (you)' : ''}`)
+  const rule = 'These agents carry out the request in turn. Do only your own step, and start none of the others.'
+  return [request, '# Your part', rule, plan.join('\n')].join('\n\n')
+}

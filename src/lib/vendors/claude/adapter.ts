@@ -1,0 +1,86 @@
+import {join} from 'node:path'
+import {agentFolders, markdownAgent, NAME_IN_ANY_SCRIPT, nativeName, nativeTools} from '../common/agent-file.js'
+import {MessageReader} from '../common/message-reader.js'
+import {serving} from '../common/models.js'
+import {permissionsOf} from '../common/permission-flags.js'
+import {guarded} from '../common/prompt.js'
+import {resumeFlag} from '../common/resume.js'
+import type {ToolNames} from '../common/tool-limit.js'
+import type {Invocation, NativeAgentFile, PortableAgent, VendorAdapter, VendorRequest} from '../contract.js'
+import {claudeSetup} from './setup.js'
+
+const PERSONA_FILE = 'persona.md'
+
+const CLAUDE_TOOLS: ToolNames = {
+  Read: ['Read'],
+  Glob: ['Glob'],
+  Grep: ['Grep'],
+  Edit: ['Edit'],
+  Write: ['Write'],
+  NotebookEdit: ['NotebookEdit'],
+  Bash: ['Bash'],
+  WebFetch: ['WebFetch'],
+  WebSearch: ['WebSearch'],
+  TodoWrite: ['TodoWrite', 'TaskCreate', 'TaskGet', 'TaskList', 'TaskUpdate'],
+  Skill: ['Skill'],
+  Task: ['Agent'],
+}
+
+export const CLAUDE_MARKERS = [
+  'CLAUDECODE',
+  'CLAUDE_CODE_CHILD_NOTES_DIR',
+  'CLAUDE_CODE_CHILD_SESSION',
+  'CLAUDE_CODE_ENTRYPOINT',
+  'CLAUDE_CODE_EXECPATH',
+  'CLAUDE_CODE_MESSAGING_SOCKET',
+  'CLAUDE_CODE_MESSAGING_TOKEN',
+  'CLAUDE_CODE_SESSION_ATTENDED',
+  'CLAUDE_CODE_SESSION_ID',
+  'CLAUDE_CODE_STARTER_READS_FOLDER_SETTINGS',
+  'CLAUDE_EFFORT',
+  'CLAUDE_PID',
+  'CLAUDE_PROJECT_DIR',
+]
+
+export const claude: VendorAdapter = {
+  name: 'claude',
+  command: 'claude',
+  install: 'npm install -g @anthropic-ai/claude-code',
+  modelFlag: '--model',
+  enforcesReadOnly: true,
+  reportsCost: true,
+  resumes: true,
+  servesModel: serving('anthropic', 'claudeAliases'),
+  nativeAgents: {folders: agentFolders('.claude', process.env.CLAUDE_CONFIG_DIR), extension: '.md', render},
+  ...claudeSetup,
+  invoke,
+  createReader: (earlier) =>
+    new MessageReader(
+      {
+        toolNames: CLAUDE_TOOLS,
+        inputIncludesCache: false,
+        refusal: /^(?:<tool_use_error>)?(?:Error: No such tool available|File is in a directory that is denied)/,
+      },
+      earlier,
+    ),
+}
+
+function invoke(request: VendorRequest): Invocation {
+  const {persona, filesDir} = request
+  const {args, approval, notes} = permissionsOf(request, CLAUDE_TOOLS)
+  const personaArgs = persona ? [`--append-system-prompt-file=${join(filesDir, PERSONA_FILE)}`] : []
+  return {
+    args: ['--print', '--output-format=stream-json', '--verbose', ...resumeFlag(request), ...personaArgs, ...args],
+    approval,
+    prompt: guarded(request.prompt),
+    files: persona ? {[PERSONA_FILE]: persona} : {},
+    notes,
+  }
+}
+
+function render(agent: PortableAgent): NativeAgentFile {
+  const name = nativeName(agent.name, NAME_IN_ANY_SCRIPT)
+  const {tools, notes} = nativeTools(agent, CLAUDE_TOOLS, ({rule}) => rule)
+  const fields = {name, description: agent.description, tools, model: agent.model ?? 'inherit'}
+  return {name, content: markdownAgent(fields, agent.prompt), notes}
+}

@@ -1,0 +1,92 @@
+import {
+  agentFolders,
+  markdownAgent,
+  NAME_IN_ANY_SCRIPT,
+  nativeName,
+  nativeTools,
+  withoutPlaceholders,
+} from '../common/agent-file.js'
+import {MessageReader} from '../common/message-reader.js'
+import {serving} from '../common/models.js'
+import {permissionsOf} from '../common/permission-flags.js'
+import {placePersona} from '../common/prompt.js'
+import {resumeFlag} from '../common/resume.js'
+import {type ToolNames, toolLimitOf} from '../common/tool-limit.js'
+import type {Invocation, NativeAgentFile, PortableAgent, VendorAdapter, VendorRequest} from '../contract.js'
+import {codebuddySetup} from './setup.js'
+
+const CODEBUDDY_TOOLS: ToolNames = {
+  Read: ['Read'],
+  Glob: ['Glob'],
+  Grep: ['Grep'],
+  Edit: ['Edit'],
+  Write: ['Write'],
+  NotebookEdit: ['NotebookEdit'],
+  Bash: ['Bash', 'TaskOutput', 'TaskStop'],
+  WebFetch: ['WebFetch'],
+  WebSearch: ['WebSearch'],
+  TodoWrite: ['TaskCreate', 'TaskGet', 'TaskList', 'TaskUpdate'],
+  Skill: ['Skill'],
+  Task: ['Agent'],
+}
+
+/** A file with one of these names would replace an agent that codebuddy itself runs on. */
+const INTERNAL_AGENTS =
+  `cli compact contextsummary contentanalyzer terminaltitlegenerator promptsuggestion memoryselector
+  summarygenerator securityreviewer automodeclassifier viewimagedescriber prompthookevaluator insightsanalyzer
+  agentinstructions`.split(/\s+/)
+
+export const CODEBUDDY_MARKERS = [
+  'CLAUDE_PROJECT_DIR',
+  'CLAUDE_SESSION_ID',
+  'CODEBUDDY_ARTIFACTS',
+  'CODEBUDDY_CONVERSATION_MESSAGE_ID',
+  'CODEBUDDY_CONVERSATION_REQUEST_ID',
+  'CODEBUDDY_CURRENT_MODEL_ID',
+  'CODEBUDDY_PROJECT_DIR',
+  'CODEBUDDY_ROOT_REQUEST_ID',
+  'CODEBUDDY_SERVICE_PROXY_URL',
+  'CODEBUDDY_SESSION_ID',
+]
+
+export const codebuddy: VendorAdapter = {
+  name: 'codebuddy',
+  command: 'codebuddy',
+  install: 'npm install -g @tencent-ai/codebuddy-code',
+  modelFlag: '--model',
+  enforcesReadOnly: true,
+  resumes: true,
+  servesModel: serving('codebuddy', 'anthropic', 'openai', 'google'),
+  nativeAgents: {folders: agentFolders('.codebuddy', process.env.CODEBUDDY_CONFIG_DIR), extension: '.md', render},
+  ...codebuddySetup,
+  invoke,
+  createReader: () =>
+    new MessageReader({
+      toolNames: CODEBUDDY_TOOLS,
+      inputIncludesCache: true,
+      refusal: /^Error: (?:Permission to use |PreToolUse:\S+ hook blocked)/,
+      missingTool: /^Tool "([^"]{1,200})" does not exist in the current tool set\.$/,
+    }),
+}
+
+function invoke(request: VendorRequest): Invocation {
+  const {args, approval, notes} = permissionsOf(request, CODEBUDDY_TOOLS)
+  const persona = placePersona(request, `--append-system-prompt=${request.persona}`)
+  const limit = toolLimitOf(request)
+  return {
+    args: ['--print', '--output-format=stream-json', ...resumeFlag(request), ...persona.args, ...args],
+    // Its rarer tools and MCP tools are called through one gateway tool. With a limit, they are offered directly.
+    approval: limit ? approval : [...approval, '--allowedTools=DeferExecuteTool'],
+    prompt: persona.prompt,
+    env: limit ? {CODEBUDDY_DEFER_TOOL_LOADING: 'false'} : {},
+    notes: limit?.mcp.length ? [...notes, 'With one MCP tool allowed, codebuddy can call all that it has.'] : notes,
+  }
+}
+
+function render(agent: PortableAgent): NativeAgentFile {
+  const name = nativeName(agent.name, NAME_IN_ANY_SCRIPT, INTERNAL_AGENTS)
+  const {tools, notes} = nativeTools(agent, CODEBUDDY_TOOLS, ({rule}) => rule)
+  const body = withoutPlaceholders(agent.prompt)
+  const fields = {name, description: agent.description, tools, model: agent.model}
+  return {name, content: markdownAgent(fields, body.prompt), notes: [...notes, ...body.notes]}
+}

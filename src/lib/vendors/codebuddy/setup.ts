@@ -1,0 +1,24 @@
+import {fieldsOf} from '../../base/fields.js'
+import {loggedInBy, readSettings, type Setup, UNKNOWN} from '../common/login.js'
+import type {AuthState, Machine} from '../contract.js'
+
+const USER_FOLDER = process.env.CODEBUDDY_CONFIG_DIR || '~/.codebuddy'
+
+export const codebuddySetup: Setup = {
+  auth,
+  mcpConfigs: ['.mcp.json', `${USER_FOLDER}/.mcp.json`].map((path) => ({path, key: 'mcpServers'})),
+}
+
+/** It has no command that tells, and may keep a login in the system's keyring. */
+async function auth(machine: Machine): Promise<AuthState> {
+  const settings = await readSettings(
+    machine,
+    `${machine.env.CODEBUDDY_CONFIG_DIR || `${machine.home}/.codebuddy`}/settings.json`,
+    '.codebuddy/settings.json',
+    '.codebuddy/settings.local.json',
+  )
+  const env = {...machine.env, ...fieldsOf(settings.env)}
+  if (env.CODEBUDDY_AUTH_TOKEN) return loggedInBy('token')
+  if (settings.apiKeyHelper) return loggedInBy('key-helper')
+  return env.CODEBUDDY_API_KEY ? loggedInBy('api-key') : UNKNOWN
+}

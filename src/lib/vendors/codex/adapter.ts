@@ -1,0 +1,76 @@
+import {serving} from '../common/models.js'
+import {placePersona} from '../common/prompt.js'
+import {quoted} from '../common/quoting.js'
+import {resumeId} from '../common/resume.js'
+import {noteOn, parseRules} from '../common/tool-limit.js'
+import type {Access, Invocation, VendorAdapter, VendorRequest} from '../contract.js'
+import {codexAgents} from './agents.js'
+import {canWrite, hasTool, notesOf, switchesOf} from './limits.js'
+import {withoutMcpServers} from './mcp.js'
+import {CodexReader} from './reader.js'
+import {codexSetup} from './setup.js'
+
+const SANDBOXES: Record<Access, string> = {
+  'read-only': 'read-only',
+  write: 'workspace-write',
+  full: 'danger-full-access',
+}
+
+const NO_SUB_AGENTS = ['agents.enabled=false', 'features.multi_agent_v2=false']
+const NO_CONNECTORS = ['features.apps=false', 'features.plugins=false']
+
+export const CODEX_MARKERS = ['CODEX_CI', 'CODEX_SESSION_ID', 'CODEX_THREAD_ID', 'CODEX_TOOL_CALL_ID']
+
+export const codex: VendorAdapter = {
+  name: 'codex',
+  command: 'codex',
+  install: 'npm install -g @openai/codex',
+  modelFlag: '--model',
+  enforcesReadOnly: true,
+  resumes: true,
+  servesModel: serving('openai'),
+  nativeAgents: codexAgents,
+  ...codexSetup,
+  invoke,
+  createReader: (earlier) => new CodexReader(earlier),
+}
+
+function invoke(request: VendorRequest): Invocation {
+  const limit = request.tools && parseRules(request.tools)
+  const isReadOnly = request.access === 'read-only'
+  const access = limit && !canWrite(limit) ? 'read-only' : request.access
+  const persona = placePersona(request, `--config=developer_instructions=${quoted(request.persona)}`)
+  const mcp = isReadOnly ? [] : limit?.mcp
+  const settings = [
+    ...(limit ? switchesOf(limit) : []),
+    // A sub-agent's file can bring MCP servers of its own.
+    ...(isReadOnly || (limit && !hasTool(limit, 'Task')) ? NO_SUB_AGENTS : []),
+    ...(access === 'read-only' || mcp?.length === 0 ? NO_CONNECTORS : []),
+    ...(mcp
+      ? withoutMcpServers(
+          request,
+          mcp.map(({server}) => server),
+        )
+      : []),
+  ]
+  const id = resumeId(request)
+  return {
+    subcommand: ['exec'],
+    args: [
+      '--json',
+      '--skip-git-repo-check',
+      ...persona.args,
+      ...settings.map((setting) => `--config=${setting}`),
+      // A command that the user's rules allow runs outside the sandbox.
+      ...(access === 'read-only' ? ['--ignore-rules'] : []),
+    ],
+    approval: [`--sandbox=${SANDBOXES[access]}`, '--config=approval_policy="never"'],
+    resumeArgs: id ? ['resume', id] : [],
+    stdinArgs: ['-'],
+    prompt: persona.prompt,
+    notes: [
+      ...(limit ? notesOf(limit) : []),
+      ...noteOn(mcp?.filter(({tool}) => tool).map(({rule}) => rule) ?? [], 'codex gets the whole MCP server of'),
+    ],
+  }
+}
