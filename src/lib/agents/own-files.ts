@@ -1,6 +1,6 @@
 import {mkdirSync, writeFileSync} from 'node:fs'
-import {homedir} from 'node:os'
 import {basename, dirname, join} from 'node:path'
+import {homeFolder} from '../base/environment.js'
 import {OmaError} from '../base/errors.js'
 import {createsAnew} from '../base/files.js'
 import {displayPath} from '../base/paths.js'
@@ -19,7 +19,7 @@ export function isOwn(scope: Scope): scope is OwnScope {
 }
 
 export function newPath(project: Project, scope: OwnScope, name: string): string {
-  return join(scope === 'user' ? homedir() : project.root, AGENT_FOLDERS[0], `${slugOf(name)}.md`)
+  return join(scope === 'user' ? homeFolder() : project.root, AGENT_FOLDERS[0], `${slugOf(name)}.md`)
 }
 
 export function refuseTakenName(project: Project, scope: OwnScope, name: string, ownPath?: string): void {

@@ -1,6 +1,6 @@
 import {type Dirent, readdirSync, realpathSync} from 'node:fs'
-import {homedir} from 'node:os'
 import {basename, join} from 'node:path'
+import {homeFolder} from '../base/environment.js'
 import {messageOf} from '../base/errors.js'
 import {statIfPresent} from '../base/files.js'
 import {inPackage} from '../base/package-root.js'
@@ -91,8 +91,8 @@ export class AgentFile {
 export function findAgentFiles(root: string, pluginRoots: string[]): AgentFile[] {
   const seen = new Set<string>()
   const folders: [string[], Scope][] = [
-    [root === homedir() ? [] : AGENT_FOLDERS.map((folder) => join(root, folder)), 'project'],
-    [AGENT_FOLDERS.map((folder) => join(homedir(), folder)), 'user'],
+    [root === homeFolder() ? [] : AGENT_FOLDERS.map((folder) => join(root, folder)), 'project'],
+    [AGENT_FOLDERS.map((folder) => join(homeFolder(), folder)), 'user'],
     [pluginRoots.map((plugin) => join(plugin, 'agents')), 'plugin'],
     [[inPackage('pack', 'agents')], 'built-in'],
   ]

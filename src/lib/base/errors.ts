@@ -28,8 +28,8 @@ export class OmaError extends Error {
   readonly code: ErrorCode
   readonly hint: string
 
-  constructor(code: ErrorCode, message: string, hint: string) {
-    super(message)
+  constructor(code: ErrorCode, message: string, hint: string, options?: {cause: unknown}) {
+    super(message, options)
     this.code = code
     this.hint = hint
   }
@@ -40,7 +40,7 @@ export class OmaError extends Error {
 
   /** The same error with its place in front, such as `tasks.yaml:6`. */
   at(place: string | undefined): OmaError {
-    return place ? new OmaError(this.code, `${place}: ${this.message}`, this.hint) : this
+    return place ? new OmaError(this.code, `${place}: ${this.message}`, this.hint, {cause: this}) : this
   }
 }
 

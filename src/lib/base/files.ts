@@ -1,4 +1,4 @@
-import {lstatSync, readdirSync, renameSync, rmSync, type Stats, statSync, writeFileSync} from 'node:fs'
+import {lstatSync, type PathLike, readdirSync, renameSync, rmSync, type Stats, statSync, writeFileSync} from 'node:fs'
 import {systemCode} from './errors.js'
 
 /** A reader sees the old content or the new, never a part. */
@@ -28,7 +28,7 @@ export function namesIn(folder: string): string[] {
 }
 
 /** A link counts as itself. Undefined when nothing is there, also when a file stands where a folder was. */
-export function linkStat(path: string): Stats | undefined {
+export function linkStat(path: PathLike): Stats | undefined {
   try {
     return lstatSync(path, {throwIfNoEntry: false})
   } catch (error) {

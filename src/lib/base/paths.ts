@@ -1,5 +1,5 @@
-import {homedir} from 'node:os'
 import {dirname, isAbsolute, join, relative, resolve, sep} from 'node:path'
+import {currentFolder, homeFolder} from './environment.js'
 
 /** True for the folder itself too. */
 export function isInside(path: string, folder: string): boolean {
@@ -9,7 +9,7 @@ export function isInside(path: string, folder: string): boolean {
 
 /** The path as a user would type it from the current folder. */
 export function displayPath(path: string): string {
-  return pathFrom(process.cwd(), path)
+  return pathFrom(currentFolder(), path)
 }
 
 /** The folder, its parent, and so on up to the top of the file system. */
@@ -20,13 +20,13 @@ export function foldersUpFrom(folder: string): string[] {
 
 /** Resolves a path that a user wrote in a file, where no shell has expanded `~`. */
 export function resolveUserPath(base: string, path: string): string {
-  return path.startsWith('~/') ? join(homedir(), path.slice(2)) : resolve(base, path)
+  return path.startsWith('~/') ? join(homeFolder(), path.slice(2)) : resolve(base, path)
 }
 
 /** From the current folder, or from `~`. */
 export function shortPath(path: string): string {
-  return !isInside(path, process.cwd()) && isInside(path, homedir())
-    ? `~/${relative(homedir(), path)}`
+  return !isInside(path, currentFolder()) && isInside(path, homeFolder())
+    ? `~/${relative(homeFolder(), path)}`
     : displayPath(path)
 }
 

@@ -1,9 +1,9 @@
 import {mkdtempSync, rmSync} from 'node:fs'
-import {tmpdir} from 'node:os'
 import {join} from 'node:path'
+import {tempFolder} from './environment.js'
 
 export async function withTempFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
-  const folder = mkdtempSync(join(tmpdir(), 'oma-scratch-'))
+  const folder = mkdtempSync(join(tempFolder(), 'oma-scratch-'))
   try {
     return await work(folder)
   } finally {

@@ -1,6 +1,7 @@
 import {EXIT, messageOf, OmaError} from '../base/errors.js'
 import {didYouMean} from '../base/suggest.js'
 import {printable} from '../base/text.js'
+import {trace} from '../base/trace.js'
 import {painterFor} from '../views/style.js'
 import {printJson, wantsJson} from './format.js'
 
@@ -22,7 +23,7 @@ export function reportError(thrown: unknown, argv: string[]): number {
   if (foreign?.code === 'EEXIT') return foreign.oclif?.exit ?? EXIT.failed
   const error = thrown instanceof OmaError ? thrown : translate(foreign, argv)
   error.message = withoutParserNoise(error.message)
-  if (process.env.DEBUG && error.code === 'internal') console.error(thrown)
+  trace.error('%O', thrown)
   if (wantsJson(argv) || argv[0] === 'describe') printJson({error: error.message, code: error.code, hint: error.hint})
   else {
     const paint = painterFor(process.stderr)
@@ -43,7 +44,7 @@ function translate(error: OclifError, argv: string[]): OmaError {
   if (error?.syscall)
     return new OmaError('storage', message, 'Check the path, its permissions and the free disk space.')
   if (error?.oclif?.exit !== EXIT.badInput) {
-    return new OmaError('internal', message, 'Run it again with DEBUG=oma to see where this came from.')
+    return new OmaError('internal', message, 'Run it again with DEBUG=oma* to see where this came from.')
   }
   const known = Object.keys(error.parse?.input?.flags ?? {}).map((flag) => `--${flag}`)
   const suggestion = error.flags?.[0] ? didYouMean(error.flags[0], known) : ''

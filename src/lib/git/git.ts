@@ -1,25 +1,45 @@
-import {spawn} from 'node:child_process'
-import {WITHOUT_GIT_LOCATION} from '../process/environment.js'
+import type {ChildProcess, StdioOptions} from 'node:child_process'
+import type {Variables} from '../base/environment.js'
+import {spawnProcess} from '../process/spawn.js'
+import {supervisorMarkers} from '../process/watcher.js'
+import {splitNames} from './names.js'
 
 export interface GitOptions {
-  env?: Record<string, string>
+  env?: Variables
+  /** Each as `key=value`, over the user's configuration. */
+  config?: string[]
   input?: string | Buffer
+  /** An open file that takes the output, which is then not returned. */
+  outputFd?: number
   signal?: AbortSignal
 }
 
 export class GitError extends Error {
   readonly exitCode: number | null
-  readonly stdout: string
+  readonly stdout: Buffer
 
-  constructor(args: string[], exitCode: number | null, stdout: string, stderr: string) {
+  constructor(args: string[], exitCode: number | null, stdout: Buffer, stderr: string) {
     super(`git ${args[0]} failed: ${stderr.trim() || `exit code ${exitCode}`}`)
     this.exitCode = exitCode
     this.stdout = stdout
   }
 }
 
-/** A split index would put files of ours in the repository, quoting garbles names, and hooks are for the user's own work. */
-const SETTINGS = ['-c', 'core.splitIndex=false', '-c', 'core.quotePath=false', '-c', 'core.hooksPath=/dev/null']
+/** The events that oma's git commands can raise. */
+const HOOK_EVENTS = ['post-checkout', 'post-index-change', 'reference-transaction']
+
+const SETTINGS = [
+  // Hooks are for the user's own work, whether they are files or set in the configuration.
+  'core.hooksPath=/dev/null',
+  ...HOOK_EVENTS.map((event) => `hook.${event}.enabled=false`),
+  // It would start a daemon for each worktree.
+  'core.fsmonitor=false',
+  // These would put files of oma's in the repository, hide changes, garble names and refuse mixed line endings.
+  'core.splitIndex=false',
+  'core.ignoreStat=false',
+  'core.quotePath=false',
+  'core.safecrlf=false',
+]
 
 /** Runs git and returns its output without the last newline. Throws when it fails. */
 export async function git(cwd: string, args: string[], options?: GitOptions): Promise<string> {
@@ -31,30 +51,43 @@ export function tryGit(cwd: string, args: string[], options?: GitOptions): Promi
   return git(cwd, args, options).catch(() => undefined)
 }
 
-/** Without execa, which every run would otherwise wait 20 ms to load. */
-export function gitBytes(cwd: string, args: string[], {env, input, signal}: GitOptions = {}): Promise<Buffer> {
+/** For a command with `-z`. */
+export async function gitNames(cwd: string, args: string[], options?: GitOptions): Promise<string[]> {
+  return splitNames(await gitBytes(cwd, args, options))
+}
+
+export function gitBytes(cwd: string, args: string[], options: GitOptions = {}): Promise<Buffer> {
+  const {input, signal} = options
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted()
-    // In a group of its own, so that Ctrl-C cannot cut a write short, and so that its filters can be ended with it.
-    const child = spawn('git', [...SETTINGS, ...args], {
-      cwd,
-      env: {...process.env, ...WITHOUT_GIT_LOCATION, ...env},
-      detached: true,
-    })
+    const child = spawnGit(cwd, args, options)
     child.once('error', reject)
     if (child.pid === undefined) return
+    // The whole group, so that git's filters end with it.
     const end = (): boolean => process.kill(-(child.pid as number), 'SIGTERM')
     signal?.addEventListener('abort', end)
-    child.stdin.on('error', () => {}).end(input)
+    child.stdin?.on('error', () => {}).end(input)
     const stdout: Buffer[] = []
     const stderr: Buffer[] = []
-    child.stdout.on('data', (chunk: Buffer) => stdout.push(chunk))
-    child.stderr.on('data', (chunk: Buffer) => stderr.push(chunk))
+    child.stdout?.on('data', (chunk: Buffer) => stdout.push(chunk))
+    child.stderr?.on('data', (chunk: Buffer) => stderr.push(chunk))
     child.once('exit', () => signal?.removeEventListener('abort', end))
     child.once('close', (code) => {
       if (code === 0) resolve(Buffer.concat(stdout))
-      else reject(new GitError(args, code, Buffer.concat(stdout).toString(), Buffer.concat(stderr).toString()))
+      else reject(new GitError(args, code, Buffer.concat(stdout), Buffer.concat(stderr).toString()))
     })
+  })
+}
+
+/** For a caller that reads the output as it comes. */
+export function spawnGit(cwd: string, args: string[], {env, config = [], input, outputFd}: GitOptions): ChildProcess {
+  const settings = [...SETTINGS, ...config].flatMap((setting) => ['-c', setting])
+  const stdio: StdioOptions = [input === undefined ? 'ignore' : 'pipe', outputFd ?? 'pipe', 'pipe']
+  return spawnProcess('git', [...settings, ...args], {
+    cwd,
+    env: {...supervisorMarkers(), ...env},
+    stdio,
+    tracedAs: ['git', ...args],
   })
 }
 

@@ -1,8 +1,8 @@
-import {spawn} from 'node:child_process'
+import type {ChildProcessByStdio} from 'node:child_process'
 import {once} from 'node:events'
+import type {Readable} from 'node:stream'
 import {text} from 'node:stream/consumers'
-import {WITHOUT_GIT_LOCATION} from '../process/environment.js'
-import {GitError} from './git.js'
+import {GitError, spawnGit} from './git.js'
 
 export interface FileChange {
   path: string
@@ -32,12 +32,11 @@ const FILE = /\n?(\d+|-)\t(\d+|-)\t(?:\0([^\0]+)\0)?([^\0]+)\0/y
 
 /** Whatever the config says, git runs no other program and prints one form. */
 const LOG = [
-  ...['-c', 'core.fsmonitor=false', '--no-pager', 'log', '--no-ext-diff', '--no-textconv', '--no-show-signature'],
+  ...['--no-pager', 'log', '--no-ext-diff', '--no-textconv', '--no-show-signature'],
   ...['--no-notes', '--no-color', '--no-relative', '--root', '--encoding=UTF-8', '-z'],
   `--format=${HEADER_FIELDS.join('%x00')}`,
 ]
 const ENV = {
-  ...WITHOUT_GIT_LOCATION,
   // A partial clone would fetch the files that it lacks. The second is for a git that does not know the first.
   GIT_NO_LAZY_FETCH: '1',
   GIT_ALLOW_PROTOCOL: '',
@@ -62,14 +61,14 @@ export async function* readHistory(cwd: string, {since = 0, withFiles}: HistoryO
     // HEAD is missing before the first commit.
     ...['--ignore-missing', 'HEAD', '--'],
   ]
-  const child = spawn('git', args, {cwd, env: {...process.env, ...ENV}, stdio: ['ignore', 'pipe', 'pipe']})
+  const child = spawnGit(cwd, args, {env: ENV}) as ChildProcessByStdio<null, Readable, Readable>
   await once(child, 'spawn')
   const ended = Promise.all([once(child, 'close'), text(child.stderr)])
   const parser = new LogParser()
   try {
     for await (const chunk of child.stdout.setEncoding('utf8')) yield parser.push(chunk)
     const [[exitCode], stderr] = await ended
-    if (exitCode !== 0) throw new GitError(['log'], exitCode, '', stderr)
+    if (exitCode !== 0) throw new GitError(['log'], exitCode, Buffer.alloc(0), stderr)
     yield parser.finish()
   } finally {
     child.kill()

@@ -146,9 +146,9 @@ export class Repository {
     let isClean = true
     const output = await this.git(['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', ...sides]).catch(
       (error) => {
-        if (!(error instanceof GitError) || error.exitCode !== 1 || !error.stdout) throw error
+        if (!(error instanceof GitError) || error.exitCode !== 1 || error.stdout.length === 0) throw error
         isClean = false
-        return error.stdout
+        return error.stdout.toString()
       },
     )
     const [tree, ...files] = output.split('\0').filter(Boolean) as [string, ...string[]]

@@ -1,5 +1,5 @@
 import {realpathSync} from 'node:fs'
-import {homedir} from 'node:os'
+import {homeFolder} from '../base/environment.js'
 import {locateErrors, OmaError} from '../base/errors.js'
 import {statIfPresent} from '../base/files.js'
 import {foldersUpFrom, isInside, resolveUserPath} from '../base/paths.js'
@@ -8,7 +8,7 @@ import type {TaskRequest} from '../tasks/request.js'
 
 /** Some clients start their servers in the home folder or in `/`, where "inside the project" would limit nothing. */
 export function refuseBoundlessRoot(root: string): void {
-  if (!isInside(nearestRealPath(homedir()), root)) return
+  if (!isInside(nearestRealPath(homeFolder()), root)) return
   throw new OmaError(
     'usage',
     `The server was started in ${root}, which is no project.`,

@@ -1,6 +1,7 @@
 import {Catalogue} from '../agents/catalogue.js'
 import type {Agent} from '../agents/definition.js'
 import {personaOf} from '../agents/persona.js'
+import {currentEnv} from '../base/environment.js'
 import {locateErrors, OmaError} from '../base/errors.js'
 import {distinctBy} from '../base/lists.js'
 import {memoize} from '../base/memoize.js'
@@ -36,7 +37,7 @@ export interface PlanOptions extends TaskOptions {
 /** Looks everything up and refuses what cannot work, before anything is written or started. */
 export async function makePlan(project: Project, requests: TaskRequest[], options: PlanOptions): Promise<Plan> {
   refuseExcess(requests)
-  const sessionId = options.session ?? (process.env.OMA_SESSION_ID || undefined)
+  const sessionId = options.session ?? (currentEnv().OMA_SESSION_ID || undefined)
   const session =
     sessionId === undefined ? {prefix: options.sessionPrefix ?? 'session'} : {id: checkSessionId(sessionId)}
   const {root} = project

@@ -1,5 +1,5 @@
-import {tmpdir} from 'node:os'
 import {join} from 'node:path'
+import {tempFolder} from '../base/environment.js'
 import type {Access} from '../vendors/contract.js'
 import {commandLineOf, type PlannedTask} from './plan.js'
 
@@ -21,7 +21,7 @@ export interface Preview {
 
 export function previewOf(task: PlannedTask): Preview {
   const {model, access, workspace, workspaceReason, notes} = task
-  const {args} = commandLineOf(task, join(tmpdir(), 'oma-RUN'))
+  const {args} = commandLineOf(task, join(tempFolder(), 'oma-RUN'))
   const {name: vendor, command} = task.vendor
   return {
     agent: task.agent.name,

@@ -1,5 +1,6 @@
 import {accessSync, constants} from 'node:fs'
 import {delimiter, resolve} from 'node:path'
+import {currentEnv} from '../base/environment.js'
 import {statIfPresent} from '../base/files.js'
 import {resolveUserPath} from '../base/paths.js'
 
@@ -7,7 +8,7 @@ import {resolveUserPath} from '../base/paths.js'
 export function findProgram(command: string, base: string): string | undefined {
   const candidates = command.includes('/')
     ? [resolveUserPath(base, command)]
-    : (process.env.PATH ?? '')
+    : (currentEnv().PATH ?? '')
         .split(delimiter)
         .filter(Boolean)
         .map((folder) => resolve(folder, command))

@@ -1,12 +1,12 @@
-import {spawn} from 'node:child_process'
+import type {ChildProcessWithoutNullStreams} from 'node:child_process'
 import {once} from 'node:events'
 import {existsSync} from 'node:fs'
 import type {Readable} from 'node:stream'
 import {finished} from 'node:stream/promises'
 import {atMost} from '../base/at-most.js'
 import {messageOf, systemCode} from '../base/errors.js'
-import {WITHOUT_GIT_LOCATION} from './environment.js'
 import {exitCodeAfter} from './signals.js'
+import {spawnProcess} from './spawn.js'
 import {identify, type ProcessId, processTable} from './table.js'
 import {inheritedMarkers, MARKERS_VARIABLE, ProcessTree} from './tree.js'
 
@@ -45,18 +45,8 @@ let sampler: NodeJS.Timeout | undefined
 /** Starts a program in a session of its own, with only `stdin` to read. */
 export function launch(options: LaunchOptions): Launched {
   const {cwd, marker} = options
-  // Not through execa, which crashes when the system is out of file handles, and none of whose features apply here.
-  const child = spawn(options.program, options.args, {
-    cwd,
-    env: {
-      ...process.env,
-      ...WITHOUT_GIT_LOCATION,
-      ...options.env,
-      PWD: cwd,
-      [MARKERS_VARIABLE]: [...inheritedMarkers(), marker].join(','),
-    },
-    detached: true,
-  })
+  const env = {...options.env, PWD: cwd, [MARKERS_VARIABLE]: [...inheritedMarkers(), marker].join(',')}
+  const child = spawnProcess(options.program, options.args, {cwd, env}) as ChildProcessWithoutNullStreams
   if (child.pid === undefined) {
     const exit = once(child, 'error').then(([error]): Exit => ({started: false, cause: whyNotStarted(error, cwd)}))
     return {root: null, exit, hasExited: () => true, end: async () => []}

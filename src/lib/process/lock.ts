@@ -5,6 +5,7 @@ import {setTimeout as sleep} from 'node:timers/promises'
 import {atMost} from '../base/at-most.js'
 import {systemCode} from '../base/errors.js'
 import {namesIn, statIfPresent} from '../base/files.js'
+import {stopwatch, trace} from '../base/trace.js'
 import {identify, isAlive, processTable} from './table.js'
 
 /** The longest that a timer can run. */
@@ -50,6 +51,7 @@ async function hold<T>(dir: string, work: () => Promise<T> | T, signal?: AbortSi
     return lives
   }
 
+  const elapsed = stopwatch()
   for (;;) {
     signal?.throwIfAborted()
     if (!enter(own)) continue
@@ -57,6 +59,7 @@ async function hold<T>(dir: string, work: () => Promise<T> | T, signal?: AbortSi
     rmSync(own)
     await sleep(10 + Math.random() * 60)
   }
+  trace.lock('%s taken after %s', dir, elapsed())
   const heartbeat = setInterval(() => statIfPresent(own) && utimesSync(own, new Date(), new Date()), HEARTBEAT_MS)
   try {
     return await work()

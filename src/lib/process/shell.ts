@@ -19,7 +19,7 @@ export interface ShellResult {
 /** Runs a shell command in a folder, and leaves none of its processes. It rejects only when the work is stopped. */
 export type Shell = (command: string, cwd: string, env?: Record<string, string | undefined>) => Promise<ShellResult>
 
-export interface ShellSetting {
+export interface ShellOptions {
   marker: string
   signal: AbortSignal
   /** 0 for none. */
@@ -27,7 +27,7 @@ export interface ShellSetting {
   onOutput?(chunk: Buffer): void
 }
 
-export function createShell({marker, signal, idleTimeoutMs, onOutput}: ShellSetting): Shell {
+export function createShell({marker, signal, idleTimeoutMs, onOutput}: ShellOptions): Shell {
   let commands = 0
   return async (command, cwd, env) => {
     signal.throwIfAborted()

@@ -1,6 +1,6 @@
-import {execFileSync} from 'node:child_process'
 import {readdirSync, readFileSync, readlinkSync} from 'node:fs'
 import {hostname} from 'node:os'
+import {outputOf} from './spawn.js'
 
 /** Pids are reused, so a process is its pid and its start time. */
 export interface ProcessId {
@@ -54,7 +54,7 @@ const PS_COLUMNS = ['pid', 'ppid', 'pgid', 'stat', 'lstart'].flatMap((column) =>
 
 function ps(...args: string[]): string {
   const env = {PATH: '/bin:/usr/bin', LC_ALL: 'C', TZ: 'UTC'}
-  return orEmpty(() => execFileSync('ps', args, {env, encoding: 'utf8', maxBuffer: 1 << 26, stdio: 'pipe'}))
+  return orEmpty(() => outputOf('ps', args, env))
 }
 
 function parsePs(output: string): ProcessInfo[] {

@@ -1,4 +1,5 @@
 import {setImmediate as nextTurn, setTimeout as sleep} from 'node:timers/promises'
+import {currentEnv} from '../base/environment.js'
 import {type ProcessId, type ProcessInfo, type ProcessTable, processTable} from './table.js'
 
 /** Holds one marker for each run that a process descends from, so it also tells how deeply oma is nested. */
@@ -17,7 +18,7 @@ export function newMarker(): string {
 }
 
 export function inheritedMarkers(): string[] {
-  return (process.env[MARKERS_VARIABLE] ?? '').split(',').filter(Boolean)
+  return (currentEnv()[MARKERS_VARIABLE] ?? '').split(',').filter(Boolean)
 }
 
 export interface TreeOrigin {

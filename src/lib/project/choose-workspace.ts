@@ -1,4 +1,5 @@
 import {realpathSync} from 'node:fs'
+import {currentFolder} from '../base/environment.js'
 import {locateErrors, OmaError} from '../base/errors.js'
 import {statIfPresent} from '../base/files.js'
 import {resolveUserPath} from '../base/paths.js'
@@ -7,7 +8,7 @@ import {detectWorkspace, type WorkspaceChoice} from './workspaces/detect.js'
 
 /** The folder that was asked for, else the one that the config gives the agent, else the one that fits it. */
 export async function chooseWorkspace(config: ProjectConfig, agent: string, asked?: string): Promise<WorkspaceChoice> {
-  const cwd = process.cwd()
+  const cwd = currentFolder()
   if (asked !== undefined && asked !== '.') return {path: existingFolder(cwd, asked), reason: 'given with the task'}
   const configured = config.settings.values.workspaces?.get(agent.toLowerCase())
   if (configured === undefined) return detectWorkspace({root: config.root, cwd, agent})

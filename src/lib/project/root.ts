@@ -1,8 +1,7 @@
 import {existsSync, realpathSync} from 'node:fs'
-import {homedir} from 'node:os'
 import {join} from 'node:path'
+import {homeFolder} from '../base/environment.js'
 import {statIfPresent} from '../base/files.js'
-import {memoize} from '../base/memoize.js'
 import {foldersUpFrom} from '../base/paths.js'
 import {isMonorepoRoot} from './workspaces/markers.js'
 
@@ -15,12 +14,11 @@ export function findGitTop(start: string): string | undefined {
   )
 }
 
-/** Memoised, because oclif loses what the prerun hook sets on its config: the hook and the commands both call this. */
-export const findProjectRoot = memoize((start: string): string => {
+export function findProjectRoot(start: string): string {
   const gitTop = findGitTop(start)
   const folders = foldersUpFrom(start)
   const inReach = gitTop ? folders.slice(0, folders.indexOf(gitTop) + 1) : folders
-  const home = existsSync(homedir()) ? realpathSync(homedir()) : undefined
+  const home = existsSync(homeFolder()) ? realpathSync(homeFolder()) : undefined
   const configured = inReach.find((folder) => folder !== home && existsSync(join(folder, CONFIG_FILE)))
   return configured ?? gitTop ?? folders.find(isMonorepoRoot) ?? start
-})
+}

@@ -1,5 +1,5 @@
-import {tmpdir} from 'node:os'
 import {join} from 'node:path'
+import {tempFolder} from '../base/environment.js'
 import {OmaError} from '../base/errors.js'
 import {namesIn} from '../base/files.js'
 import {slugOf} from '../base/slug.js'
@@ -60,5 +60,5 @@ function agentsOfOtherTools(root: string, session: string): string[] {
       .filter((name) => name.startsWith(prefix) && name.endsWith(suffix))
       .map((name) => name.slice(prefix.length, -suffix.length))
   const finished = between(memoriesDir(root), 'result-', `-${session}.md`)
-  return [...new Set([...finished, ...between(tmpdir(), tempFilePrefix(session), '.pid')])].filter(Boolean)
+  return [...new Set([...finished, ...between(tempFolder(), tempFilePrefix(session), '.pid')])].filter(Boolean)
 }

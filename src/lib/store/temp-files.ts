@@ -1,6 +1,6 @@
 import {lstatSync, readFileSync, rmSync, symlinkSync, writeFileSync} from 'node:fs'
-import {tmpdir} from 'node:os'
 import {basename, join} from 'node:path'
+import {tempFolder} from '../base/environment.js'
 import {linkStat} from '../base/files.js'
 import {slugOf} from '../base/slug.js'
 import {processTable} from '../process/table.js'
@@ -14,7 +14,7 @@ export function tempFilePrefix(session: string): string {
 }
 
 export function tempFilePath(session: string, name: string, extension: 'pid' | 'log'): string {
-  return join(tmpdir(), `${tempFilePrefix(session)}${name}.${extension}`)
+  return join(tempFolder(), `${tempFilePrefix(session)}${name}.${extension}`)
 }
 
 /** Undefined when there is no plain file at the path. */
@@ -53,7 +53,7 @@ function succeeds(action: () => void): boolean {
 
 /** The run's private folder, for files that the vendor needs and for counting changes. Its name cannot be guessed. */
 export function scratchDirOf(owner: RunOwner): string {
-  return join(tmpdir(), `oma-${slugOf(markerOf(owner))}`)
+  return join(tempFolder(), `oma-${slugOf(markerOf(owner))}`)
 }
 
 export function withdrawTempFiles({tempFiles, process: launched}: RunOwner): void {

@@ -1,3 +1,4 @@
+import {currentEnv, type Variables} from '../base/environment.js'
 import {findSecrets, isSecretName} from './scanners/secrets.js'
 
 const MASK = '********'
@@ -16,11 +17,15 @@ export function maskSecrets(text: string, known: Iterable<string> = []): string 
   return values.reduce((rest, value) => rest.replaceAll(value, MASK), masked + text.slice(done))
 }
 
-let fromEnvironment: string[] | undefined
+const secretsByEnvironment = new WeakMap<Variables, string[]>()
 
 function secretsInEnvironment(): string[] {
-  fromEnvironment ??= Object.entries(process.env).flatMap(([name, value = '']) =>
-    isSecretName(name) && value.length >= MIN_LENGTH && !value.startsWith('/') ? [value] : [],
-  )
-  return fromEnvironment
+  const env = currentEnv()
+  const secrets =
+    secretsByEnvironment.get(env) ??
+    Object.entries(env).flatMap(([name, value = '']) =>
+      isSecretName(name) && value.length >= MIN_LENGTH && !value.startsWith('/') ? [value] : [],
+    )
+  secretsByEnvironment.set(env, secrets)
+  return secrets
 }

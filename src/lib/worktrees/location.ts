@@ -1,7 +1,7 @@
 import {createHash} from 'node:crypto'
 import {mkdirSync, realpathSync} from 'node:fs'
-import {homedir} from 'node:os'
 import {basename, join, resolve} from 'node:path'
+import {currentEnv, homeFolder} from '../base/environment.js'
 import {OmaError} from '../base/errors.js'
 import {isInside} from '../base/paths.js'
 import {slugOf} from '../base/slug.js'
@@ -9,8 +9,8 @@ import {slugOf} from '../base/slug.js'
 /** Outside the repository, where no tool finds the checkout's code or `node_modules` by looking upwards. */
 export function worktreesFolder(top: string): string {
   const state =
-    process.env.OMA_WORKTREES ||
-    join(process.env.XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'oma', 'worktrees')
+    currentEnv().OMA_WORKTREES ||
+    join(currentEnv().XDG_STATE_HOME || join(homeFolder(), '.local', 'state'), 'oma', 'worktrees')
   return join(resolve(state), `${slugOf(basename(top))}-${createHash('sha256').update(top).digest('hex').slice(0, 8)}`)
 }
 

@@ -1,6 +1,6 @@
-import {homedir} from 'node:os'
 import {join, resolve} from 'node:path'
 import {parse as parseToml} from 'smol-toml'
+import {currentEnv, homeFolder} from '../../base/environment.js'
 import {messageOf, OmaError} from '../../base/errors.js'
 import {type Fields, fieldsOf} from '../../base/fields.js'
 import {namesIn, statIfPresent} from '../../base/files.js'
@@ -28,7 +28,7 @@ export function withoutMcpServers(request: VendorRequest, allowed: string[]): st
 
 /** Those that codex always loads come first. Profiles and a project's files depend on flags and on trust. */
 function configFiles({workspace, env}: VendorRequest): string[] {
-  const home = resolve(workspace, (env?.CODEX_HOME ?? process.env.CODEX_HOME) || join(homedir(), '.codex'))
+  const home = resolve(workspace, (env?.CODEX_HOME ?? currentEnv().CODEX_HOME) || join(homeFolder(), '.codex'))
   const profiles = namesIn(home).filter((name) => name.endsWith('.config.toml'))
   return [
     ...SYSTEM_FILES,

@@ -1,5 +1,6 @@
 import {existsSync} from 'node:fs'
 import {basename, join} from 'node:path'
+import {currentEnv} from '../../base/environment.js'
 import {namesIn} from '../../base/files.js'
 import {textOrNothing} from '../../base/read-text.js'
 import {shellWord} from '../../base/text.js'
@@ -41,7 +42,7 @@ export const python: Toolchain = {
     const env = (place: Place): Record<string, string> => ({
       PATH: pathWith([...environmentsOf(place), ...findUpwards(place, 'node_modules/.bin')]),
       // Ahead of an editable install, which points at the checkout's code.
-      PYTHONPATH: pathWith([importRoot(place.workspace)], process.env.PYTHONPATH ?? ''),
+      PYTHONPATH: pathWith([importRoot(place.workspace)], currentEnv().PYTHONPATH ?? ''),
       PYTHONDONTWRITEBYTECODE: '1',
     })
     const settings = findUpwards(found, 'pyproject.toml', 'setup.cfg').map(textOrNothing).join('\n')

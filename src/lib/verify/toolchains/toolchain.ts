@@ -1,4 +1,5 @@
 import {delimiter} from 'node:path'
+import {currentEnv} from '../../base/environment.js'
 import type {Place} from '../place.js'
 import type {Kind} from '../profile.js'
 
@@ -33,6 +34,6 @@ export interface Toolchain {
   commandsOf(found: Package): Promise<Detected[]> | Detected[]
 }
 
-export function pathWith(folders: string[], rest = process.env.PATH): string {
+export function pathWith(folders: string[], rest = currentEnv().PATH): string {
   return [...folders, rest].filter(Boolean).join(delimiter)
 }

@@ -1,5 +1,6 @@
 import {existsSync} from 'node:fs'
 import {delimiter, isAbsolute, join, relative} from 'node:path'
+import {currentEnv} from '../../base/environment.js'
 import {isInside} from '../../base/paths.js'
 import type {Places} from './relocate.js'
 
@@ -16,7 +17,7 @@ export function worktreeEnv({checkout, worktree}: Places): Record<string, string
   }
   return Object.fromEntries(
     SEARCH_PATHS.flatMap((name) => {
-      const value = process.env[name]
+      const value = currentEnv()[name]
       const moved = value?.split(delimiter).map(move).join(delimiter)
       return moved === undefined || moved === value ? [] : [[name, moved]]
     }),
