@@ -5,7 +5,9 @@ import {get, type IncomingMessage} from 'node:http'
 import {createInterface} from 'node:readline'
 import {setTimeout as sleep} from 'node:timers/promises'
 import type {Update} from '../src/lib/dashboard/state.js'
-import type {Run, RunRecord} from '../src/lib/store/record.js'
+import {readSpec} from '../src/lib/store/read-spec.js'
+import type {RunRecord} from '../src/lib/store/record.js'
+import type {Run} from '../src/lib/store/run.js'
 import {RunStore} from '../src/lib/store/store.js'
 import {Arena} from './arena.js'
 import {OMA} from './measure.js'
@@ -25,10 +27,10 @@ function copies(sessions: number, runsEach: number): Scene['fill'] {
     oma('agent:spawn', 'backend', 'Do it', 'first')
     const store = new RunStore(arena.project)
     const record = {...(store.read('first', 'backend') as RunRecord), answer: 'A line of the answer.\n'.repeat(100)}
+    const spec = readSpec(store, record)
     for (let index = 0; index < sessions * runsEach; index++) {
       const place = {session: `session-${Math.floor(index / runsEach)}`, task: `task-${index}`}
-      store.save({...record, ...place})
-      store.claim(place.session, place.task, {})
+      store.add({...record, ...place}, spec)
     }
   }
 }

@@ -1,6 +1,7 @@
 import {execFileSync} from 'node:child_process'
 import {join} from 'node:path'
 import {enterInLedger} from '../../src/lib/store/ledger.js'
+import {readSpec} from '../../src/lib/store/read-spec.js'
 import type {RunOwner, RunRecord} from '../../src/lib/store/record.js'
 import {RunStore} from '../../src/lib/store/store.js'
 import type {Arena} from '../arena.js'
@@ -43,8 +44,7 @@ function storeRuns(sessions: number): Job['prepare'] {
       const owner = {...model.owner, position: Math.floor(index / sessions)}
       const record = {...model, id: `${session}/${task}`, session, task, owner}
       store.ensureSession(session)
-      store.claim(session, task, store.readClaim(model))
-      store.save(record)
+      store.add(record, readSpec(store, model))
       enterInLedger(store, record)
       const stem = join('.agents/results', session, task)
       arena.write({[`${stem}.log`]: '', [`${stem}.events.jsonl`]: ''})

@@ -14,7 +14,7 @@ export default class Dashboard extends OmaCommand {
     await this.parse(Dashboard)
     const store = new RunStore(this.root)
     if (this.canAsk && process.env.TERM !== 'dumb') return {data: null, exitCode: await showDashboard(store)}
-    const state = reportOnce(store)
+    const state = await reportOnce(store)
     return {data: state, text: (paint, width) => renderSessions(state, paint, width)}
   }
 }

@@ -2,7 +2,8 @@ import * as Flags from '@oclif/core/flags'
 import {EXIT} from '../lib/base/errors.js'
 import {OmaCommand, type Reply} from '../lib/cli/base-command.js'
 import {requiredArg} from '../lib/cli/inputs.js'
-import {withOwnShell} from '../lib/process/own-shell.js'
+import {withOwnLauncher} from '../lib/process/own-launcher.js'
+import {withStopSignals} from '../lib/process/stop-signals.js'
 import {existingFolder} from '../lib/project/choose-workspace.js'
 import {AGENT_TYPES} from '../lib/verify/profile.js'
 import {verifyFolder} from '../lib/verify/verify-folder.js'
@@ -34,7 +35,7 @@ export default class Verify extends OmaCommand {
     const {args, flags} = await this.parse(Verify)
     const workspace = existingFolder(process.cwd(), flags.workspace ?? '.')
     const request = {type: args['agent-type'], workspace, ownRoot: this.root, base: flags.base}
-    const report = await withOwnShell((shell) => verifyFolder(request, shell))
+    const report = await withStopSignals((signal) => withOwnLauncher(signal, ({shell}) => verifyFolder(request, shell)))
     return {
       data: report,
       text: (paint) => renderVerification(report, flags.base !== undefined, paint),

@@ -1,9 +1,20 @@
 import type {Hook} from '@oclif/core'
+import {asUsersError} from '../lib/base/errors.js'
+import {notify} from '../lib/cli/notify.js'
 import {findProjectRoot} from '../lib/project/root.js'
+import {recoverProject} from '../lib/recovery/recover-project.js'
 
-/** Finds the project before any command runs. Its workspaces are scanned only when a task needs one. */
-const hook: Hook.Prerun = async function () {
-  this.debug('project root: %s', findProjectRoot(process.cwd()))
+/** Finds the project before any command runs, and sees to a merge into its checkout that was cut off. */
+const hook: Hook.Prerun = async function ({argv}) {
+  const root = findProjectRoot(process.cwd())
+  this.debug('project root: %s', root)
+  if (argv.includes('--dry-run')) return
+  // The command itself may be the way out, such as a cleanup on a full disk.
+  const notices = await recoverProject(root).catch((error: unknown) => {
+    const {message, hint} = asUsersError(error)
+    return [`${message} ${hint}`]
+  })
+  for (const notice of notices) notify(notice)
 }
 
 export default hook

@@ -1,5 +1,5 @@
 import type {ComponentChildren, VNode} from 'preact'
-import type {Status} from '../lib/store/record.js'
+import type {Status} from '../lib/store/run.js'
 
 /** Each status has its own shape, so that colour is never the only sign. */
 const GLYPHS: Record<Status, string> = {

@@ -1,7 +1,7 @@
 import type {ComponentChildren, VNode} from 'preact'
 import {useErrorBoundary} from 'preact/hooks'
 import type {ListedRun} from '../lib/dashboard/state.js'
-import {isFinished} from '../lib/store/record.js'
+import {isFinished} from '../lib/store/run.js'
 import {quietOf, stateOf, vendorOf} from '../lib/views/run-facts.js'
 import {Alert, Facts} from './parts.js'
 import {chooseByKey, linkTo} from './place.js'

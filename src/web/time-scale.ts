@@ -1,4 +1,4 @@
-import {isFinished, type Run} from '../lib/store/record.js'
+import {isFinished, type Run} from '../lib/store/run.js'
 import {secondsOf} from '../lib/views/figures.js'
 
 /** In percent of the timeline's width. */

@@ -15,7 +15,7 @@ export function storeRun(id, {events = [], pid = process.pid, position = 0, ...f
   const defaults = {agent: 'backend', vendor: 'claude', workspace: box.root, status: 'completed', createdAt}
   const record = newRecord({session, task, owner, ...defaults, ...facts})
   store.ensureSession(session)
-  store.claim(session, task, {})
+  fs.writeFileSync(store.pathOf(record, 'task'), '{}')
   appendEvents(id, events)
   store.save(record)
   return record

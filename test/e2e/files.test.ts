@@ -97,7 +97,7 @@ describe('the files that scripts read', () => {
     expect(session).to.match(/^parallel-\d{8}-\d{6}$/)
     expect(pids.match(/^\d+(?=:(qa|pm)$)/gm).map(Number)).to.have.members(box.calls().map(({pid}) => pid))
     expect([inSession('qa.log'), inSession('pm.log')]).to.eql(['working\n', 'working\n'])
-    expect(JSON.parse(inSession('qa.run.json')).version).to.equal(1)
+    expect(JSON.parse(inSession('qa.run.json')).version).to.equal(2)
     expect(box.git('status', '--short', '--untracked-files=all', '.agents')).to.equal('')
   })
 

@@ -319,7 +319,7 @@ describe('oma mcp', () => {
       const run = await finish('', {verify: false})
       expect(run).to.include({status: 'failed', reason: 'check', isError: false})
       expect(run.checks[0]).to.match(/^fail: test -f fixed.txt/)
-      expect(JSON.parse(box.read('.agents/results/s/qa.task.json')).settings.verify).to.equal(true)
+      expect(JSON.parse(box.read('.agents/results/s/qa.task.json')).policy.verify).to.equal(true)
     })
 
     it('have a prompt read from a file or from stdin', async () => {

@@ -21,7 +21,7 @@ describe('a session too large to read whole', () => {
         answer: `${name}-${position}`,
       }
       const owner = {supervisor: {id: `1-${name}`}, position, process: null, tempFiles: []}
-      store.claim('s', run.task, {})
+      fs.writeFileSync(store.pathOf(run, 'task'), '{}')
       // File times are coarse: a hundred neighbours share one.
       const time = new Date(created.getTime() + Math.floor(position / 100) * 4)
       fs.utimesSync(store.pathOf(run, 'task'), time, time)

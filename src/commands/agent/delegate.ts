@@ -4,7 +4,8 @@ import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
 import {requiredArg} from '../../lib/cli/inputs.js'
 import {runFlags, sessionFlag, workspaceFlag} from '../../lib/cli/run-flags.js'
 import {startWork} from '../../lib/cli/start.js'
-import type {Run} from '../../lib/store/record.js'
+import {withStopSignals} from '../../lib/process/stop-signals.js'
+import type {Run} from '../../lib/store/run.js'
 import {readPrompt} from '../../lib/tasks/prompt.js'
 import {paragraphs} from '../../lib/views/layout.js'
 import {renderRanking} from '../../lib/views/ranking.js'
@@ -24,11 +25,9 @@ export default class AgentDelegate extends OmaCommand {
     const {args, flags} = await this.parse(AgentDelegate)
     const {project} = this
     const prompt = await readPrompt(args.request)
-    const routing = await chooseAgent(project, prompt, {
-      agents: flags.agents,
-      vendor: flags.model,
-      dryRun: flags['dry-run'],
-    })
+    const routing = await withStopSignals((signal) =>
+      chooseAgent(project, prompt, {agents: flags.agents, vendor: flags.model, dryRun: flags['dry-run'], signal}),
+    )
     for (const problem of routing.problems) this.notify(`Not ranked: ${problemText(problem)}`)
     this.notify(`Delegating to ${[routing.agent, ...routing.followedBy].join(', then ')}: ${routing.reason}.`)
     const tasks = delegatedTasks(routing, {prompt, workspace: flags.workspace})

@@ -1,8 +1,8 @@
 import * as Flags from '@oclif/core/flags'
+import {agentStatuses} from '../../lib/api/agent-status.js'
 import {printable} from '../../lib/base/text.js'
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
 import {listArg, requiredArg} from '../../lib/cli/inputs.js'
-import {agentStatuses} from '../../lib/store/agent-status.js'
 import {RunStore} from '../../lib/store/store.js'
 
 export default class AgentStatus extends OmaCommand {
@@ -26,7 +26,7 @@ export default class AgentStatus extends OmaCommand {
   protected async reply(): Promise<Reply> {
     const {args, flags} = await this.parse(AgentStatus)
     const store = new RunStore(flags.root ?? this.root)
-    const {session, agents, warnings} = agentStatuses(store, args['session-id'], args['agent-ids'] ?? [])
+    const {session, agents, warnings} = await agentStatuses(store, args['session-id'], args['agent-ids'] ?? [])
     for (const warning of warnings) this.notify(warning)
     return {
       data: {session, agents},

@@ -1,8 +1,8 @@
 import {diffOfRun} from '../../lib/api/diff-run.js'
+import {findRun} from '../../lib/api/read.js'
 import {printable} from '../../lib/base/text.js'
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
 import {RUN_ARG, requiredArg} from '../../lib/cli/inputs.js'
-import {selectRun} from '../../lib/store/select.js'
 import {RunStore} from '../../lib/store/store.js'
 import {renderPatch} from '../../lib/views/patch.js'
 
@@ -16,7 +16,7 @@ export default class RunDiff extends OmaCommand {
   protected async reply(): Promise<Reply> {
     const {args} = await this.parse(RunDiff)
     const store = new RunStore(this.root)
-    const run = selectRun(store, args.run)
+    const run = await findRun(store, args.run)
     const {changes, patch} = await diffOfRun(store, run)
     const data = {id: run.id, branch: run.branch, merged: run.merged, changes, diff: patch.toString()}
     if (patch.length === 0) return {data, aside: () => printable(`${run.id} changed nothing.`)}

@@ -1,8 +1,8 @@
 import * as Flags from '@oclif/core/flags'
+import {findRuns, listRuns} from '../../lib/api/read.js'
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
 import {optionalArg} from '../../lib/cli/inputs.js'
 import {toRun} from '../../lib/store/record.js'
-import {recentRuns, selectRuns} from '../../lib/store/select.js'
 import {RunStore} from '../../lib/store/store.js'
 import {NO_RUNS} from '../../lib/views/run-facts.js'
 import {renderRunTable} from '../../lib/views/run-table.js'
@@ -26,8 +26,8 @@ export default class RunList extends OmaCommand {
     const store = new RunStore(this.root)
     const {runs, hasMore} =
       args.session === undefined
-        ? recentRuns(store, flags.limit)
-        : {runs: selectRuns(store, args.session), hasMore: false}
+        ? await listRuns(store, flags.limit)
+        : {runs: await findRuns(store, args.session), hasMore: false}
     if (hasMore) this.notify(`These are the newest ${flags.limit} runs; --limit shows more.`)
     return {
       data: {runs: runs.map(toRun), hasMore},

@@ -1,11 +1,10 @@
 import * as Flags from '@oclif/core/flags'
+import {findRun, settledRun} from '../../lib/api/read.js'
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
 import {RUN_ARG, requiredArg} from '../../lib/cli/inputs.js'
 import {streamLogs} from '../../lib/cli/stream-logs.js'
 import {collectLogs} from '../../lib/store/follow.js'
-import {selectRun} from '../../lib/store/select.js'
 import {RunStore} from '../../lib/store/store.js'
-import {refresh} from '../../lib/supervisor/wait.js'
 import {runState} from '../../lib/views/summary.js'
 
 export default class RunLogs extends OmaCommand {
@@ -20,9 +19,9 @@ export default class RunLogs extends OmaCommand {
   protected async reply(): Promise<Reply> {
     const {args, flags} = await this.parse(RunLogs)
     const store = new RunStore(this.root)
-    const run = selectRun(store, args.run)
-    if (this.jsonEnabled()) return {data: await collectLogs(store, run, flags)}
-    await streamLogs(store, run, flags)
-    return {data: null, aside: (paint) => runState(refresh(store, run), paint)}
+    const run = await findRun(store, args.run)
+    const data = this.jsonEnabled() ? await collectLogs(store, run, flags) : await streamLogs(store, run, flags)
+    const last = await settledRun(store, store.refresh(run))
+    return {data, aside: (paint) => runState(last, paint)}
   }
 }

@@ -4,8 +4,8 @@ import {EXIT} from '../../lib/base/errors.js'
 import {printable} from '../../lib/base/text.js'
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
 import {RUN_ARG, requiredArg} from '../../lib/cli/inputs.js'
+import {withStopSignals} from '../../lib/process/stop-signals.js'
 import {toRun} from '../../lib/store/record.js'
-import {selectRun} from '../../lib/store/select.js'
 import {RunStore} from '../../lib/store/store.js'
 import {nextLine} from '../../lib/views/layout.js'
 
@@ -25,7 +25,9 @@ export default class RunMerge extends OmaCommand {
   protected async reply(): Promise<Reply> {
     const {args, flags} = await this.parse(RunMerge)
     const store = new RunStore(this.root)
-    const {run, conflicts} = await mergeRun(store, selectRun(store, args.run), flags.markers)
+    const {run, conflicts} = await withStopSignals((signal) =>
+      mergeRun(store, args.run, {withMarkers: flags.markers, signal}),
+    )
     const rest = conflicts.length > 0 ? ` Resolve the conflict markers in ${conflicts.join(', ')}.` : ''
     return {
       data: {...toRun(run), conflicts},

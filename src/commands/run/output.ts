@@ -1,8 +1,9 @@
 import * as Flags from '@oclif/core/flags'
+import {findRun} from '../../lib/api/read.js'
+import {waitForRuns} from '../../lib/api/wait.js'
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
 import {RUN_ARG, requiredArg} from '../../lib/cli/inputs.js'
-import {runReply, waitWithProgress} from '../../lib/cli/run-replies.js'
-import {selectRun} from '../../lib/store/select.js'
+import {runReply, withProgress} from '../../lib/cli/run-replies.js'
 import {RunStore} from '../../lib/store/store.js'
 
 export default class RunOutput extends OmaCommand {
@@ -15,8 +16,8 @@ export default class RunOutput extends OmaCommand {
   protected async reply(): Promise<Reply> {
     const {args, flags} = await this.parse(RunOutput)
     const store = new RunStore(this.root)
-    const run = selectRun(store, args.run)
-    const [ended = run] = flags.wait ? await waitWithProgress(store, [run]) : []
+    const run = await findRun(store, args.run)
+    const [ended = run] = flags.wait ? await withProgress((options) => waitForRuns(store, [run], options)) : []
     return runReply(ended)
   }
 }

@@ -1,10 +1,8 @@
+import {resumptionOf} from '../../lib/api/resume.js'
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
 import {optionalArg, requiredArg} from '../../lib/cli/inputs.js'
 import {concurrencyFlag, runFlags} from '../../lib/cli/run-flags.js'
-import {planReply} from '../../lib/cli/run-replies.js'
-import {startWork} from '../../lib/cli/start.js'
-import {resumptionOf} from '../../lib/plan/resume-target.js'
-import {reportOn} from '../../lib/store/select.js'
+import {replyFor, startWork} from '../../lib/cli/start.js'
 import {RunStore} from '../../lib/store/store.js'
 import {readPrompt} from '../../lib/tasks/prompt.js'
 
@@ -33,11 +31,12 @@ export default class RunResume extends OmaCommand {
       access: flags.access,
       dryRun: flags['dry-run'],
     })
-    if (requests.length === 0) return planReply(reportOn(store, selected))
+    const shape = isPlan ? 'plan' : 'run'
+    if (requests.length === 0) return replyFor(store, selected, shape)
     return startWork(requests, {
       project: this.project,
       flags,
-      shape: isPlan ? 'plan' : 'run',
+      shape,
       session,
       concurrency: flags.concurrency,
     })

@@ -1,10 +1,11 @@
+import {findRuns} from '../../lib/api/read.js'
+import {stopRuns} from '../../lib/api/stop.js'
 import {EXIT} from '../../lib/base/errors.js'
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
 import {requiredArg, TARGET_ARG} from '../../lib/cli/inputs.js'
 import {planReply} from '../../lib/cli/run-replies.js'
-import {reportOn, selectRuns} from '../../lib/store/select.js'
+import {reportOn} from '../../lib/store/select.js'
 import {RunStore} from '../../lib/store/store.js'
-import {stopRuns} from '../../lib/supervisor/stop.js'
 
 export default class RunStop extends OmaCommand {
   static override summary = 'Stop a session or a run, and all that it started.'
@@ -16,7 +17,7 @@ export default class RunStop extends OmaCommand {
   protected async reply(): Promise<Reply> {
     const {args} = await this.parse(RunStop)
     const store = new RunStore(this.root)
-    const runs = await stopRuns(store, selectRuns(store, args.target))
+    const runs = await stopRuns(store, await findRuns(store, args.target))
     return {...planReply(reportOn(store, runs)), exitCode: EXIT.done}
   }
 }

@@ -1,4 +1,5 @@
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
+import {withStopSignals} from '../../lib/process/stop-signals.js'
 import {superviseForParent} from '../../lib/supervisor/detach.js'
 
 export default class RunSupervise extends OmaCommand {
@@ -7,7 +8,7 @@ export default class RunSupervise extends OmaCommand {
 
   protected async reply(): Promise<Reply> {
     await this.parse(RunSupervise)
-    await superviseForParent(this.project)
+    await withStopSignals((signal) => superviseForParent(this.project.plugins, signal))
     return {data: null}
   }
 }

@@ -1,6 +1,7 @@
+import {waitForTarget} from '../../lib/api/wait.js'
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
 import {durationFlag, requiredArg, TARGET_ARG} from '../../lib/cli/inputs.js'
-import {planReply, waitForTarget} from '../../lib/cli/run-replies.js'
+import {planReply, withProgress} from '../../lib/cli/run-replies.js'
 import {reportOn} from '../../lib/store/select.js'
 import {RunStore} from '../../lib/store/store.js'
 
@@ -15,6 +16,9 @@ export default class RunWait extends OmaCommand {
   protected async reply(): Promise<Reply> {
     const {args, flags} = await this.parse(RunWait)
     const store = new RunStore(this.root)
-    return planReply(reportOn(store, await waitForTarget(store, args.target, flags.timeout)))
+    const runs = await withProgress((options) =>
+      waitForTarget(store, args.target, {...options, timeoutMs: flags.timeout}),
+    )
+    return planReply(reportOn(store, runs))
   }
 }

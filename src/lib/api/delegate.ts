@@ -5,12 +5,12 @@ import type {Problem} from '../agents/sources.js'
 import {OmaError} from '../base/errors.js'
 import {slugOf} from '../base/slug.js'
 import {oneLine} from '../base/text.js'
-import {makePlan, type PlanOptions} from '../plan/make-plan.js'
+import type {PlanOptions} from '../plan/make-plan.js'
 import type {Project} from '../project/project.js'
 import {WITHOUT_CHECKS} from '../project/task-settings.js'
-import {supervise} from '../supervisor/supervisor.js'
 import {forStep} from '../tasks/prompts.js'
 import type {TaskRequest} from '../tasks/request.js'
+import {previewPlan, startPlan} from './start.js'
 
 const ROUTER = bareAgent({
   name: 'router',
@@ -30,7 +30,7 @@ export interface Delegation extends Routing {
 export async function chooseAgent(
   project: Project,
   request: string,
-  options: Pick<PlanOptions, 'agents' | 'vendor' | 'dryRun'>,
+  options: Pick<PlanOptions, 'agents' | 'vendor' | 'dryRun'> & {signal?: AbortSignal},
 ): Promise<Delegation> {
   const catalogue = new Catalogue(project, options.agents)
   const {agents, blocked, problems} = catalogue.list()
@@ -50,7 +50,7 @@ export async function chooseAgent(
     .filter(({name}) => routing.contenders.includes(name))
     .sort((a, b) => routing.contenders.indexOf(a.name) - routing.contenders.indexOf(b.name))
   if (contenders.length < 2) return byRank
-  const answer = await askModel(project, request, contenders, options.vendor)
+  const answer = await askModel(project, request, contenders, options)
   const picked = pickFrom(answer, contenders)
   if (!picked) return {...byRank, reason: `${byRank.reason}, and the model gave no choice`}
   return {...routing, agent: picked.name, reason: `the model chose it among ${routing.contenders.join(', ')}`}
@@ -68,7 +68,12 @@ export function delegatedTasks({agent, followedBy}: Routing, task: Omit<TaskRequ
   }))
 }
 
-async function askModel(project: Project, request: string, contenders: Agent[], vendor?: string): Promise<string> {
+async function askModel(
+  project: Project,
+  request: string,
+  contenders: Agent[],
+  {vendor, signal}: {vendor?: string; signal?: AbortSignal},
+): Promise<string> {
   const list = contenders.map(({name, description}) => `- ${name}: ${oneLine(description, 1000)}`).join('\n')
   const prompt = `Which of these agents should take the request?\n\n${list}\n\nThe request:\n\n${oneLine(request, 4000)}`
   // The request goes to the vendor that would get it anyway, and to no other.
@@ -80,11 +85,14 @@ async function askModel(project: Project, request: string, contenders: Agent[], 
     settings: {...WITHOUT_CHECKS, timeoutMs: ROUTER_TIMEOUT_MS},
   }
   try {
-    const [leader] = (await makePlan(project, [{agent: contenders[0] as Agent, prompt}], {vendor})).tasks
-    const plan = await makePlan(project, [{...task, vendor: leader?.vendor.name}], {vendor})
-    const {records, done} = supervise({...plan, session: {prefix: 'routing'}}, () => {})
-    if (await done) throw new OmaError('cancelled', 'Stopped while the agent was being chosen.', 'No work was started.')
-    return (records[0]?.status === 'completed' && records[0].answer) || ''
+    const [leader] = (await previewPlan(project, [{agent: contenders[0] as Agent, prompt}], {vendor})).runs
+    const options = {vendor, signal, session: null, sessionPrefix: 'routing'}
+    const {records, done} = await startPlan(project, [{...task, vendor: leader?.vendor}], options)
+    await done
+    if (signal?.aborted)
+      throw new OmaError('cancelled', 'Stopped while the agent was being chosen.', 'No work was started.')
+    const [run] = records()
+    return (run?.status === 'completed' && run.answer) || ''
   } catch (error) {
     if (error instanceof OmaError && error.code === 'unsupported') return ''
     throw error

@@ -3,7 +3,8 @@ import {OmaError} from '../base/errors.js'
 import {statIfPresent} from '../base/files.js'
 import {withTempFolder} from '../base/temp-folder.js'
 import {type Difference, NO_DIFFERENCE} from '../git/changes.js'
-import {isFinished, type RunRecord} from '../store/record.js'
+import type {RunRecord} from '../store/record.js'
+import {isFinished} from '../store/run.js'
 import type {RunStore} from '../store/store.js'
 import {lastInWorktree} from '../worktrees/lineage.js'
 import {Work} from '../worktrees/work.js'
@@ -14,8 +15,7 @@ export async function diffOfRun(store: RunStore, run: RunRecord): Promise<Differ
   if (state) {
     return withTempFolder(async (scratch) => {
       const work = await Work.of(state, {scratch})
-      const {before, after} = await work.change()
-      return work.repository.difference(before, after)
+      return work.difference((await work.change()).after)
     })
   }
   if (!run.changes) {

@@ -1,15 +1,32 @@
 import {OmaError} from '../base/errors.js'
 import {withTempFolder} from '../base/temp-folder.js'
 import {shellWord} from '../base/text.js'
-import {withOwnShell} from '../process/own-shell.js'
-import {clearAfterCrash} from '../recovery/crash.js'
-import {Gate, hasChecks} from '../run/checks.js'
-import {WorktreeSite} from '../run/in-worktree.js'
-import {isFinished, type Run, type RunRecord} from '../store/record.js'
+import {withWorktreeLock} from '../git/locks.js'
+import {withOwnLauncher} from '../process/own-launcher.js'
+import {loadConfig} from '../project/config.js'
+import {recoverRuns} from '../recovery/recover.js'
+import {checkFailure} from '../run/check-results.js'
+import {checksFor} from '../run/checks.js'
+import type {RunContext} from '../run/context.js'
+import {InWorktree} from '../run/in-worktree.js'
+import {closeWorkingCopy} from '../run/working-copy.js'
+import {Writers} from '../run/writers.js'
+import {readSpecForHere} from '../store/read-spec.js'
+import type {OwnedRecord, RunRecord} from '../store/record.js'
+import {isFinished} from '../store/run.js'
+import {RunLog} from '../store/run-log.js'
+import {selectRun} from '../store/select.js'
 import type {RunStore} from '../store/store.js'
-import {taskHere} from '../store/task-spec.js'
-import {lastInWorktree, markMerged} from '../worktrees/lineage.js'
-import {withWorktreeLock} from '../worktrees/worktree.js'
+import {StoredRun} from '../store/stored-run.js'
+import type {TaskSpec} from '../store/task-spec.js'
+import {lastInWorktree} from '../worktrees/lineage.js'
+
+export interface MergeOptions {
+  /** Writes conflict markers into the checkout instead of refusing. */
+  withMarkers?: boolean
+  /** Gives the merge up, unless the checkout is already being written. */
+  signal?: AbortSignal
+}
 
 export interface MergeReport {
   run: RunRecord
@@ -18,73 +35,66 @@ export interface MergeReport {
 }
 
 /** Merges a finished run's work. One that had passed its checks must pass them again if the checkout has moved. */
-export function mergeRun(store: RunStore, asked: RunRecord, withMarkers: boolean): Promise<MergeReport> {
-  const last = lastInWorktree(store, asked)
-  const merge = (): Promise<MergeReport> => mergeAlone(store, asked, withMarkers)
-  return last.owner?.work && isFinished(last) ? withWorktreeLock(last.owner.work, merge) : merge()
+export async function mergeRun(store: RunStore, target: string, options: MergeOptions = {}): Promise<MergeReport> {
+  const asked = selectRun(store, target)
+  await recoverRuns(store, store.runsOf(asked.session))
+  const find = (): OwnedRecord => mergeable(lastInWorktree(store, store.refresh(asked)))
+  const {work} = find().owner
+  return withWorktreeLock(work as NonNullable<typeof work>, async () => {
+    const record = find()
+    if (record.merged) return {run: record, conflicts: []}
+    const spec = readSpecForHere(store, record)
+    const run = new StoredRun(store, record)
+    const conflicts = await withContext(store, run, options.signal, (context) => merge(spec, context, options))
+    return {run: run.record, conflicts}
+  })
 }
 
-async function mergeAlone(store: RunStore, asked: RunRecord, withMarkers: boolean): Promise<MergeReport> {
-  const [record] = (await clearAfterCrash(store, [lastInWorktree(store, asked)])) as [RunRecord]
-  const {owner} = record
-  if (!isFinished(record))
-    throw new OmaError('usage', `${record.id} is still at work.`, `Wait for it: oma run:wait ${shellWord(record.id)}`)
-  if (!owner?.work)
-    throw new OmaError(
-      'usage',
-      `${record.id} had no worktree, so there is nothing to merge.`,
-      'What it changed is in the checkout already.',
-    )
-  if (record.merged) return {run: record, conflicts: []}
+function mergeable(run: RunRecord): OwnedRecord {
+  const {id, owner} = run
+  if (!isFinished(run))
+    throw new OmaError('usage', `${id} is still at work.`, `Wait for it: oma run:wait ${shellWord(id)}`)
+  if (owner?.work) return {...run, owner}
+  const message = `${id} had no worktree, so there is nothing to merge.`
+  throw new OmaError('usage', message, 'What it changed is in the checkout already.')
+}
 
-  const task = taskHere(store, record)
-  const update = (progress: Partial<Run>): void => store.save(Object.assign(record, progress, {activity: null}))
+async function merge(spec: TaskSpec, context: RunContext, {withMarkers}: MergeOptions): Promise<string[]> {
+  const {id, status, reason, owner} = context.record
+  const copy = await InWorktree.open({spec, continuation: null}, owner.work, context)
+  // Merging a run that had not passed its checks is the user's own decision.
+  const checks = status === 'completed' || reason === 'conflict' ? checksFor(spec.policy, copy, context) : undefined
+  try {
+    await copy.ensureWorktree()
+    const landed = await copy.merge({checks, withMarkers, isAskedFor: true})
+    if (landed) return landed.conflicts
+    const message = `Nothing was merged. ${checkFailure(context.record).message}`
+    throw new OmaError('check', message, `Have the agent repair it: oma run:resume ${shellWord(id)}`)
+  } finally {
+    await closeWorkingCopy(copy, context)
+  }
+}
+
+/** A context like a supervisor's, for a run that has none any more. */
+async function withContext<T>(
+  store: RunStore,
+  run: StoredRun,
+  signal = new AbortController().signal,
+  use: (context: RunContext) => Promise<T>,
+): Promise<T> {
+  const config = loadConfig(store.root)
+  const log = new RunLog(store, run.record)
+  const shared = {store, config, checkouts: new Map(), writers: new Writers(), log, signal, emit: run.emit}
   return withTempFolder((scratch) =>
-    withOwnShell(async (shell, signal) => {
-      const site = await WorktreeSite.of({
-        store,
-        root: store.root,
-        task: {workspace: task.workspace, work: owner.work ?? null, settings: {merge: true}},
-        record,
+    withOwnLauncher(signal, (launcher) =>
+      use({
+        ...shared,
+        launcher,
         scratch,
-        shell,
-        signal,
-        withMarkers,
-        onProgress: update,
-        onNote: (note) => update({notes: [...new Set([...record.notes, note])]}),
-        onWork(work) {
-          owner.work = work
-          update({})
+        get record() {
+          return run.record
         },
-      })
-      // Merging a run that failed its checks is the user's own decision.
-      const isChecked = hasChecks(task.settings) && (record.status === 'completed' || record.reason === 'conflict')
-      const onResults = (results: Run['checks']): void => update({checks: [...record.checks, ...results]})
-      const gate = isChecked
-        ? new Gate({
-            root: store.root,
-            record,
-            settings: task.settings,
-            site,
-            shell,
-            onStart() {},
-            onResults,
-          })
-        : undefined
-      try {
-        await site.prepare()
-        if (!(await site.deliver(gate))) {
-          throw new OmaError(
-            'check',
-            `Nothing was merged. ${gate?.summary}`,
-            `Have the agent repair it: oma run:resume ${shellWord(record.id)}`,
-          )
-        }
-      } finally {
-        await site.close()
-      }
-      markMerged(store, record.session, owner.work as NonNullable<typeof owner.work>)
-      return {run: record, conflicts: site.conflicts}
-    }),
-  )
+      }),
+    ),
+  ).finally(() => log.close())
 }

@@ -2,7 +2,10 @@ import {DAY_MS, HOUR_MS, MINUTE_MS} from './units.js'
 
 const UNIT_MS = {ms: 1, s: 1000, m: MINUTE_MS, h: HOUR_MS, d: DAY_MS} as const
 /** Node's timers overflow a little above this. */
-const MAX_MS = 24 * DAY_MS
+export const MAX_DURATION_MS = 24 * DAY_MS
+
+/** How long an agent or a command may be silent. */
+export const DEFAULT_IDLE_TIMEOUT_MS = 15 * MINUTE_MS
 
 export const DURATION_FORM = 'a duration of at most 24d, such as 90s, 30m or 1h30m (0 for none)'
 
@@ -16,7 +19,7 @@ export function parseDuration(text: string): number | undefined {
     total += Number(amount) * UNIT_MS[unit as keyof typeof UNIT_MS]
     matched += part.length
   }
-  return matched > 0 && matched === withUnit.length && total <= MAX_MS ? Math.ceil(total) : undefined
+  return matched > 0 && matched === withUnit.length && total <= MAX_DURATION_MS ? Math.ceil(total) : undefined
 }
 
 export function formatDuration(ms: number): string {

@@ -1,11 +1,11 @@
 import {Command} from '@oclif/core/command'
 import * as Flags from '@oclif/core/flags'
 import {EXIT} from '../base/errors.js'
-import {printable} from '../base/text.js'
 import type {Project} from '../project/project.js'
 import {findProjectRoot} from '../project/root.js'
 import {type Paint, painterFor, widthOf} from '../views/style.js'
 import {checkFormat, FORMAT_FLAGS, printJson, wantsJson} from './format.js'
+import {notify} from './notify.js'
 import {pluginsOf} from './plugins.js'
 
 export interface Reply {
@@ -24,12 +24,16 @@ export abstract class OmaCommand extends Command {
 
   protected abstract reply(): Promise<Reply>
 
+  private found: Project | undefined
+
   protected get root(): string {
-    return findProjectRoot(process.cwd())
+    return this.project.root
   }
 
   protected get project(): Project {
-    return {root: this.root, plugins: pluginsOf(this.config, (warning) => this.notify(`Warning: ${warning}`))}
+    const warn = (warning: string): void => notify(`Warning: ${warning}`)
+    this.found ??= {root: findProjectRoot(process.cwd()), plugins: pluginsOf(this.config, warn)}
+    return this.found
   }
 
   /** Whether there is a person to ask. */
@@ -57,10 +61,7 @@ export abstract class OmaCommand extends Command {
     return parsed
   }
 
-  /** On stderr, in JSON mode too. */
-  protected notify(message: string): void {
-    process.stderr.write(`${painterFor(process.stderr)('yellow', printable(message))}\n`)
-  }
+  protected readonly notify = notify
 
   /** The entry point formats all errors, also those of plugins' commands. */
   protected override async catch(error: Error): Promise<never> {

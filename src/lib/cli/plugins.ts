@@ -1,34 +1,15 @@
 import type {Interfaces} from '@oclif/core'
-import type {LoadedPlugins, Plugins} from '../project/project.js'
+import {installedPlugins} from '../plugins/installed.js'
+import type {Plugins} from '../project/project.js'
 
-let loading: Promise<LoadedPlugins> | undefined
 /** Those whose code has been run. */
 let started: Interfaces.Plugin[] = []
 
 export function pluginsOf(config: Interfaces.Config, warn: (message: string) => void): Plugins {
-  const installed = [...config.plugins.values()]
-    .filter(({type}) => type !== 'core')
-    .sort((a, b) => (a.name < b.name ? -1 : 1))
-  const load = async (): Promise<LoadedPlugins> => {
-    if (installed.length === 0) return {adapters: [], reports: []}
-    started = installed
-    const loaded = await (await import('../plugins/load.js')).loadPlugins(installed)
-    for (const {name, problem} of loaded.reports) {
-      if (problem) warn(`The plugin ${name} ${problem}. Update it, or remove it with: oma plugins uninstall ${name}`)
-    }
-    return loaded
+  const onRun = (plugins: Interfaces.Plugin[]): void => {
+    started = plugins
   }
-  return {
-    roots: installed.map(({root}) => root),
-    async executor(name) {
-      started = installed
-      return (await import('../plugins/executors.js')).findExecutor(installed, name)
-    },
-    load() {
-      loading ??= load()
-      return loading
-    },
-  }
+  return installedPlugins(config, {warn, onRun, shield: shielded})
 }
 
 export function hasRunPluginHooks(): boolean {
@@ -39,4 +20,20 @@ export function hasRunPluginHooks(): boolean {
 export function pluginBehind(error: unknown): string | undefined {
   const stack = String((error as Error | undefined)?.stack)
   return started.find(({root}) => [root, encodeURI(root)].some((path) => stack.includes(`${path}/`)))?.name
+}
+
+/** A plugin's stray `console.log` must not end up in a JSON document, and its `process.exit` must not pass for success. */
+async function shielded<T>(work: () => Promise<T>): Promise<T> {
+  const {write} = process.stdout
+  const {exit} = process
+  process.stdout.write = process.stderr.write.bind(process.stderr)
+  process.exit = () => {
+    throw new Error('it called process.exit')
+  }
+  try {
+    return await work()
+  } finally {
+    process.stdout.write = write
+    process.exit = exit
+  }
 }

@@ -2,7 +2,8 @@ import type {Interfaces} from '@oclif/core'
 import * as Flags from '@oclif/core/flags'
 import {OmaError} from '../base/errors.js'
 import {MAX_CONCURRENCY} from '../project/config.js'
-import {ISOLATIONS, MAX_REPAIRS, type RunSettings} from '../project/task-settings.js'
+import {ISOLATIONS, type RunSettings} from '../project/run-settings.js'
+import {MAX_REPAIRS} from '../project/task-settings.js'
 import {agentsFlag, durationFlag} from './inputs.js'
 
 const amountFlag = Flags.custom<number>({

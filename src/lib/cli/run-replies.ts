@@ -1,10 +1,9 @@
+import type {WaitOptions} from '../api/wait.js'
 import {EXIT} from '../base/errors.js'
 import {printable} from '../base/text.js'
-import {isFinished, overallStatus, type Run, type RunRecord, toRun} from '../store/record.js'
-import {type SessionReport, selectRuns} from '../store/select.js'
-import type {RunStore} from '../store/store.js'
-import {waitForRuns} from '../supervisor/wait.js'
-import {showProgress} from '../views/progress.js'
+import {type RunRecord, toRun} from '../store/record.js'
+import {isFinished, overallStatus, type Run, type SessionReport} from '../store/run.js'
+import {type Progress, showProgress} from '../views/progress.js'
 import {planSummary, runSummary} from '../views/summary.js'
 import type {Reply} from './base-command.js'
 
@@ -36,32 +35,16 @@ export function chainReply(report: SessionReport): Reply {
   return {...reply, text: () => printable(report.runs.at(-1)?.answer ?? ''), aside: reply.text}
 }
 
-export async function waitWithProgress(
-  store: RunStore,
-  records: RunRecord[],
-  timeoutMs?: number,
-): Promise<RunRecord[]> {
-  if (records.every(isFinished)) return records
-  let current = records
-  const progress = await showProgress(() => current)
-  const onUpdate = (runs: RunRecord[]): void => {
+/** Shows the runs on stderr for as long as `wait` has to wait for them. */
+export async function withProgress<T>(wait: (options: Pick<WaitOptions, 'onUpdate'>) => Promise<T>): Promise<T> {
+  let current: RunRecord[] = []
+  let progress: Progress | undefined
+  const onUpdate = async (runs: RunRecord[]): Promise<void> => {
     current = runs
+    progress ??= await showProgress(() => current)
     for (const run of runs) progress.changed(run)
   }
-  return waitForRuns(store, records, {timeoutMs, onUpdate}).finally(progress.close)
-}
-
-/** Also waits for the runs that join a session meanwhile. */
-export async function waitForTarget(store: RunStore, target: string, timeoutMs?: number): Promise<RunRecord[]> {
-  const deadline = Date.now() + (timeoutMs || Infinity)
-  let runs: RunRecord[] = selectRuns(store, target)
-  for (;;) {
-    runs = await waitWithProgress(store, runs, Math.max(1, deadline - Date.now()))
-    const known = new Set(runs.map(({id}) => id))
-    const joined = runs[0]?.session === target ? store.runsOf(target).filter(({id}) => !known.has(id)) : []
-    runs = [...runs, ...joined]
-    if (joined.length === 0 || Date.now() >= deadline) return runs
-  }
+  return wait({onUpdate}).finally(() => progress?.close())
 }
 
 function exitCodeOf(runs: Run[]): number {

@@ -1,54 +1,52 @@
+import {previewPlan, startPlan} from '../api/start.js'
 import {EXIT} from '../base/errors.js'
 import {printable} from '../base/text.js'
-import {makePlan, type PlanOptions} from '../plan/make-plan.js'
-import type {Plan} from '../plan/plan.js'
-import {previewOf} from '../plan/preview.js'
-import {exitCodeAfter} from '../process/signals.js'
+import type {PlanOptions} from '../plan/make-plan.js'
+import {exitCodeOfStop, withStopSignals} from '../process/stop-signals.js'
 import type {Project} from '../project/project.js'
 import type {RunRecord} from '../store/record.js'
 import {reportOn} from '../store/select.js'
 import {RunStore} from '../store/store.js'
-import {superviseDetached} from '../supervisor/detach.js'
-import {supervise} from '../supervisor/supervisor.js'
 import type {TaskRequest} from '../tasks/request.js'
 import {renderPreviews} from '../views/preview.js'
-import {showProgress} from '../views/progress.js'
+import {type Progress, showProgress} from '../views/progress.js'
 import {planSummary} from '../views/summary.js'
 import type {Reply} from './base-command.js'
 import {type RunFlags, settingsOf} from './run-flags.js'
 import {chainReply, planReply, runReply} from './run-replies.js'
 
-export interface StartOptions extends Pick<PlanOptions, 'session' | 'sessionPrefix' | 'concurrency'> {
+export interface WorkOptions extends Pick<PlanOptions, 'session' | 'sessionPrefix' | 'concurrency'> {
   project: Project
   flags: RunFlags
   /** Whether the command answers with one run, with a session of them, or with a session and its last answer. */
   shape: 'run' | 'plan' | 'chain'
 }
 
-/** Plans the tasks, then shows, detaches or supervises them, as the run flags say. */
+/** Shows the tasks, starts them in the background or sees them through, as the run flags say. */
 export async function startWork(
   requests: TaskRequest[],
-  {project, flags, shape, ...options}: StartOptions,
+  {project, flags, shape, ...rest}: WorkOptions,
 ): Promise<Reply> {
-  const plan = await makePlan(project, requests, {
-    ...options,
+  const store = new RunStore(project.root)
+  const options = {
+    ...rest,
     agents: flags.agents,
     vendor: flags.model,
     access: flags.access,
     settings: settingsOf(flags),
-    dryRun: flags['dry-run'],
-  })
-  if (flags['dry-run']) return previewReply(plan, shape)
+  }
+  if (flags['dry-run']) {
+    const {session, runs} = await previewPlan(project, requests, options)
+    return {
+      data: shape === 'run' ? runs[0] : {session, dir: session && store.sessionDir(session), ok: true, runs},
+      text: (paint) => renderPreviews(runs, paint),
+    }
+  }
 
-  const store = new RunStore(project.root)
-  const replyFor = (records: RunRecord[]): Reply =>
-    shape === 'run'
-      ? runReply(records[0] as RunRecord)
-      : (shape === 'chain' ? chainReply : planReply)(reportOn(store, records))
   if (flags['no-wait']) {
-    const records = await superviseDetached(plan)
+    const records = (await startPlan(project, requests, {...options, background: true})).records()
     const ids = [(records[0] as RunRecord).session, ...records.map(({id}) => id)]
-    const {data, exitCode} = replyFor(records)
+    const {data, exitCode} = replyFor(store, records, shape)
     return {
       data,
       text: () => printable(ids.join('\n')),
@@ -57,24 +55,32 @@ export async function startWork(
     }
   }
 
-  let records: RunRecord[] = []
-  const progress = await showProgress(() => records)
-  try {
-    const supervision = supervise(plan, progress.changed)
-    records = supervision.records
-    const signal = await supervision.done
-    return {...replyFor(records), ...(signal && {exitCode: exitCodeAfter(signal)})}
-  } finally {
-    progress.close()
-  }
+  return withStopSignals(async (signal) => {
+    let current = (): RunRecord[] => []
+    let progress: Progress | undefined
+    // After the planning, whose warnings the live table would draw over.
+    const approve = async (): Promise<void> => {
+      signal.throwIfAborted()
+      progress = await showProgress(() => current())
+    }
+    try {
+      const {records, done} = await startPlan(project, requests, {
+        ...options,
+        signal,
+        approve,
+        onChange: (run, {type}) => ['launched', 'assigned', 'ended'].includes(type) && progress?.changed(run),
+      })
+      current = records
+      await done
+      const reply = replyFor(store, records(), shape)
+      return {...reply, exitCode: exitCodeOfStop(signal) ?? reply.exitCode}
+    } finally {
+      progress?.close()
+    }
+  })
 }
 
-function previewReply(plan: Plan, shape: StartOptions['shape']): Reply {
-  const runs = plan.tasks.map(previewOf)
-  const session = 'id' in plan.session ? plan.session.id : null
-  const dir = session && new RunStore(plan.root).sessionDir(session)
-  return {
-    data: shape === 'run' ? runs[0] : {session, dir, ok: true, runs},
-    text: (paint) => renderPreviews(runs, paint),
-  }
+export function replyFor(store: RunStore, records: RunRecord[], shape: WorkOptions['shape']): Reply {
+  if (shape === 'run') return runReply(records[0] as RunRecord)
+  return (shape === 'chain' ? chainReply : planReply)(reportOn(store, records))
 }

@@ -1,7 +1,6 @@
 import {isDeepStrictEqual} from 'node:util'
 import {judgeExit} from '../conversation/judge.js'
-import {Observer} from '../conversation/observer.js'
-import type {Journal} from '../store/journal.js'
+import {Observer, type OutputLog} from '../conversation/observer.js'
 import type {Usage, VendorAdapter} from '../vendors/contract.js'
 import {NO_USAGE} from '../vendors/usage.js'
 import type {Check, Subject} from './check.js'
@@ -9,7 +8,7 @@ import type {ExpectedOutcome, Recording} from './recording.js'
 
 type Replayed = Record<Exclude<keyof ExpectedOutcome, 'usage'>, unknown> & {usage: Usage; message?: string | null}
 
-const NO_JOURNAL: Pick<Journal, 'isFull' | 'writeLog' | 'writeEvents'> = {isFull: true, writeLog() {}, writeEvents() {}}
+const NO_LOG: OutputLog = {isFull: true, writeRaw() {}, writeEvents() {}}
 /** Sums of costs differ in their last bits. */
 const TOLERANCE = 1e-9
 
@@ -65,7 +64,7 @@ function* sharesNoState({adapter, recordings}: Subject): Iterable<string> {
 
 /** Through the engine's own observer and judge, so that the outcome is the one a run would get. */
 function replay(adapter: VendorAdapter, {stdout, stderr = '', exitCode = 0, earlier}: Recording): Replayed {
-  const seen = new Observer(adapter.createReader(earlier), NO_JOURNAL)
+  const seen = new Observer(adapter.createReader(earlier), NO_LOG)
   seen.read('stdout', Buffer.from(stdout))
   seen.read('stderr', Buffer.from(stderr))
   seen.finish(exitCode)

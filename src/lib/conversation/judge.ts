@@ -1,4 +1,3 @@
-import {messageOf, OmaError} from '../base/errors.js'
 import {oneLine} from '../base/text.js'
 import {MEGABYTE} from '../base/units.js'
 import type {Exit} from '../process/launch.js'
@@ -49,10 +48,4 @@ function plainAnswer({stdoutTail}: Observer): string {
 
 function lastLines(text: string): string {
   return text.trimEnd().slice(-TAIL_CHARACTERS).split('\n').slice(-TAIL_LINES).join('\n').trim()
-}
-
-export function failureFrom(error: unknown): Outcome {
-  if (!(error instanceof OmaError)) return {status: 'failed', reason: null, message: messageOf(error)}
-  const reason = error.code === 'conflict' || error.code === 'budget' ? error.code : null
-  return {status: 'failed', reason, message: `${error.message} ${error.hint}`}
 }

@@ -1,8 +1,9 @@
 import {oneLine} from '../base/text.js'
 import {MEGABYTE} from '../base/units.js'
 import {LineSplitter, Tail} from '../process/output.js'
-import type {Journal} from '../store/journal.js'
-import type {Refusal, Run, RunEvent} from '../store/record.js'
+import type {Refusal, RunEvent} from '../store/run.js'
+import type {Progress} from '../store/run-change.js'
+import type {RunLog} from '../store/run-log.js'
 import type {OutputReader, Usage, VendorEvent} from '../vendors/contract.js'
 
 /** Of one event. */
@@ -13,7 +14,7 @@ const STDERR_TAIL_BYTES = 16 * 1024
 const MAX_HELD = 10
 const MAX_REFUSALS = 100
 
-type Recorder = Pick<Journal, 'isFull' | 'writeLog' | 'writeEvents'>
+export type OutputLog = Pick<RunLog, 'isFull' | 'writeRaw' | 'writeEvents'>
 type Stream = 'stdout' | 'stderr'
 type EventOf<Type> = Extract<VendorEvent, {type: Type}>
 
@@ -46,11 +47,11 @@ export class Observer {
   private readonly refusals: Refusal[] = []
   private readonly lines = {stdout: new LineSplitter(MAX_LINE_BYTES), stderr: new LineSplitter(STDERR_TAIL_BYTES)}
   private readonly reader: OutputReader
-  private readonly journal: Recorder
+  private readonly log: OutputLog
 
-  constructor(reader: OutputReader, journal: Recorder) {
+  constructor(reader: OutputReader, log: OutputLog) {
     this.reader = reader
-    this.journal = journal
+    this.log = log
   }
 
   get droppedLines(): number {
@@ -58,11 +59,11 @@ export class Observer {
   }
 
   /** What the run's record should show now. */
-  get progress(): Partial<Run> {
+  get progress(): Progress {
     const {activity, refusals, session, usage} = this
     return {
       activity,
-      refusals,
+      refusals: [...refusals],
       ...(usage && {usage}),
       ...(session && {vendorSession: session.id}),
       ...(session?.model && {model: session.model}),
@@ -71,7 +72,7 @@ export class Observer {
 
   /** Returns whether the chunk shows work. Retries and a known vendor's warnings do not: they can go on for ever. */
   read(stream: Stream, chunk: Buffer): boolean {
-    this.journal.writeLog(chunk)
+    this.log.writeRaw(chunk)
     if (stream === 'stderr') this.stderrTail.push(chunk)
     else if (!this.recognised) this.stdoutTail.push(chunk)
     const events = this.readLines(stream, this.lines[stream].push(chunk))
@@ -82,7 +83,7 @@ export class Observer {
   /** `exitCode` is given when the program ended by itself. */
   finish(exitCode?: number): void {
     for (const stream of ['stdout', 'stderr'] as const) this.readLines(stream, this.lines[stream].finish())
-    if (!this.recognised) this.journal.writeEvents(this.release())
+    if (!this.recognised) this.log.writeEvents(this.release())
     if (exitCode !== undefined) this.record(this.reader.exit?.(exitCode) ?? [])
   }
 
@@ -99,7 +100,7 @@ export class Observer {
       if (understood?.length) {
         flushPlain()
         events.push(...understood)
-      } else if ((stream === 'stderr' || !understood) && !this.journal.isFull) plain.push(line)
+      } else if ((stream === 'stderr' || !understood) && !this.log.isFull) plain.push(line)
     }
     flushPlain()
     this.record(events)
@@ -108,7 +109,7 @@ export class Observer {
 
   private record(events: RunEvent[]): void {
     for (const event of events) this.apply(event)
-    this.journal.writeEvents(this.forTranscript(events))
+    this.log.writeEvents(this.forTranscript(events))
   }
 
   /**

@@ -3,7 +3,7 @@ import {basename} from 'node:path'
 import {messageOf} from '../base/errors.js'
 import {statIfPresent} from '../base/files.js'
 import {displayPath} from '../base/paths.js'
-import {isFinished} from '../store/record.js'
+import {isFinished} from '../store/run.js'
 import type {RunStore} from '../store/store.js'
 import {watchFolder} from './folder-watch.js'
 import {repeatCheaply} from './repeat.js'
@@ -37,6 +37,7 @@ export class Feed {
   /** Tells the store's folder from a later one at the same path. Null makes the next update start afresh. */
   private identity: string | undefined | null = null
   private timer: NodeJS.Timeout | undefined
+  private isClosed = false
   private readonly stopLooks: (() => void)[]
 
   constructor(store: RunStore) {
@@ -69,7 +70,16 @@ export class Feed {
     while (this.isBehind && !this.snapshot.problem) this.update()
   }
 
+  /** Returns once the snapshot shows how the runs of dead supervisors have ended. */
+  async settle(): Promise<void> {
+    const recoveries = [...this.watches.values()].flatMap(({recovery}) => recovery ?? [])
+    if (recoveries.length === 0) return
+    await Promise.all(recoveries)
+    this.update()
+  }
+
   close(): void {
+    this.isClosed = true
     clearTimeout(this.timer)
     for (const stop of this.stopLooks) stop()
     this.forget()
@@ -80,7 +90,7 @@ export class Feed {
   }
 
   private readonly schedule = (afterMs = GATHER_MS): void => {
-    this.timer ??= setTimeout(() => this.update(), afterMs)
+    if (!this.isClosed) this.timer ??= setTimeout(() => this.update(), afterMs)
   }
 
   private update(): void {

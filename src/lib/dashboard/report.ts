@@ -37,9 +37,10 @@ export function reportOf({store, snapshot}: Feed, sessionId?: string): StateRepo
   }
 }
 
-export function reportOnce(store: RunStore): StateReport {
+export async function reportOnce(store: RunStore): Promise<StateReport> {
   const feed = new Feed(store)
   feed.finishReading()
+  await feed.settle()
   feed.close()
   return reportOf(feed)
 }

@@ -1,8 +1,10 @@
 import type {FSWatcher} from 'node:fs'
 import {basename} from 'node:path'
 import {namesIn, statIfPresent} from '../base/files.js'
-import {controlDir, isSupervisorAlive} from '../store/inbox.js'
-import {isFinished, type RunOwner, type RunRecord, toRun} from '../store/record.js'
+import {settled} from '../recovery/settle.js'
+import {inboxDir, isSupervisorAlive} from '../store/inbox.js'
+import {isAbandoned, needsRecovery, type RunOwner, type RunRecord, toRun} from '../store/record.js'
+import {isFinished} from '../store/run.js'
 import type {RunStore} from '../store/store.js'
 import {watchFolder} from './folder-watch.js'
 import {abridge, type ListedRun, MAX_LISTED_RUNS, type SessionState, sessionStateOf} from './state.js'
@@ -17,7 +19,8 @@ interface Entry {
 
 /** A large session is read this many records at a time, so that requests and keys are answered in between. */
 const READ_SLICE = 500
-const SUPERVISOR_PREFIX = basename(controlDir('.', ''))
+const BEING_RECOVERED = {status: 'running', message: null, activity: 'Clearing up after a crash'} as const
+const SUPERVISOR_PREFIX = basename(inboxDir('.', ''))
 
 /** Whether runs may be at work in a session, told without reading its records. */
 export function hasSupervisor(store: RunStore, session: string): boolean {
@@ -37,7 +40,13 @@ function listedOf(store: RunStore, record: RunRecord): ListedRun {
 export class SessionWatch {
   /** A new object after each change, and undefined while there is no run. */
   state: SessionState | undefined
+  /** Set while the runs of a dead supervisor are being cleared up after. */
+  recovery: Promise<void> | undefined
   private readonly store: RunStore
+  private readonly onNews: () => void
+  /** Runs that wait for that, and the tasks that have had their turn. */
+  private readonly toRecover: RunRecord[] = []
+  private readonly recovered = new Set<string>()
   private readonly id: string
   private readonly watcher: FSWatcher | undefined
   private readonly entries = new Map<string, Entry>()
@@ -50,6 +59,7 @@ export class SessionWatch {
   constructor(store: RunStore, id: string, onNews: () => void) {
     this.store = store
     this.id = id
+    this.onNews = onNews
     const suffixes = (['record', 'events'] as const).map((file) =>
       basename(store.pathOf({session: id, task: ''}, file)),
     )
@@ -89,6 +99,7 @@ export class SessionWatch {
     for (const task of this.changed) this.read(task)
     this.isStale = false
     this.changed.clear()
+    if (this.toRecover.length > 0) this.recovery ??= this.recover()
     const inOrder = [...this.entries.values()].sort((a, b) => a.createdMs - b.createdMs || a.position - b.position)
     const runs = inOrder.map(({run}) => run)
     const uncounted = [...this.unread].filter((task) => !this.entries.has(task))
@@ -120,7 +131,22 @@ export class SessionWatch {
     else this.entries.delete(task)
   }
 
-  private keep(record: RunRecord): void {
+  private async recover(): Promise<void> {
+    const runs = this.toRecover.splice(0)
+    await settled(this.store, runs)
+    for (const {task} of runs) {
+      this.recovered.add(task)
+      this.changed.add(task)
+    }
+    this.recovery = undefined
+    this.onNews()
+  }
+
+  private keep(stored: RunRecord): void {
+    const isPending = needsRecovery(stored) && !this.recovered.has(stored.task)
+    if (isPending) this.toRecover.push(stored)
+    // `crashed` is shown only once the run's processes are gone.
+    const record: RunRecord = isPending && isAbandoned(stored) ? {...stored, ...BEING_RECOVERED} : stored
     this.unread.delete(record.task)
     this.entries.set(record.task, {
       run: listedOf(this.store, record),

@@ -1,6 +1,6 @@
 import {sum} from '../base/lists.js'
 import {oneLine} from '../base/text.js'
-import {overallStatus, type Run, STATUSES, type Status} from '../store/record.js'
+import {overallStatus, type Run, STATUSES, type Status} from '../store/run.js'
 import {grouped} from '../views/figures.js'
 import {totalsOf} from '../views/run-facts.js'
 

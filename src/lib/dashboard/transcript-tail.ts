@@ -1,7 +1,7 @@
 import {closeSync, openSync, readSync} from 'node:fs'
 import {statIfPresent} from '../base/files.js'
 import {parseEvent} from '../store/follow.js'
-import type {Run, StoredEvent} from '../store/record.js'
+import type {Run, StoredEvent} from '../store/run.js'
 import type {RunStore} from '../store/store.js'
 
 export interface TranscriptTail {

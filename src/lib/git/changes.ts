@@ -1,14 +1,8 @@
 import {atMost} from '../base/at-most.js'
 import {PrivateIndex} from './private-index.js'
 
-export interface Changes {
-  files: number
-  added: number
-  removed: number
-}
-
 export interface Difference {
-  changes: Changes
+  changes: {files: number; added: number; removed: number}
   /** For `git apply` at the top of the repository. */
   patch: Buffer
 }
@@ -33,8 +27,8 @@ export async function watchChanges(
     inTime(async (signal) => {
       index.signal = signal
       const dirty = await index.dirty()
-      if (!dirty && !before) return NO_DIFFERENCE
-      before ??= await index.git(['write-tree'])
+      if (dirty.length === 0 && !before) return NO_DIFFERENCE
+      before ??= await index.writeTree()
       await index.record(dirty)
       return differenceFrom(await index.gitBytes(['diff-index', '--cached', ...COUNTS_AND_PATCH, before]))
     })

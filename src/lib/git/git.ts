@@ -28,6 +28,13 @@ export class GitError extends Error {
 /** The events that oma's git commands can raise. */
 const HOOK_EVENTS = ['post-checkout', 'post-index-change', 'reference-transaction']
 
+/** git 2.54 can turn a configured hook off only by its name; later ones do it by the event. */
+const namedHooks = new Set<string>()
+
+export function disableHook(name: string): void {
+  namedHooks.add(`hook.${name}.enabled`)
+}
+
 const SETTINGS = [
   // Hooks are for the user's own work, whether they are files or set in the configuration.
   'core.hooksPath=/dev/null',
@@ -81,11 +88,15 @@ export function gitBytes(cwd: string, args: string[], options: GitOptions = {}):
 
 /** For a caller that reads the output as it comes. */
 export function spawnGit(cwd: string, args: string[], {env, config = [], input, outputFd}: GitOptions): ChildProcess {
-  const settings = [...SETTINGS, ...config].flatMap((setting) => ['-c', setting])
+  const settings = [
+    ...[...SETTINGS, ...config].flatMap((setting) => ['-c', setting]),
+    // Unlike -c, this takes a name that holds an equals sign.
+    ...[...namedHooks].map((key) => `--config-env=${key}=OMA_FALSE`),
+  ]
   const stdio: StdioOptions = [input === undefined ? 'ignore' : 'pipe', outputFd ?? 'pipe', 'pipe']
   return spawnProcess('git', [...settings, ...args], {
     cwd,
-    env: {...supervisorMarkers(), ...env},
+    env: {...supervisorMarkers(), OMA_FALSE: 'false', ...env},
     stdio,
     tracedAs: ['git', ...args],
   })

@@ -1,26 +1,29 @@
-import {copyFileSync, mkdirSync, mkdtempSync, utimesSync} from 'node:fs'
+import {copyFileSync, mkdirSync, mkdtempSync, renameSync, utimesSync} from 'node:fs'
 import {join, resolve} from 'node:path'
 import {OmaError} from '../base/errors.js'
 import {linkStat, statIfPresent} from '../base/files.js'
 import {sum} from '../base/lists.js'
 import {MEGABYTE} from '../base/units.js'
-import type {GitOptions} from './git.js'
-import {git, gitBytes, WITHOUT_OWN_FILES} from './git.js'
+import {type GitOptions, git, gitBytes, gitNames, WITHOUT_OWN_FILES} from './git.js'
+import {joinNames, onDisk} from './names.js'
+import type {TreeChange} from './tree-diff.js'
 
 /** Past these, hashing the uncommitted files would take longer than anyone expects. */
 const LIMITS = {toLook: {files: 5000, megabytes: 64}, toKeep: {files: 100_000, megabytes: 1024}}
 
 const LIST_DIRTY = ['ls-files', '-z', '--modified', '--others', '--exclude-standard', '--', '.', ...WITHOUT_OWN_FILES]
 
-interface KeepOptions {
-  isLeftOut?(file: string): boolean
-  objects?: string
-  /** From `listDirty`, when that has just been asked. */
-  dirty?: string
-  alsoIgnored?: string
+/** The variables and settings with which git is to look at a folder. */
+export type View = Pick<GitOptions, 'env' | 'config'>
+
+export interface IndexOptions extends View {
+  /** The index to start from. Without one, this one starts empty. */
+  source?: string
+  /** Keeps new objects in the scratch folder and only reads these, so that nothing is added to the repository. */
+  borrowedObjects?: string[]
 }
 
-/** A copy of git's index that holds a folder as it is on disk. The real index is only read. */
+/** A copy of an index, for holding a folder as it is on disk. The original is only read. */
 export class PrivateIndex {
   readonly folder: string
   readonly file: string
@@ -28,82 +31,107 @@ export class PrivateIndex {
   signal: AbortSignal | undefined
   /** Repositories inside the folder, whose files git cannot record. */
   nestedRepositories: string[] = []
-  private readonly env: Record<string, string>
+  private readonly view: View
   private readonly limits: (typeof LIMITS)['toLook']
 
-  private constructor(folder: string, source: string, scratch: string, objects?: string) {
+  constructor(folder: string, scratch: string, {source, borrowedObjects, env, config}: IndexOptions = {}) {
     mkdirSync(scratch, {recursive: true, mode: 0o700})
     const own = mkdtempSync(join(scratch, 'index-'))
     this.folder = folder
     this.file = join(own, 'index')
-    this.limits = objects ? LIMITS.toLook : LIMITS.toKeep
-    // Quoted, because a colon would split the path in two.
-    const ownObjects = objects && {GIT_OBJECT_DIRECTORY: own, GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(objects)}
-    this.env = {GIT_INDEX_FILE: this.file, ...ownObjects}
-    copyIndex(source, this.file)
+    this.limits = borrowedObjects ? LIMITS.toLook : LIMITS.toKeep
+    const objects = borrowedObjects && objectVariables(own, borrowedObjects)
+    this.view = {env: {...env, ...objects, GIT_INDEX_FILE: this.file}, config}
+    if (source) copyIndex(source, this.file)
   }
 
-  /** With objects of its own in `scratch`, so that nothing at all is added to the repository. */
+  /** The folder as it is now, for comparing only: nothing at all is added to the repository. */
   static async of(folder: string, scratch: string, signal?: AbortSignal): Promise<PrivateIndex> {
     const [paths, dirty] = await Promise.all([
       git(folder, ['rev-parse', '--git-path', 'index', '--git-path', 'objects']),
-      listDirty(folder, {signal}),
+      gitNames(folder, LIST_DIRTY, {signal}),
     ])
     const [source, objects] = paths.split('\n').map((path) => resolve(folder, path)) as [string, string]
-    const index = new PrivateIndex(folder, source, scratch, objects)
+    const index = new PrivateIndex(folder, scratch, {source, borrowedObjects: [objects]})
     index.signal = signal
     await index.record(dirty)
     return index
   }
 
-  /** With its objects in the repository, where they can be committed, unless the repository's `objects` are only lent. */
-  static async kept(
-    folder: string,
-    source: string,
-    scratch: string,
-    {isLeftOut, objects, dirty, alsoIgnored = ''}: KeepOptions = {},
-  ): Promise<PrivateIndex> {
-    const index = new PrivateIndex(folder, source, scratch, objects)
-    await index.record(`${dirty ?? (await index.dirty())}\0${alsoIgnored}`, isLeftOut)
-    return index
-  }
-
-  git(args: string[], input?: string): Promise<string> {
-    return git(this.folder, args, {env: this.env, input, signal: this.signal})
+  git(args: string[], input?: Buffer): Promise<string> {
+    return git(this.folder, args, {...this.view, input, signal: this.signal})
   }
 
   gitBytes(args: string[]): Promise<Buffer> {
-    return gitBytes(this.folder, args, {env: this.env, signal: this.signal})
+    return gitBytes(this.folder, args, {...this.view, signal: this.signal})
   }
 
-  /** The files that differ from this index, for `record`. Empty when there is none. */
-  dirty(): Promise<string> {
-    return this.git(LIST_DIRTY)
+  names(args: string[], config: string[] = []): Promise<string[]> {
+    const {env, config: own = []} = this.view
+    return gitNames(this.folder, args, {env, config: [...own, ...config], signal: this.signal})
   }
 
-  async record(dirty: string, isLeftOut?: (file: string) => boolean): Promise<void> {
-    const paths = [...new Set(dirty.split('\0'))].filter((path) => path !== '' && !isLeftOut?.(path))
+  /** The files that differ from this index, as far as `git status` would tell. */
+  dirty(): Promise<string[]> {
+    return this.names(LIST_DIRTY)
+  }
+
+  /** Takes in uncommitted files, within the limits. A name that ends in "/" is a nested repository. */
+  async record(dirty: string[]): Promise<void> {
+    const paths = [...new Set(dirty)]
     this.nestedRepositories = paths.filter((path) => path.endsWith('/'))
     const files = paths.filter((path) => !path.endsWith('/'))
-    if (files.length === 0) return
     const {limits} = this
     if (
       files.length > limits.files ||
-      sum(files.map((file) => linkStat(join(this.folder, file))?.size ?? 0)) > limits.megabytes * MEGABYTE
+      sum(files.map((file) => linkStat(onDisk(this.folder, file))?.size ?? 0)) > limits.megabytes * MEGABYTE
     ) {
       const message = `There is more uncommitted content than the limit of ${limits.files} files or ${limits.megabytes} MB.`
       throw new OmaError('limit', message, 'Commit it, or add it to .gitignore.')
     }
-    await this.git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], files.join('\0'))
+    await this.hash(files)
+  }
+
+  /** Sets the entries from the files on disk, and removes those whose file is gone. */
+  hash(paths: string[]): Promise<void> {
+    return this.update(['--add', '--remove', '--replace'], paths)
+  }
+
+  /** Runs `git update-index` with these flags on the paths, if there are any. */
+  async update(flags: string[], paths: string[]): Promise<void> {
+    if (paths.length > 0) await this.git(['update-index', ...flags, '-z', '--stdin'], joinNames(paths))
+  }
+
+  /** Sets entries without looking at the disk. They have no file times, so git reads their files when it next looks. */
+  async apply(changes: TreeChange[]): Promise<void> {
+    const lines = changes.map(({path, before, after}) => `${after?.mode ?? 0} ${(after ?? before)?.oid}\t${path}`)
+    if (lines.length > 0) await this.git(['update-index', '-z', '--index-info'], joinNames(lines))
+  }
+
+  /** Makes the entries those of a tree. Those that stay the same keep their file times. */
+  async reset(tree: string): Promise<void> {
+    await this.git(['read-tree', '--reset', '--no-recurse-submodules', tree])
+  }
+
+  writeTree(): Promise<string> {
+    return this.git(['write-tree'])
+  }
+
+  /** Replaces another index by this one, in one step. */
+  saveAs(target: string): void {
+    copyIndex(this.file, `${target}.new`)
+    renameSync(`${target}.new`, target)
   }
 }
 
-/** The files that differ from the real index, each followed by a NUL. */
-export function listDirty(folder: string, options?: GitOptions): Promise<string> {
-  return git(folder, LIST_DIRTY, options)
+/** Has git write objects to one folder, and also find them in the others. */
+export function objectVariables(own: string, others: string[]): Record<string, string> {
+  // Quoted, because a colon would split a path in two.
+  const alternates = others.map((folder) => JSON.stringify(folder)).join(':')
+  return {GIT_OBJECT_DIRECTORY: own, GIT_ALTERNATE_OBJECT_DIRECTORIES: alternates}
 }
 
-export function copyIndex(source: string, target: string): void {
+function copyIndex(source: string, target: string): void {
   const original = statIfPresent(source)
   if (!original) return
   copyFileSync(source, target)

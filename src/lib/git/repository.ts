@@ -1,12 +1,14 @@
-import {existsSync, readFileSync} from 'node:fs'
-import {dirname, join, resolve} from 'node:path'
-import {setImmediate as nextTurn} from 'node:timers/promises'
+import {join} from 'node:path'
 import {memoize} from '../base/memoize.js'
-import {withLock} from '../process/lock.js'
 import {COUNTS_AND_PATCH, type Difference, differenceFrom, NO_DIFFERENCE} from './changes.js'
-import {GitError, git, gitBytes, tryGit} from './git.js'
-import {listDirty, PrivateIndex} from './private-index.js'
-import {stampOf} from './stamp.js'
+import {ExactView} from './exact-view.js'
+import {commonDirOf, gitDirOf} from './folders.js'
+import {GitError, type GitOptions, git, gitBytes, tryGit} from './git.js'
+import {type Listing, listFiles} from './listing.js'
+import {splitNames} from './names.js'
+import {PrivateIndex} from './private-index.js'
+import {type GitSettings, readSettings} from './settings.js'
+import {diffTrees, type TreeChange} from './tree-diff.js'
 
 /** oma's commits are bookkeeping, and must work where the user has set no identity. */
 const IDENTITY = {
@@ -18,92 +20,47 @@ const IDENTITY = {
 
 export const UNCOMMITTED_MESSAGE = 'The checkout as the agent was given it'
 
-/** A folder's files as a git tree, with the index that holds them. */
-export interface Snapshot {
-  tree: string
-  index: PrivateIndex
-}
-
-interface Start {
-  tree: string
-  commit: string
-}
-
 export interface Merge {
   /** With conflict markers where there are conflicts. */
   tree: string
   conflicts: string[]
 }
 
-/** The user's checkout and the repository behind it. Nothing here touches the user's index, HEAD or stash. */
+/** The repository behind the user's checkout. Nothing here touches the user's files, index, HEAD or stash. */
 export class Repository {
   readonly top: string
-  private readonly commonDir: string
-  private readonly indexFile: string
-  private nextStart: Promise<Start> | undefined
-  private lastStart: (Start & {version?: string}) | undefined
+  readonly gitDir: string
+  readonly commonDir: string
+  readonly settings: GitSettings
+  readonly exactView: ExactView
 
-  static readonly at = memoize(async (top: string): Promise<Repository> => {
-    const paths = await git(top, ['rev-parse', '--git-common-dir', '--git-path', 'index'])
-    return new Repository(top, ...(paths.split('\n').map((path) => resolve(top, path)) as [string, string]))
-  })
-
-  private constructor(top: string, commonDir: string, indexFile: string) {
+  private constructor(top: string, settings: GitSettings) {
     this.top = top
-    this.commonDir = commonDir
-    this.indexFile = indexFile
+    this.gitDir = gitDirOf(top)
+    this.commonDir = commonDirOf(top)
+    this.settings = settings
+    this.exactView = new ExactView(top, settings)
   }
 
-  /** `checkout` is held briefly, to read or write the checkout or the list of worktrees. `merge` is the merge queue. */
-  locked<T>(
-    name: 'checkout' | 'merge' | `worktree-${string}`,
-    work: () => Promise<T>,
-    signal?: AbortSignal,
-  ): Promise<T> {
-    return withLock(join(this.commonDir, 'oma-locks', name), work, signal)
+  static async open(top: string): Promise<Repository> {
+    return new Repository(top, await readSettings(top))
   }
 
   git(args: string[]): Promise<string> {
     return git(this.top, args, {env: IDENTITY})
   }
 
-  async snapshot(scratch: string, dirty?: string): Promise<Snapshot> {
-    return snapshotOf(await PrivateIndex.kept(this.top, this.indexFile, scratch, {dirty}))
+  /** The checkout's files beside a copy of the user's index, for `storedTree`. */
+  async list(scratch: string): Promise<Listing & {index: PrivateIndex}> {
+    const index = new PrivateIndex(this.top, scratch, {source: join(this.gitDir, 'index')})
+    return {...(await listFiles(index, this.settings)), index}
   }
 
-  /** The checkout as a commit. Tasks that ask while one waits for the lock share its answer, taken after all asked. */
-  startingPoint(scratch: string): Promise<Start> {
-    this.nextStart ??= this.locked('checkout', async () => {
-      await nextTurn()
-      this.nextStart = undefined
-      const index = stampOf([this.indexFile, ...this.filesBehindHead()])
-      const dirty = await listDirty(this.top)
-      const files = stampOf(dirty.split('\0').flatMap((file) => (file ? join(this.top, file) : [])))
-      // The tasks of a plan mostly meet the same checkout, and hashing its uncommitted files again would be a waste.
-      const version = index !== undefined && files !== undefined ? index + files : undefined
-      if (version === undefined || version !== this.lastStart?.version) {
-        const [{tree}, head] = await Promise.all([this.snapshot(scratch, dirty), headOf(this.top)])
-        this.lastStart = {version, tree, commit: await this.startCommit([tree, ...head].join(' '))}
-      }
-      return this.lastStart
-    })
-    return this.nextStart
+  /** The checkout with its uncommitted changes, as `git add --all` would store it. */
+  async storedTree({index, modified, untracked}: Listing & {index: PrivateIndex}): Promise<string> {
+    await index.record([...modified, ...untracked])
+    return index.writeTree()
   }
-
-  /** One of them is replaced whenever HEAD comes to mean another commit. */
-  private filesBehindHead(): string[] {
-    const gitDir = dirname(this.indexFile)
-    const head = join(gitDir, 'HEAD')
-    const branch = /^ref: (.+)/.exec(readFileSync(head, 'utf8'))?.[1] ?? 'HEAD'
-    const tables = [gitDir, this.commonDir].map((folder) => join(folder, 'reftable', 'tables.list'))
-    return [head, join(this.commonDir, branch), ...tables]
-  }
-
-  /** One commit for one state, so that worktrees made from it are alike. */
-  private readonly startCommit = memoize(async (state: string): Promise<string> => {
-    const [tree = '', head, headTree] = state.split(' ')
-    return head && headTree === tree ? head : this.commit(tree, head, UNCOMMITTED_MESSAGE)
-  })
 
   /** HEAD itself when it has this tree, else a commit on top of it. */
   async commitOnHead(tree: string, message: string, folder = this.top): Promise<string> {
@@ -111,68 +68,66 @@ export class Repository {
     return head && headTree === tree ? head : this.commit(tree, head, message)
   }
 
-  commit(tree: string, parent: string | undefined, message: string): Promise<string> {
-    return this.git(['commit-tree', '--no-gpg-sign', ...(parent ? ['-p', parent] : []), '-m', message, tree])
+  async commit(tree: string, parent: string | undefined, message: string): Promise<string> {
+    const commit = await this.git(commitArguments(tree, parent, message))
+    this.trees.set(commit, Promise.resolve(tree))
+    return commit
   }
 
-  readonly treeOf = memoize(
-    (commit: string): Promise<string> => this.git(['rev-parse', '--verify', `${commit}^{tree}`]),
-  )
+  private readonly trees = new Map<string, Promise<string>>()
 
-  get isSparse(): boolean {
-    return existsSync(join(dirname(this.indexFile), 'info', 'sparse-checkout'))
+  treeOf(commit: string): Promise<string> {
+    const tree = this.trees.get(commit) ?? this.git(['rev-parse', '--verify', `${commit}^{tree}`])
+    this.trees.set(commit, tree)
+    return tree
   }
 
-  get objectsDir(): string {
-    return join(this.commonDir, 'objects')
-  }
-
-  worktreeGitDir(name: string): string {
-    return join(this.commonDir, 'worktrees', name)
-  }
+  readonly emptyTree = memoize<void, Promise<string>>(() => this.git(['mktree']))
 
   /** Undefined when there is no such thing. */
-  resolve(name: string): Promise<string | undefined> {
-    return tryGit(this.top, ['rev-parse', '--verify', '--quiet', '--end-of-options', name])
+  resolve(name: string, options?: GitOptions): Promise<string | undefined> {
+    return tryGit(this.top, ['rev-parse', '--verify', '--quiet', '--end-of-options', name], options)
   }
 
-  /** A three-way merge of trees, done in the object store alone. */
+  /** A three-way merge of exact trees, done in the object store alone and without the user's merge drivers. */
   async merge(base: string, ours: string, theirs: string): Promise<Merge> {
     if (base === ours || ours === theirs) return {tree: theirs, conflicts: []}
     if (base === theirs) return {tree: ours, conflicts: []}
+    const options = {env: {...this.exactView.of(this.top).env, ...IDENTITY}}
+    const commit = (tree: string, parent: string | undefined, message: string): Promise<string> =>
+      git(this.top, commitArguments(tree, parent, message), options)
     // Before 2.40, git finds the base only through history.
-    const root = await this.commit(base, undefined, 'base')
-    const sides = await Promise.all([this.commit(ours, root, 'checkout'), this.commit(theirs, root, 'agent')])
+    const root = await commit(base, undefined, 'base')
+    const sides = await Promise.all([commit(ours, root, 'checkout'), commit(theirs, root, 'agent')])
+    const merging = ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', ...sides]
     let isClean = true
-    const output = await this.git(['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', ...sides]).catch(
-      (error) => {
-        if (!(error instanceof GitError) || error.exitCode !== 1 || error.stdout.length === 0) throw error
-        isClean = false
-        return error.stdout.toString()
-      },
-    )
-    const [tree, ...files] = output.split('\0').filter(Boolean) as [string, ...string[]]
+    const output = await gitBytes(this.top, merging, options).catch((error) => {
+      if (!(error instanceof GitError) || error.exitCode !== 1 || error.stdout.length === 0) throw error
+      isClean = false
+      return error.stdout
+    })
+    const [tree, ...files] = splitNames(output) as [string, ...string[]]
     return {tree, conflicts: isClean || files.length > 0 ? [...new Set(files)] : ['a renamed folder']}
   }
 
+  /** Between two stored trees, which is the form that `git apply` expects. */
   async difference(from: string, to: string): Promise<Difference> {
     return from === to
       ? NO_DIFFERENCE
       : differenceFrom(await gitBytes(this.top, ['diff-tree', '-r', ...COUNTS_AND_PATCH, from, to]))
   }
 
-  /** Paths from the top. `kinds` is git's diff filter, such as `A` for added. */
-  async changedPaths(from: string, to: string, kinds = 'ADMT'): Promise<string[]> {
-    const output = await this.git(['diff-tree', '-r', '-z', '--name-only', `--diff-filter=${kinds}`, from, to])
-    return output.split('\0').filter(Boolean)
+  /** Between two trees of the same form, exact or stored. */
+  changesBetween(from: string, to: string): Promise<TreeChange[]> {
+    return diffTrees(this.top, from, to, this.exactView.converts ? this.exactView.of(this.top) : undefined)
   }
 }
 
-export async function snapshotOf(index: PrivateIndex): Promise<Snapshot> {
-  return {tree: await index.git(['write-tree']), index}
+/** The commit and its tree; nothing before the first commit. */
+export async function headOf(folder: string): Promise<string[]> {
+  return (await tryGit(folder, ['rev-parse', 'HEAD', 'HEAD^{tree}']))?.split('\n') ?? []
 }
 
-/** The commit and its tree; nothing before the first commit. */
-async function headOf(folder: string): Promise<string[]> {
-  return (await tryGit(folder, ['rev-parse', 'HEAD', 'HEAD^{tree}']))?.split('\n') ?? []
+function commitArguments(tree: string, parent: string | undefined, message: string): string[] {
+  return ['commit-tree', '--no-gpg-sign', ...(parent ? ['-p', parent] : []), '-m', message, tree]
 }

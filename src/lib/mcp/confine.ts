@@ -25,8 +25,8 @@ export function workspaceIn(root: string, written: string): string {
 
 /** A workspace can also come from the config, from detection or from the run that is resumed. */
 export function refuseEscapes({root, tasks}: Plan, requests: TaskRequest[]): void {
-  for (const [position, {workspace}] of tasks.entries())
-    locateErrors(requests[position]?.placeOf?.(), () => refuseOutside(root, workspace, workspace))
+  for (const [position, {spec}] of tasks.entries())
+    locateErrors(requests[position]?.placeOf?.(), () => refuseOutside(root, spec.workspace, spec.workspace))
 }
 
 /** The user gave `full` to one run, and not to whatever a caller tells it next. */

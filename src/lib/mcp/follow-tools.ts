@@ -1,5 +1,5 @@
 import * as z from 'zod/mini'
-import {recentRuns, selectRun, selectRuns} from '../store/select.js'
+import {findRun, findRuns, listRuns} from '../api/read.js'
 import {described, offset, optional, waitSeconds} from './inputs.js'
 import {listReport, runReport, targetReport} from './reports.js'
 import {defineTool} from './tool.js'
@@ -21,15 +21,15 @@ export const status = defineTool({
   async run({target, wait_seconds, offset = 0}, call) {
     const {store} = call
     if (target === undefined) {
-      const runs = await waitWithin(call, recentRuns(store, RECENT_RUNS).runs.reverse(), wait_seconds)
+      const runs = await waitWithin(call, (await listRuns(store, RECENT_RUNS)).runs.reverse(), wait_seconds)
       return listReport(runs, offset, runs.length > 0 ? "Call output with a run's id." : 'There are no runs yet.')
     }
-    const before = selectRuns(store, target)
+    const before = await findRuns(store, target)
     const after = await waitWithin(call, before, wait_seconds)
     // Runs may have joined the session meanwhile.
     return targetReport(
       target,
-      after !== before && target === before[0].session ? selectRuns(store, target) : after,
+      after !== before && target === before[0].session ? await findRuns(store, target) : after,
       offset,
     )
   },
@@ -42,7 +42,7 @@ export const output = defineTool({
   annotations,
   input: {run: described(z.string(), 'A run id (session/task).'), wait_seconds: waitSeconds, offset},
   async run({run: id, wait_seconds, offset}, call) {
-    const run = selectRun(call.store, id)
+    const run = await findRun(call.store, id)
     const [ended = run] = await waitWithin(call, [run], wait_seconds)
     return runReport(call.project.root, ended, offset)
   },

@@ -1,5 +1,5 @@
 import {pathFrom} from '../base/paths.js'
-import {isFinished, overallStatus, type Run, STATUSES, withoutResumed} from '../store/record.js'
+import {isFinished, overallStatus, type Run, STATUSES, withoutResumed} from '../store/run.js'
 import {detailOf, timeOf, totalsOf, vendorOf} from '../views/run-facts.js'
 import {cut, pageOfList, pageOfText, someOf} from './paging.js'
 

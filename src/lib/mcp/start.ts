@@ -1,11 +1,12 @@
+import {startPlan} from '../api/start.js'
 import {parseDuration} from '../base/duration.js'
 import {locateErrors, OmaError} from '../base/errors.js'
 import {refuseOversized} from '../base/read-text.js'
-import {makePlan, type PlanOptions} from '../plan/make-plan.js'
-import {type RunSettings, settingsFrom} from '../project/task-settings.js'
-import {forgetWorkspaces} from '../project/workspaces/detect.js'
+import type {PlanOptions} from '../plan/make-plan.js'
+import type {Plan} from '../plan/plan.js'
+import type {RunSettings} from '../project/run-settings.js'
+import {settingsFrom} from '../project/task-settings.js'
 import type {RunRecord} from '../store/record.js'
-import {superviseDetached} from '../supervisor/detach.js'
 import type {TaskRequest} from '../tasks/request.js'
 import {refuseBoundlessRoot, refuseEscapes, withoutFullAccess, workspaceIn} from './confine.js'
 import type {TaskSettings} from './inputs.js'
@@ -45,9 +46,11 @@ export async function startRuns(call: Call, requests: TaskRequest[], options: Pl
   if (!call.isRootGiven) refuseBoundlessRoot(call.project.root)
   for (const {prompt, placeOf} of requests)
     locateErrors(placeOf?.(), () => refuseOversized(Buffer.byteLength(prompt), 'The prompt'))
-  forgetWorkspaces()
-  const plan = await makePlan(call.project, requests.map(withoutFullAccess), options)
-  refuseEscapes(plan, requests)
-  if (call.cancelled.aborted) throw new OmaError('cancelled', 'The request was cancelled.', 'No work was started.')
-  return superviseDetached(plan)
+  const approve = (plan: Plan): void => {
+    refuseEscapes(plan, requests)
+    if (call.cancelled.aborted) throw new OmaError('cancelled', 'The request was cancelled.', 'No work was started.')
+  }
+  return (
+    await startPlan(call.project, requests.map(withoutFullAccess), {...options, background: true, approve})
+  ).records()
 }

@@ -1,5 +1,5 @@
+import {waitForRuns} from '../api/wait.js'
 import type {RunRecord} from '../store/record.js'
-import {waitForRuns} from '../supervisor/wait.js'
 import type {Call} from './tool.js'
 
 /** The runs as they stand when all have ended, the time is up or the caller no longer listens. */

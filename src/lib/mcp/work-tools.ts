@@ -1,12 +1,12 @@
 import * as z from 'zod/mini'
 import {Catalogue} from '../agents/catalogue.js'
 import {chooseAgent, delegatedTasks} from '../api/delegate.js'
+import {findRuns} from '../api/read.js'
+import {resumptionOf} from '../api/resume.js'
+import {stopRuns} from '../api/stop.js'
 import {refuseOversized} from '../base/read-text.js'
-import {resumptionOf} from '../plan/resume-target.js'
 import {MAX_CONCURRENCY} from '../project/config.js'
 import type {RunRecord} from '../store/record.js'
-import {selectRuns} from '../store/select.js'
-import {stopRuns} from '../supervisor/stop.js'
 import {agentBrief} from './agents-tool.js'
 import * as inputs from './inputs.js'
 import {runReport, sessionReport, targetReport} from './reports.js'
@@ -103,7 +103,7 @@ export const stop = defineTool({
     'Stop a run or a whole session, and every process that it started. Files that were changed stay as they are, and resume can take the work up again.',
   annotations: {idempotentHint: true, openWorldHint: false},
   input: {target},
-  run: async ({target}, {store}) => targetReport(target, await stopRuns(store, selectRuns(store, target))),
+  run: async ({target}, {store}) => targetReport(target, await stopRuns(store, await findRuns(store, target))),
 })
 
 async function reportOnOne(call: Call, runs: RunRecord[], seconds?: number): Promise<object> {

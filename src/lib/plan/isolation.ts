@@ -2,47 +2,56 @@ import {OmaError} from '../base/errors.js'
 import {memoize} from '../base/memoize.js'
 import {displayPath} from '../base/paths.js'
 import {git, tryGit} from '../git/git.js'
+import {readHead} from '../git/head.js'
 import {findGitTop} from '../project/root.js'
+import type {TaskSpec} from '../store/task-spec.js'
 import {topologicalOrder} from '../tasks/graph.js'
 import {collidingWriters} from './colliding-writers.js'
-import type {PlannedTask} from './plan.js'
+import {needsByPosition, type PlannedTask} from './plan.js'
 
 /** The first with a merge that needs no working tree. */
 const MIN_GIT = {major: 2, minor: 38}
 
-/** Sets `isolated` on the tasks that get a worktree, and refuses a task that needs one and cannot have it. */
-export async function decideIsolation(
+/** The tasks, with a worktree for those that get one. Refuses a task that needs one and cannot have it. */
+export async function withIsolation(
   tasks: PlannedTask[],
   concurrency: number,
   placeOf: (position: number) => string | undefined,
-): Promise<void> {
-  const needs = tasks.map((task) => task.needs)
-  const colliding = concurrency > 1 && tasks.length > 1 ? collidingWriters(tasks, needs) : new Set<number>()
+): Promise<PlannedTask[]> {
+  const specs = tasks.map(({spec}) => spec)
+  const needs = needsByPosition(specs)
+  const colliding = concurrency > 1 && tasks.length > 1 ? collidingWriters(specs, needs) : new Set<number>()
   const obstacleIn = memoize(findObstacle)
+  const isolated = new Set<number>()
   for (const position of topologicalOrder(needs)) {
-    const task = tasks[position] as PlannedTask
-    const {isolation, merge} = task.settings
+    const {spec, continuation} = tasks[position] as PlannedTask
+    const {isolation, access, executor} = spec.policy
+    const inPlan = needs[position] as number[]
     // Without a merge, the checkout must stay untouched, and only a worktree has the changes of the tasks before.
     const mustStayApart =
-      !merge &&
-      (task.access !== 'read-only' ||
-        task.needsEarlier.length > 0 ||
-        task.needs.some((needed) => tasks[needed]?.isolated))
-    const mustTravel = task.work !== null || task.settings.executor !== null
+      spec.target.kind === 'none' &&
+      (access !== 'read-only' || spec.needs.length > inPlan.length || inPlan.some((needed) => isolated.has(needed)))
+    const mustTravel = Boolean(continuation?.work) || executor !== null
     const isRequired = isolation === 'worktree' || mustStayApart || mustTravel
     if (!isRequired && (isolation === 'none' || !colliding.has(position))) continue
-    const obstacle = isolation === 'none' && !mustTravel ? 'its isolation is "none"' : await obstacleIn(task.workspace)
-    task.isolated = obstacle === undefined
-    if (obstacle && isRequired) {
-      const error = new OmaError(
-        'unsupported',
-        `The task needs a worktree, but ${obstacle}.`,
-        'Run it without --no-merge and --executor, and with --isolation auto or none.',
-      )
-      throw error.at(placeOf(position))
+    const obstacle = isolation === 'none' && !mustTravel ? 'its isolation is "none"' : await obstacleIn(spec.workspace)
+    if (!obstacle) isolated.add(position)
+    else if (isRequired) {
+      const hint = 'Run it without --no-merge and --executor, and with --isolation auto or none.'
+      throw new OmaError('unsupported', `The task needs a worktree, but ${obstacle}.`, hint).at(placeOf(position))
     }
   }
-  if (tasks.some(({isolated}) => isolated)) await refuseOldGit()
+  if (isolated.size === 0) return tasks
+  await refuseOldGit()
+  const headAt = memoize((workspace: string) => readHead(findGitTop(workspace) as string))
+  const apart = async (spec: TaskSpec): Promise<TaskSpec> => {
+    const {target, workspace} = spec
+    const needsHead = target.kind === 'checkout' && !target.head
+    return {...spec, hasWorktree: true, target: needsHead ? {...target, head: await headAt(workspace)} : target}
+  }
+  return Promise.all(
+    tasks.map(async (task, position) => (isolated.has(position) ? {...task, spec: await apart(task.spec)} : task)),
+  )
 }
 
 async function findObstacle(workspace: string): Promise<string | undefined> {

@@ -6,14 +6,17 @@ import {distinctBy} from '../base/lists.js'
 import {slugOf} from '../base/slug.js'
 import {chooseWorkspace} from '../project/choose-workspace.js'
 import type {ProjectConfig} from '../project/config.js'
-import {type RunSettings, resolveSettings, settingsFrom} from '../project/task-settings.js'
-import {refuseBlindBudget} from '../run/spending.js'
-import type {TaskRequest} from '../tasks/request.js'
+import type {RunSettings} from '../project/run-settings.js'
+import {resolveSettings, settingsFrom} from '../project/task-settings.js'
+import {SPEC_VERSION, type TaskSpec, type VendorRef} from '../store/task-spec.js'
+import type {EarlierTask, TaskRequest} from '../tasks/request.js'
 import {chooseVendor, type VendorChoice} from '../vendors/choose-vendor.js'
 import type {Access} from '../vendors/contract.js'
 import type {VendorRegistry} from '../vendors/registry.js'
 import {chooseAccess} from './access.js'
-import {commandLineOf, type PlannedTask} from './plan.js'
+import {refuseBlindBudget} from './budget.js'
+import type {Continuation, PlannedTask} from './plan.js'
+import {firstCommandLine} from './vendors.js'
 
 export interface TaskOptions {
   vendor?: string
@@ -31,18 +34,17 @@ export async function planTask(
   planning: Planning,
   request: TaskRequest,
   agent: Agent,
-  needs: number[],
+  {id, needs}: Pick<TaskSpec, 'id' | 'needs'>,
 ): Promise<PlannedTask> {
   const {registry, options} = planning
   const {config} = registry
-  const {placeOf, prompt, resumes} = request
+  const {placeOf, prompt, earlier} = request
   if (prompt.trim() === '')
     throw new OmaError('invalid_input', 'The prompt is empty.', 'Say what the agent should do.').at(placeOf?.('task'))
 
   const settings = resolveSettings(options.settings ?? {}, request.settings ?? {}, configuredSettings(config))
-  if (request.isUnchecked) settings.checks = []
   const {choices, notes} = chooseVendors(planning, request, agent, settings)
-  const [{vendor, model, note}, ...fallback] = choices
+  const [first] = choices
   const capabilities = capabilitiesOf(agent)
   const asked = {flag: options.access, task: request.access, config: config.settings.values.access}
   const access = locateErrors(placeOf?.('access'), () =>
@@ -56,35 +58,51 @@ export async function planTask(
   const workspace = await chooseWorkspace(config, agent.name, request.workspace).catch((error: unknown) => {
     throw asUsersError(error).at(placeOf?.('workspace'))
   })
-  const persona = resumes ? {text: agent.prompt, notes: []} : planning.personaOf(agent)
+  const persona = earlier ? {text: agent.prompt, notes: []} : planning.personaOf(agent)
 
-  const task: PlannedTask = {
-    id: request.id ?? null,
-    stem: resumes?.stem ?? slugOf(agent.name),
-    needs,
-    needsEarlier: resumes?.needsEarlier ?? [],
-    agent: {name: agent.name, tools: capabilities.tools, permissionMode: agent.permissionMode},
-    persona: persona.text,
+  const {fallback: _fallback, merge, ...policy} = settings
+  const spec: TaskSpec = {
+    version: SPEC_VERSION,
+    id,
+    name: earlier?.name ?? request.id ?? slugOf(agent.name),
+    agent: {name: agent.name, persona: persona.text, tools: capabilities.tools, permissionMode: agent.permissionMode},
     prompt,
-    vendor,
-    model,
-    fallback,
-    access,
+    vendors: [refOf(first), ...choices.slice(1).map(refOf)],
+    root: config.root,
     workspace: workspace.path,
-    workspaceReason: workspace.reason,
-    // An agent that cannot change a file cannot repair one.
-    settings: access === 'read-only' ? {...settings, repairs: 0} : settings,
-    isolated: false,
-    notes: [...(request.notes ?? []), ...notes, ...(note ? [note] : []), ...persona.notes],
-    resumedFrom: resumes?.run ?? null,
-    conversation: resumes ? {...resumes.conversation, ...(resumes.vendor !== vendor.name && {thread: null})} : null,
-    work: resumes?.work ?? null,
-    startTree: resumes?.startTree,
-    worker: resumes?.worker ?? null,
-    executor: null,
+    needs,
+    policy: {
+      ...policy,
+      access,
+      ...(request.isUnchecked && {checks: []}),
+      // An agent that cannot change a file cannot repair one.
+      ...(access === 'read-only' && {repairs: 0}),
+    },
+    hasWorktree: false,
+    target: merge ? {kind: 'checkout', head: earlier?.head} : {kind: 'none'},
   }
-  if (!settings.executor) task.notes.push(...locateErrors(placeOf?.('task'), () => commandLineOf(task, '')).notes)
-  return task
+  const continuation = earlier ? continuationOn(first.vendor.name, earlier) : null
+  const vendorNotes = policy.executor
+    ? []
+    : locateErrors(placeOf?.('task'), () => firstCommandLine({spec, continuation}, first, '')).notes
+  return {
+    spec,
+    isIdGiven: request.id !== undefined,
+    workspaceReason: workspace.reason,
+    notes: [...(request.notes ?? []), ...notes, ...(first.note ? [first.note] : []), ...persona.notes, ...vendorNotes],
+    continuation,
+  }
+}
+
+function refOf({vendor, model, note}: VendorChoice): VendorRef {
+  return {name: vendor.name, model, note}
+}
+
+/** A thread can be continued only by the vendor that has it. */
+function continuationOn(vendor: string, {vendor: holder = vendor, continuation}: EarlierTask): Continuation {
+  return holder === vendor
+    ? continuation
+    : {...continuation, conversation: {...continuation.conversation, thread: null}}
 }
 
 function configuredSettings({settings, vendorSettings}: ProjectConfig): Partial<RunSettings> {

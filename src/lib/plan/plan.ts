@@ -1,81 +1,48 @@
-import type {RunSettings} from '../project/task-settings.js'
-import type {Executor} from '../remote/contract.js'
 import type {WorkState} from '../store/record.js'
-import type {VendorChoice} from '../vendors/choose-vendor.js'
-import {buildCommandLine, type CommandLine} from '../vendors/command-line.js'
-import type {Access, Usage} from '../vendors/contract.js'
-import {ANY_VENDOR, type Vendor} from '../vendors/registry.js'
+import type {Run} from '../store/run.js'
+import type {Conversation, TaskSpec} from '../store/task-spec.js'
 
-/** Validated and complete. Plain data but for adapters and executors, so that it can be handed to a detached supervisor. */
+/** Validated and complete. It is plain JSON, so that it can be handed to a background supervisor. */
 export interface Plan {
-  root: string
-  session: {id: string} | {prefix: string}
-  concurrency: number
-  tasks: PlannedTask[]
+  readonly root: string
+  readonly session: {id: string} | {prefix: string}
+  readonly concurrency: number
+  readonly tasks: readonly PlannedTask[]
 }
 
 export interface PlannedTask {
-  /** Null lets the session number the task after `stem`. */
-  id: string | null
-  stem: string
-  /** Positions in the plan. */
-  needs: number[]
-  /** Tasks that it needs and that completed before this plan, by their ids in the session. */
-  needsEarlier: string[]
-  agent: {name: string; tools: string[] | null; permissionMode: string | null}
-  persona: string
-  prompt: string
-  vendor: Vendor
-  model: string | null
-  /** Installed vendors to move on to, in order. */
-  fallback: VendorChoice[]
-  access: Access
-  workspace: string
-  workspaceReason: string
-  settings: RunSettings
-  /** Whether it gets a worktree. */
-  isolated: boolean
-  notes: string[]
-  resumedFrom: string | null
-  conversation: Conversation | null
-  /** The worktree of the run that it resumes. */
-  work: WorkState | null
-  /** From the unfinished run in place that it resumes. */
-  startTree?: string
+  readonly spec: TaskSpec
+  /** The user chose the spec's id. Any other is unique only in the plan, until the session gives the task its own. */
+  readonly isIdGiven: boolean
+  readonly workspaceReason: string
+  /** For the user, on the run. */
+  readonly notes: readonly string[]
+  readonly continuation: Continuation | null
+}
+
+/** What a task takes over from earlier runs, or on a worker from its submitter. */
+export interface Continuation {
+  readonly conversation: Conversation
+  /** `heldBy` is the task whose record has the state. Null for a worker's job, whose files come as they are. */
+  readonly work: {state: WorkState; heldBy: string | null} | null
+  readonly resumes?: Resumed
+  /** From an unfinished run in place: the git tree that it started from. */
+  readonly startTree?: string
   /** The worker that holds the conversation. */
-  worker: string | null
-  /** Null for this machine. */
-  executor: Executor | null
-  /** It came from another machine, whose checkout it belongs to. */
-  isOnWorker?: boolean
+  readonly worker?: string | null
 }
 
-/** What has been said to an agent so far. */
-export interface Conversation {
-  /** The vendor's own thread, with all that it has used. Null when there is none to continue. */
-  thread: {id: string; usage: Usage} | null
-  turns: {prompt: string; answer: string | null}[]
+export interface Resumed {
+  /** The id of the run. */
+  readonly run: string
+  /** The ids of that run and of all that are tied to it by resumes, when the plan was made. */
+  readonly lineage: string[]
+  /** Set when its agent had finished, so that only the checks and the landing are left. */
+  readonly result?: Pick<Run, 'answer' | 'exitCode'>
 }
 
-export function commandLineOf(
-  task: PlannedTask,
-  filesDir: string,
-  prompt = task.prompt,
-  thread = task.conversation?.thread,
-): CommandLine {
-  const {persona, access, workspace} = task
-  return buildCommandLine(task.vendor, task.model, {
-    prompt,
-    persona,
-    access,
-    tools: task.agent.tools,
-    workspace,
-    filesDir,
-    resume: thread?.id,
-  })
-}
-
-/** The vendors that could take the task. Empty when it is up to a worker. */
-export function vendorsOf({vendor, fallback}: PlannedTask): string[] {
-  return vendor.name === ANY_VENDOR ? [] : [...new Set([vendor.name, ...fallback.map((choice) => choice.vendor.name)])]
+/** For each task, the places in the list of those that it needs. Needs that completed before the plan are left out. */
+export function needsByPosition(specs: readonly TaskSpec[]): number[][] {
+  const positions = new Map(specs.map(({id}, position) => [id, position]))
+  return specs.map(({needs}) => needs.flatMap((id) => positions.get(id) ?? []))
 }

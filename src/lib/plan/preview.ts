@@ -1,40 +1,26 @@
 import {join} from 'node:path'
 import {tempFolder} from '../base/environment.js'
-import type {Access} from '../vendors/contract.js'
-import {commandLineOf, type PlannedTask} from './plan.js'
+import type {Preview} from '../store/run.js'
+import type {VendorRegistry} from '../vendors/registry.js'
+import type {PlannedTask} from './plan.js'
+import {bindVendors, firstCommandLine} from './vendors.js'
 
-/** What `--dry-run` shows in place of a run. */
-export interface Preview {
-  agent: string
-  vendor: string
-  model: string | null
-  access: Access
-  workspace: string
-  workspaceReason: string
-  command: string
-  args: string[]
-  isolation: 'worktree' | 'none'
-  fallback: string[]
-  checks: string[]
-  notes: string[]
-}
-
-export function previewOf(task: PlannedTask): Preview {
-  const {model, access, workspace, workspaceReason, notes} = task
-  const {args} = commandLineOf(task, join(tempFolder(), 'oma-RUN'))
-  const {name: vendor, command} = task.vendor
+export function previewOf(task: PlannedTask, registry: VendorRegistry): Preview {
+  const {spec, workspaceReason, notes} = task
+  const {access, checks, verify} = spec.policy
+  const [first, ...fallback] = bindVendors(spec, registry)
   return {
-    agent: task.agent.name,
-    vendor,
-    model,
+    agent: spec.agent.name,
+    vendor: first.vendor.name,
+    model: first.model,
     access,
-    workspace,
+    workspace: spec.workspace,
     workspaceReason,
-    command,
-    args,
-    isolation: task.isolated ? 'worktree' : 'none',
-    fallback: task.fallback.map((choice) => choice.vendor.name),
-    checks: [...task.settings.checks, ...(task.settings.verify ? ['oma verify'] : [])],
-    notes,
+    command: first.vendor.command,
+    args: firstCommandLine(task, first, join(tempFolder(), 'oma-RUN')).args,
+    isolation: spec.hasWorktree ? 'worktree' : 'none',
+    fallback: fallback.map(({vendor}) => vendor.name),
+    checks: [...checks, ...(verify ? ['oma verify'] : [])],
+    notes: [...notes],
   }
 }

@@ -1,15 +1,17 @@
-import {bareAgent} from '../agents/definition.js'
+import {existsSync} from 'node:fs'
 import {OmaError} from '../base/errors.js'
+import {groupBy} from '../base/lists.js'
 import {shellWord} from '../base/text.js'
-import {isFinished, type Run, type RunRecord, withoutResumed} from '../store/record.js'
+import {readSpec, readSpecForHere} from '../store/read-spec.js'
+import type {RunRecord} from '../store/record.js'
+import {isFinished, type Run, withoutResumed} from '../store/run.js'
 import type {RunStore} from '../store/store.js'
-import {readStoredTask, taskHere} from '../store/task-spec.js'
+import type {Conversation} from '../store/task-spec.js'
 import {withAnswers} from '../tasks/prompts.js'
 import type {TaskRequest} from '../tasks/request.js'
-import type {Access} from '../vendors/contract.js'
-import {ANY_VENDOR} from '../vendors/registry.js'
+import type {Access, Usage} from '../vendors/contract.js'
 import {addUsage, NO_USAGE} from '../vendors/usage.js'
-import type {Conversation} from './plan.js'
+import {requestOf} from './request-of.js'
 
 const GO_ON = 'Continue the task from where you left off.'
 const REPAIR = 'Fix the cause, without weakening a check or a test. Then give your whole report again.'
@@ -17,22 +19,25 @@ const REPAIR = 'Fix the cause, without weakening a check or a test. Then give yo
 /** Makes the tasks that continue a session's runs, with all that those had: vendors forget most of it on a resume. */
 export class Resumer {
   private readonly store: RunStore
+  /** Oldest first. */
   private readonly runs: RunRecord[]
   private readonly byId: Map<string, RunRecord>
+  /** A run and all that go back to it by resumes, oldest first, by the id of the first. */
+  private readonly lineages: Map<string, RunRecord[]>
   /** In place of each run's own. */
   private readonly access: Access | undefined
 
-  constructor(store: RunStore, session: string, access?: Access) {
+  constructor(store: RunStore, runs: RunRecord[], access?: Access) {
     this.store = store
-    this.runs = store.runsOf(session)
-    this.byId = new Map(this.runs.map((run) => [run.id, run]))
+    this.runs = runs
+    this.byId = new Map(runs.map((run) => [run.id, run]))
+    this.lineages = groupBy(runs, (run) => this.firstOf(run).id)
     this.access = access
   }
 
   /** A run that never reached its vendor starts over; any other goes on in its conversation. */
   forRun(run: RunRecord, prompt?: string): TaskRequest {
-    const needed = this.neededBy(run)
-    const waitingFor = needed.find(({status}) => status !== 'completed')
+    const waitingFor = this.neededBy(run).find(({status}) => status !== 'completed')
     if (waitingFor) {
       throw new OmaError(
         'usage',
@@ -40,84 +45,70 @@ export class Resumer {
         `Finish the whole session: oma run:resume ${shellWord(run.session)}`,
       )
     }
-    return this.requestFor(run, prompt, [])
+    return this.requestFor(run, prompt)
   }
 
   /** Every task that has not completed, in its old place in the graph. */
   forSession(): TaskRequest[] {
-    const open = withoutResumed(this.runs).filter(({status}) => status !== 'completed')
-    const positions = new Map(open.map((run, position) => [run, position]))
-    return open.map((run) =>
-      this.requestFor(
-        run,
-        undefined,
-        this.neededBy(run).flatMap((needed) => positions.get(needed) ?? []),
-      ),
-    )
+    return withoutResumed(this.runs)
+      .filter(({status}) => status !== 'completed')
+      .map((run) => this.requestFor(run, undefined))
   }
 
-  private requestFor(run: RunRecord, prompt: string | undefined, needs: number[]): TaskRequest {
-    const path = run.owner?.work?.path
-    const inThread = this.runs.filter(
-      ({vendorSession}) => vendorSession !== null && vendorSession === run.vendorSession,
-    )
-    const inWorktree = this.runs.filter(({owner}) => path !== undefined && owner?.work?.path === path)
-    const busy = [run, this.latestOf(run), ...inThread, ...inWorktree].find((other) => !isFinished(other))
-    if (busy)
-      throw new OmaError(
-        'usage',
-        `${busy.id} is still at work.`,
-        `Wait for it with "oma run:wait ${shellWord(busy.id)}", or stop it.`,
-      )
+  private requestFor(run: RunRecord, prompt: string | undefined): TaskRequest {
+    const lineage = this.lineageOf(run)
+    const busy = lineage.find((other) => !isFinished(other))
+    if (busy) throw stillAtWork(busy)
 
-    const task = taskHere(this.store, run)
-    const chain = this.chainTo(run)
-    const said = chain.filter(({attempts}) => attempts > 0)
+    const spec = readSpecForHere(this.store, run)
+    const request = requestOf(spec)
+    const said = this.chainTo(run).filter(({attempts}) => attempts > 0)
     const last = said.at(-1)
-    const isUnsaid = last !== run
-    const vendor = last?.vendor ?? task.vendor.name
+    const wasAsked = last === run || run.owner?.hasAnswered
+    const vendor = last?.vendor ?? spec.vendors[0].name
+    const holder = spec.root === this.store.root ? lineage.findLast(({owner}) => owner?.work) : undefined
+    const isUnfinished = prompt === undefined && run.status !== 'completed'
+    const {answer, exitCode} = run
     return {
-      agent: bareAgent({...task.agent, prompt: task.persona}),
-      prompt: isUnsaid
-        ? [task.prompt, prompt].filter(Boolean).join('\n\n')
-        : (prompt ?? (run.reason === 'check' ? `${run.message}\n\n${REPAIR}` : GO_ON)),
-      needs,
-      workspace: task.workspace,
-      vendor:
-        vendor === ANY_VENDOR
-          ? undefined
-          : [vendor, vendor === task.vendor.name && task.model].filter(Boolean).join('/'),
-      access: this.access ?? task.access,
-      notes: !this.access && task.access === 'full' ? ['It keeps the full access that the first run was given.'] : [],
-      // A task that had to be kept apart from others still has to be.
+      ...request,
+      prompt: wasAsked
+        ? (prompt ?? (run.reason === 'check' ? `${run.message}\n\n${REPAIR}` : GO_ON))
+        : [spec.prompt, prompt].filter(Boolean).join('\n\n'),
+      // After a fallback, the conversation is with the vendor that took over.
+      vendor: vendor === spec.vendors[0].name ? request.vendor : vendor,
+      access: this.access ?? spec.policy.access,
+      notes:
+        !this.access && spec.policy.access === 'full' ? ['It keeps the full access that the first run was given.'] : [],
       settings: {
-        ...task.settings,
-        ...(task.access === 'read-only' && {repairs: undefined}),
-        ...(task.isolated && {isolation: 'worktree'}),
+        ...request.settings,
+        ...(spec.policy.access === 'read-only' && {repairs: undefined}),
+        // A task that had to be kept apart from others still has to be.
+        ...(spec.hasWorktree && {isolation: 'worktree'}),
       },
-      resumes: {
-        run: run.id,
-        stem: task.id ?? task.stem,
+      earlier: {
+        id: run.task,
+        name: spec.name,
+        needs: this.neededBy(run).map(({task}) => task),
         vendor,
-        startTree: last?.status === 'completed' ? undefined : last?.owner?.startTree,
-        worker: last?.worker ?? null,
-        needsEarlier: this.neededBy(run).flatMap((needed) => (needed.status === 'completed' ? needed.task : [])),
-        conversation: {thread: last ? this.threadOf(last) : null, turns: said.map((earlier) => this.turnOf(earlier))},
-        work: task.root === this.store.root ? (inWorktree.at(-1)?.owner?.work ?? task.work) : null,
+        // Finishing a task keeps it on its branch. A new prompt is for wherever the user is now.
+        head: isUnfinished && spec.target.kind === 'checkout' ? spec.target.head : undefined,
+        continuation: {
+          conversation: {thread: last ? threadOf(last, lineage) : null, turns: said.map((each) => this.turnOf(each))},
+          work: holder?.owner?.work ? {state: holder.owner.work, heldBy: holder.task} : null,
+          startTree: last?.status === 'completed' ? undefined : last?.owner?.startTree,
+          worker: last?.worker,
+          resumes: {
+            run: run.id,
+            lineage: lineage.map(({id}) => id),
+            result: isUnfinished && needsNoAgent(run, holder, lineage) ? {answer, exitCode} : undefined,
+          },
+        },
       },
     }
   }
 
-  private threadOf({vendorSession: id}: Run): Conversation['thread'] {
-    const inThread = this.runs.filter(({vendorSession}) => vendorSession === id)
-    // A run that crashed has no total, but its own figures add to the one before.
-    const total = (sum: typeof NO_USAGE, {owner, usage}: RunRecord): typeof NO_USAGE =>
-      owner?.threadUsage ?? addUsage(sum, usage)
-    return id ? {id, usage: inThread.reduce(total, NO_USAGE)} : null
-  }
-
   private turnOf(run: RunRecord): Conversation['turns'][number] {
-    return {prompt: withAnswers(readStoredTask(this.store, run).prompt, this.neededBy(run)), answer: run.answer}
+    return {prompt: withAnswers(readSpec(this.store, run).prompt, this.neededBy(run)), answer: run.answer}
   }
 
   /** From the first run of the conversation to this one. */
@@ -125,6 +116,14 @@ export class Resumer {
     const chain = new Set([last])
     for (const run of chain) chain.add(this.byId.get(run.resumedFrom ?? '') ?? run)
     return [...chain].reverse()
+  }
+
+  private firstOf(run: RunRecord): RunRecord {
+    return this.chainTo(run)[0] as RunRecord
+  }
+
+  private lineageOf(run: RunRecord): RunRecord[] {
+    return this.lineages.get(this.firstOf(run).id) ?? [run]
   }
 
   /** The runs that now speak for the tasks that this one needs. */
@@ -135,6 +134,27 @@ export class Resumer {
 
   private latestOf(first: RunRecord): RunRecord {
     // Runs are in order of creation, so one pass follows the whole line of resumes.
-    return this.runs.reduce((latest, run) => (run.resumedFrom === latest.id ? run : latest), first)
+    return this.lineageOf(first).reduce((latest, run) => (run.resumedFrom === latest.id ? run : latest), first)
   }
+}
+
+export function stillAtWork({id}: Run): OmaError {
+  return new OmaError(
+    'usage',
+    `${id} is still at work.`,
+    `Wait for it with "oma run:wait ${shellWord(id)}", or stop it.`,
+  )
+}
+
+/** The agent had finished, no check has found fault with its work, and that work is still there. */
+function needsNoAgent(run: RunRecord, holder: RunRecord | undefined, lineage: RunRecord[]): boolean {
+  const work = holder?.owner?.work
+  const isThere = !work || holder.merged || work.result !== null || existsSync(work.path)
+  return Boolean(run.owner?.hasAnswered && isThere) && run.reason !== 'check' && lineage.at(-1)?.id === run.id
+}
+
+function threadOf({vendorSession: id}: Run, lineage: RunRecord[]): Conversation['thread'] {
+  // A run that crashed has no total, but its own figures add to the one before.
+  const total = (sum: Usage, {owner, usage}: RunRecord): Usage => owner?.threadUsage ?? addUsage(sum, usage)
+  return id ? {id, usage: lineage.filter(({vendorSession}) => vendorSession === id).reduce(total, NO_USAGE)} : null
 }

@@ -19,7 +19,7 @@ type Offer = {vendors: VendorAdapter[]} | {problem: string}
  * an import. One that fails costs only its own vendors.
  */
 export async function loadPlugins(plugins: Interfaces.Plugin[]): Promise<LoadedPlugins> {
-  const offers = await shielded(() => Promise.all(plugins.map(offerOf)))
+  const offers = await Promise.all(plugins.map(offerOf))
   const owners = new Map(BUILT_IN_VENDORS.map(({name}) => [name, 'oma itself']))
   const adapters: VendorAdapter[] = []
   const reports = plugins.map(({name, version}, index): PluginReport => {
@@ -78,21 +78,5 @@ function checkResults(results: VendorPlugin[], plugin: string): Offer {
     return {vendors: results.flatMap(({vendors}) => vendors).map((adapter) => guardAdapter(adapter, plugin))}
   } catch (error) {
     return {problem: `returned an invalid adapter (${messageOf(error)})`}
-  }
-}
-
-/** A plugin's stray `console.log` must not end up in a JSON document, and its `process.exit` must not pass for success. */
-async function shielded<T>(work: () => Promise<T>): Promise<T> {
-  const {write} = process.stdout
-  const {exit} = process
-  process.stdout.write = process.stderr.write.bind(process.stderr)
-  process.exit = () => {
-    throw new Error('it called process.exit')
-  }
-  try {
-    return await work()
-  } finally {
-    process.stdout.write = write
-    process.exit = exit
   }
 }

@@ -1,31 +1,9 @@
 import * as z from 'zod/mini'
+import {DEFAULT_IDLE_TIMEOUT_MS} from '../base/duration.js'
 import {amount, choice, duration, listOf, text, wholeNumber} from '../base/schema.js'
-import {MINUTE_MS} from '../base/units.js'
+import {ISOLATIONS, type RunSettings} from './run-settings.js'
 
-export const ISOLATIONS = ['auto', 'worktree', 'none'] as const
 export const MAX_REPAIRS = 20
-export const DEFAULT_IDLE_TIMEOUT_MS = 15 * MINUTE_MS
-
-/** How a task is run. The flags, a task and the config can each say. */
-export interface RunSettings {
-  /** 0 for none. */
-  timeoutMs: number
-  idleTimeoutMs: number
-  /** Each `vendor` or `vendor/model`. */
-  fallback: string[]
-  checks: string[]
-  verify: boolean
-  repairs: number
-  /** Globs from the workspace that the task may change. */
-  scope: string[] | null
-  isolation: (typeof ISOLATIONS)[number]
-  merge: boolean
-  /** Null runs it on this machine. */
-  executor: string | null
-  /** For the whole session. */
-  budgetUsd: number | null
-  budgetTokens: number | null
-}
 
 const DEFAULTS: RunSettings = {
   timeoutMs: 0,

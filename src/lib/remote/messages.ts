@@ -1,41 +1,25 @@
-import type {Conversation, PlannedTask} from '../plan/plan.js'
-import type {Outcome, Run, RunEvent} from '../store/record.js'
+import type {Outcome} from '../store/record.js'
+import type {RunEvent} from '../store/run.js'
+import type {RunChange} from '../store/run-change.js'
+import type {Conversation, TaskSpec} from '../store/task-spec.js'
 
 // What oma tells itself through an executor, which does not look inside.
 
-/** Raised for any change to these, since a submitter and a worker are upgraded separately. */
-export const MESSAGES_VERSION = 2
+/** Raised for any change to these, to `TaskSpec` or to `RunChange`, since submitters and workers are upgraded apart. */
+export const MESSAGES_VERSION = 3
 
-export interface Payload extends Pick<PlannedTask, 'agent' | 'persona' | 'prompt' | 'access' | 'settings'> {
+export interface Payload {
   version: number
-  /** `vendor` or `vendor/model`. Null leaves it to the worker's config. */
-  vendor: string | null
-  /** From the top of the repository. */
-  workspace: string
-  root: string
+  /** With the repairs and the budget that are left. */
+  spec: TaskSpec
   /** The commit that the task's changes are counted against, and the one with its changes so far. */
   base: string
   start: string
   conversation: Conversation
 }
 
-export const SHARED_FACTS = [
-  'activity',
-  'lastOutputAt',
-  'vendor',
-  'model',
-  'vendorSession',
-  'usage',
-  'attempts',
-  'checks',
-  'refusals',
-  'notes',
-] as const
-
-export type Facts = Pick<Run, (typeof SHARED_FACTS)[number]>
-
 export interface Update {
-  facts?: Facts
+  changes?: RunChange[]
   events?: RunEvent[]
   /** A piece of the raw log, in base64. */
   log?: string
@@ -43,8 +27,14 @@ export interface Update {
 
 export interface Report {
   outcome: Outcome
-  facts: Facts
   thread: Conversation['thread']
   /** What agents wrote in result files, by file name. */
   resultFiles: Record<string, string>
+}
+
+const SHARED = new Set<RunChange['type']>(['note', 'vendor', 'attempt', 'progress', 'checked', 'repair'])
+
+/** Whether a change to the worker's run holds for the submitter's too. Processes, worktrees and the end do not. */
+export function isShared(change: RunChange): boolean {
+  return change.type === 'phase' ? ['working', 'checking'].includes(change.phase) : SHARED.has(change.type)
 }

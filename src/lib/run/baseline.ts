@@ -1,20 +1,20 @@
 import {join, relative} from 'node:path'
 import {isInside} from '../base/paths.js'
-import type {Repository} from '../git/repository.js'
 import type {VerifyRequest} from '../verify/verify.js'
-import type {SiteSetting} from './site.js'
+import type {Revision} from '../worktrees/checkout-at.js'
+import type {RunContext} from './context.js'
 
-/** Lets `verify` look at the workspace as it was before the task. */
+/** Lets `verify` look at the workspace as it was before the task. `top` is the top of its checkout. */
 export function baselineOf(
-  repository: Repository,
-  commit: () => Promise<string>,
-  {root, task, shell}: Pick<SiteSetting, 'root' | 'shell'> & {task: {workspace: string}},
+  {top, workspace}: {top: string; workspace: string},
+  revision: () => Promise<Revision>,
+  {store: {root}, launcher}: RunContext,
 ): VerifyRequest['atBaseline'] {
   return async (look) => {
     const {withCheckoutAt} = await import('../worktrees/checkout-at.js')
-    const toRoot = relative(task.workspace, isInside(root, repository.top) ? root : repository.top)
-    return withCheckoutAt(task.workspace, await commit(), shell, (workspace) =>
-      look({workspace, root: join(workspace, toRoot)}),
+    const toRoot = relative(workspace, isInside(root, top) ? root : top)
+    return withCheckoutAt(workspace, await revision(), launcher.shell, (before) =>
+      look({workspace: before, root: join(before, toRoot)}),
     )
   }
 }

@@ -1,54 +1,94 @@
 import {join} from 'node:path'
 import {isInside} from '../base/paths.js'
 import {type Difference, NO_DIFFERENCE, watchChanges} from '../git/changes.js'
+import type {Repository} from '../git/repository.js'
+import type {Landed} from '../landing/land.js'
+import type {PlannedTask} from '../plan/plan.js'
 import {findGitTop} from '../project/root.js'
+import {recordDifference} from '../store/difference.js'
 import {baselineOf} from './baseline.js'
-import type {Site, SiteSetting} from './site.js'
-import {enterAsWriter} from './writers.js'
+import type {RunContext} from './context.js'
+import type {WorkingCopy} from './working-copy.js'
+import type {Writer} from './writers.js'
 
 /** The agent works in the checkout itself, so its changes are there as soon as it makes them. */
-export async function openInPlace(setting: SiteSetting): Promise<Site> {
-  const {root, task, scratch, signal} = setting
-  const {workspace, settings} = task
-  const top = findGitTop(workspace)
-  const writer = task.access === 'read-only' ? undefined : enterAsWriter(workspace)
-  const changesSinceStart =
-    writer && top && !writer.sharesFolder ? await watchChanges(workspace, scratch, signal) : null
-  const difference = async (): Promise<Difference | null> => {
+export class InPlace implements WorkingCopy {
+  readonly workspace: string
+  readonly root: string
+  readonly env = {}
+  private readonly task: PlannedTask
+  private readonly context: RunContext
+  /** Undefined for a read-only run. */
+  private readonly writer: Writer | undefined
+  private repository: Repository | undefined
+  private changesSinceStart: Awaited<ReturnType<typeof watchChanges>> = null
+
+  constructor(task: PlannedTask, context: RunContext) {
+    const {workspace, policy} = task.spec
+    this.workspace = workspace
+    this.root = context.store.root
+    this.task = task
+    this.context = context
+    this.writer = policy.access === 'read-only' ? undefined : context.writers.enter(workspace)
+  }
+
+  async prepare(): Promise<undefined> {
+    const {workspace, writer, context} = this
+    const {policy} = this.task.spec
+    const top = findGitTop(workspace)
+    if (!top) return
+    if (writer && !writer.sharesFolder)
+      this.changesSinceStart = await watchChanges(workspace, context.scratch, context.signal)
+    const needsHistory = policy.verify || policy.scope !== null
+    if (needsHistory || policy.checks.length > 0)
+      this.repository = await (await import('../git/repository.js')).Repository.open(top)
+    // A resume answers for what the runs before it left unchecked, too.
+    const tree = needsHistory && (this.task.continuation?.startTree ?? (await this.tree()))
+    if (tree) context.emit({type: 'baseline', tree})
+  }
+
+  async settle(): Promise<void> {}
+
+  async tree(): Promise<string | null> {
+    const {repository} = this
+    if (!repository) return null
+    // A checkout that git cannot record must not keep the checks from running.
+    return repository
+      .list(this.context.scratch)
+      .then((listing) => repository.storedTree(listing))
+      .catch(() => null)
+  }
+
+  async difference(): Promise<Difference | null> {
+    const {writer} = this
     if (!writer) return NO_DIFFERENCE
-    const found = writer.sharesFolder ? null : await changesSinceStart?.()
+    const found = writer.sharesFolder ? null : await this.changesSinceStart?.()
     return (!writer.sharesFolder && found) || null
   }
 
-  const needsHistory = settings.verify || settings.scope !== null
-  const repository =
-    top && (needsHistory || settings.checks.length > 0)
-      ? await (await import('../git/repository.js')).Repository.at(top)
-      : undefined
-  // A checkout that git cannot record must not keep the checks from running.
-  const tree = async (): Promise<string | null> =>
-    (await repository?.snapshot(scratch).catch(() => undefined))?.tree ?? null
-  // A resume answers for what the runs before it left unchecked, too.
-  const start = needsHistory ? (task.startTree ?? (await tree())) : null
-  if (start) setting.onOwner?.({startTree: start})
+  async history(): ReturnType<WorkingCopy['history']> {
+    const {repository, writer, workspace, context} = this
+    const start = context.record.owner.startTree
+    const now = start && (await this.tree())
+    if (!repository || !start || !now) return {}
+    const files = (await repository.changesBetween(start, now)).map(({path}) => join(repository.top, path))
+    // Beside other writers, only what happened in its own workspace can be this run's doing.
+    const ownFiles = writer?.hadCompany ? files.filter((file) => isInside(file, workspace)) : files
+    const before = async (): Promise<{commit: string}> => ({
+      commit: await repository.commitOnHead(start, 'Before the task'),
+    })
+    return {
+      changedFiles: writer ? ownFiles : [],
+      atBaseline: baselineOf({top: repository.top, workspace}, before, context),
+    }
+  }
 
-  return {
-    workspace,
-    root,
-    tree,
-    difference,
-    async history() {
-      const now = start && (await tree())
-      if (!repository || !start || !now) return {}
-      const files = (await repository.changedPaths(start, now)).map((path) => join(repository.top, path))
-      // Beside other writers, only what happened in its own workspace can be this run's doing.
-      const changedFiles = !writer ? [] : writer.hadCompany ? files.filter((file) => isInside(file, workspace)) : files
-      return {
-        changedFiles,
-        atBaseline: baselineOf(repository, () => repository.commitOnHead(start, 'Before the task'), setting),
-      }
-    },
-    deliver: async () => true,
-    close: () => difference().finally(() => writer?.leave()),
+  async land(): Promise<Landed> {
+    return {conflicts: []}
+  }
+
+  async close(): Promise<void> {
+    const difference = await this.difference().finally(() => this.writer?.leave())
+    recordDifference(this.context.store, this.context, difference)
   }
 }

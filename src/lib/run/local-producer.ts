@@ -1,66 +1,79 @@
 import {statIfPresent} from '../base/files.js'
-import type {Attempt} from '../conversation/attempt.js'
-import {Dialogue, type DialogueSetting} from '../conversation/stream-session.js'
-import type {Outcome, OwnedRecord, Run} from '../store/record.js'
-import type {Gate} from './checks.js'
-import type {Labour} from './run-task.js'
-import type {Site} from './site.js'
+import {FallbackSession} from '../conversation/fallback-session.js'
+import type {AgentSession, ToolUse} from '../conversation/session.js'
+import type {Checks} from '../landing/land.js'
+import type {PlannedTask} from '../plan/plan.js'
+import type {Outcome} from '../store/record.js'
+import {NEW_CONVERSATION} from '../store/task-spec.js'
+import type {VendorChoice} from '../vendors/choose-vendor.js'
+import type {RunContext} from './context.js'
+import {type Candidate, checked, type Producer} from './producer.js'
+import type {Spending} from './spending.js'
+import type {WorkingCopy} from './working-copy.js'
 
-export interface LocalSetting extends DialogueSetting {
-  record: OwnedRecord
-  site: Site
-  gate: Gate | undefined
+export interface LocalOptions {
+  task: PlannedTask
+  /** Those of the task's spec, as this machine has them. */
+  vendors: [VendorChoice, ...VendorChoice[]]
+  copy: WorkingCopy
+  checks: Checks | undefined
+  spending: Spending
 }
 
-/** The attempt loop: launch, judge, fall back, check, repair. */
-export class LocalLabour implements Labour {
-  repairsLeft: number
-  private readonly dialogue: Dialogue
-  private readonly setting: LocalSetting
+/** One turn of an agent on this machine, and then the checks. */
+export class LocalProducer implements Producer {
+  private readonly session: AgentSession
+  private readonly options: LocalOptions
+  private readonly context: RunContext
 
-  constructor(setting: LocalSetting) {
-    const {task, site} = setting
-    this.setting = setting
-    this.dialogue = new Dialogue({
-      ...setting,
-      env: site.env,
-      task: {...task, workspace: site.workspace, persona: [task.persona, site.rules].filter(Boolean).join('\n\n')},
+  constructor(options: LocalOptions, context: RunContext) {
+    const {task, vendors, copy, spending} = options
+    const {agent, policy} = task.spec
+    const {store, scratch, launcher, log, signal, emit} = context
+    const persona = [agent.persona, copy.rules].filter(Boolean).join('\n\n')
+    this.options = options
+    this.context = context
+    this.session = new FallbackSession(vendors, task.continuation?.conversation ?? NEW_CONVERSATION, {
+      ...{store, scratch, launcher, log, signal, emit},
+      agent: {persona, tools: agent.tools, access: policy.access, workspace: copy.workspace},
+      env: copy.env,
+      idleTimeoutMs: policy.idleTimeoutMs,
+      beforeLaunch: () => spending.refuseIfSpent(policy),
     })
-    this.repairsLeft = task.settings.repairs
   }
 
-  async workUntilChecked(firstPrompt: string): Promise<Outcome> {
-    const {record, site, gate, onProgress} = this.setting
-    for (let prompt = firstPrompt; ; ) {
-      const attempt = await this.dialogue.say(prompt)
-      const {outcome} = attempt
-      record.owner.threadUsage = this.dialogue.conversation.thread?.usage
-      if (outcome.status !== 'completed') return {...outcome, answer: outcome.answer ?? record.answer}
-      onProgress({answer: outcome.answer, exitCode: outcome.exitCode ?? null})
-      await site.settle?.()
-      if (await wasDenied(attempt, record, site)) {
-        return {
-          status: 'failed',
-          reason: 'denied',
-          message: `${record.vendor} refused the agent's edits, and nothing was changed.`,
-        }
-      }
-      if (!gate || (await gate.pass())) return outcome
-      if (this.repairsLeft-- === 0) return gate.failure
-      prompt = gate.askForRepair()
-    }
+  async produce(prompt: string): Promise<Candidate> {
+    const {context, session} = this
+    const {copy, checks} = this.options
+    context.emit({type: 'phase', phase: 'working'})
+    const turn = await session.turn(prompt)
+    const outcome =
+      turn.outcome.status === 'completed' && (await this.wasDenied(turn.tools))
+        ? this.denial(turn.outcome)
+        : turn.outcome
+    context.emit({type: 'turn-ended', outcome, threadUsage: session.conversation.thread?.usage})
+    if (outcome.status !== 'completed') return {outcome, copy}
+    await copy.settle()
+    return checked(copy, checks, context)
   }
-}
 
-/** Vendors report success when every edit was refused. */
-async function wasDenied({seen}: Attempt, run: Run, site: Site): Promise<boolean> {
-  if (run.access === 'read-only' || !seen.editRefused || seen.editSucceeded) return false
-  // Without a tool that could have written, a change in the workspace is someone else's.
-  if (!seen.otherToolRan && run.checks.length === 0) return true
-  const difference = await site.difference()
-  return difference
-    ? difference.changes.files === 0
-    : !(await hasFileChangedSince(site.workspace, run.startedAt as string))
+  private denial(outcome: Outcome): Outcome {
+    const message = `${this.context.record.vendor} refused the agent's edits, and nothing was changed.`
+    return {...outcome, status: 'failed', reason: 'denied', message}
+  }
+
+  /** Vendors report success when every edit was refused. */
+  private async wasDenied({editRefused, editSucceeded, otherToolRan}: ToolUse): Promise<boolean> {
+    const {access, checks, startedAt} = this.context.record
+    const {copy} = this.options
+    if (access === 'read-only' || !editRefused || editSucceeded) return false
+    // Without a tool that could have written, a change in the workspace is someone else's.
+    if (!otherToolRan && checks.length === 0) return true
+    const difference = await copy.difference()
+    return difference
+      ? difference.changes.files === 0
+      : !(await hasFileChangedSince(copy.workspace, startedAt as string))
+  }
 }
 
 /** For where git cannot tell. It walks the whole folder, so it is only for rare questions. */

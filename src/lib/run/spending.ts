@@ -1,46 +1,22 @@
 import {OmaError} from '../base/errors.js'
 import {sum} from '../base/lists.js'
-import type {RunSettings} from '../project/task-settings.js'
-import {isFinished, type Run} from '../store/record.js'
+import type {Caps} from '../plan/budget.js'
+import {isFinished, type Run} from '../store/run.js'
 import type {RunStore} from '../store/store.js'
-import type {VendorChoice} from '../vendors/choose-vendor.js'
-
-type Caps = Pick<RunSettings, 'budgetUsd' | 'budgetTokens'>
-
-/** A cap that nothing counts towards would be a false promise. */
-export function refuseBlindBudget({budgetUsd, budgetTokens}: Caps, choices: VendorChoice[]): void {
-  for (const {vendor} of choices) {
-    if (budgetUsd !== null && !vendor.adapter.reportsCost) {
-      throw new OmaError(
-        'unsupported',
-        `Vendor ${vendor.name} reports no cost, so a dollar budget cannot hold.`,
-        'Use --budget-tokens, or another vendor.',
-      )
-    }
-    if (budgetTokens !== null && vendor.source === 'config') {
-      throw new OmaError(
-        'unsupported',
-        `Vendor ${vendor.name} reports no tokens, so a token budget cannot hold.`,
-        'Use another vendor, or no budget.',
-      )
-    }
-  }
-}
 
 /** What a session has used, by its own plan's runs and by those of other processes. */
 export class Spending {
-  /** Runs that need no reading: this plan's, which are kept up to date in place, and finished ones. */
-  private readonly known = new Map<string, Run>()
   private readonly store: RunStore
   private readonly session: string
+  /** This plan's runs, by task. They need no reading. */
+  private readonly own: ReadonlyMap<string, {record: Run}>
+  /** Nor do those of other plans, once they have finished. */
+  private readonly finished = new Map<string, Run>()
 
-  constructor(store: RunStore, session: string) {
+  constructor(store: RunStore, session: string, own: Spending['own']) {
     this.store = store
     this.session = session
-  }
-
-  include(run: Run): void {
-    this.known.set(run.task, run)
+    this.own = own
   }
 
   /** Throws when no attempt may start. */
@@ -61,9 +37,11 @@ export class Spending {
     if (budgetUsd === null && budgetTokens === null) return {budgetUsd, budgetTokens}
     const others = this.store
       .tasksOf(this.session)
-      .flatMap((task) => (this.known.has(task) ? [] : (this.store.read(this.session, task) ?? [])))
-    const usages = [...this.known.values(), ...others].map(({usage}) => usage)
-    for (const run of others.filter(isFinished)) this.include(run)
+      .flatMap((task) =>
+        this.own.has(task) ? [] : (this.finished.get(task) ?? this.store.read(this.session, task) ?? []),
+      )
+    const usages = [...[...this.own.values()].map(({record}) => record), ...others].map(({usage}) => usage)
+    for (const run of others.filter(isFinished)) this.finished.set(run.task, run)
     const usd = sum(usages.map(({costUsd}) => costUsd ?? 0))
     const tokens = sum(usages.map(({inputTokens, outputTokens}) => (inputTokens ?? 0) + (outputTokens ?? 0)))
     return {

@@ -1,30 +1,34 @@
 import {overlaps} from '../base/paths.js'
 
-/** A run of this process that changes the checkout, directly or by a merge. */
+/** A run that changes the checkout, directly or by a landing. */
 export interface Writer {
   workspace: string
   /** Another writer has been at work at the same time. */
   hadCompany: boolean
-  /** ... and in the same folder, so nobody can say whose a change there is. */
+  /** Another writer has been at work at the same time and in the same folder, so nobody can say whose a change is. */
   sharesFolder: boolean
   leave(): void
 }
 
-const writers = new Set<Writer>()
+/** The runs of a plan that are changing the checkout right now. */
+export class Writers {
+  private readonly active = new Set<Writer>()
 
-export function enterAsWriter(workspace: string): Writer {
-  const writer: Writer = {
-    workspace,
-    hadCompany: writers.size > 0,
-    sharesFolder: false,
-    leave: () => writers.delete(writer),
+  enter(workspace: string): Writer {
+    const {active} = this
+    const writer: Writer = {
+      workspace,
+      hadCompany: active.size > 0,
+      sharesFolder: false,
+      leave: () => active.delete(writer),
+    }
+    for (const other of active) {
+      other.hadCompany = true
+      if (!overlaps(workspace, other.workspace)) continue
+      other.sharesFolder = true
+      writer.sharesFolder = true
+    }
+    active.add(writer)
+    return writer
   }
-  for (const other of writers) {
-    other.hadCompany = true
-    if (!overlaps(workspace, other.workspace)) continue
-    other.sharesFolder = true
-    writer.sharesFolder = true
-  }
-  writers.add(writer)
-  return writer
 }

@@ -3,13 +3,13 @@ import {setTimeout as sleep} from 'node:timers/promises'
 import {statIfPresent} from '../base/files.js'
 import {MEGABYTE} from '../base/units.js'
 import {LineSplitter, Tail} from '../process/output.js'
-import {refresh} from '../supervisor/wait.js'
-import {isFinished, type RunRecord, type StoredEvent} from './record.js'
+import type {RunRecord} from './record.js'
+import {isFinished, type StoredEvent} from './run.js'
 import type {RunStore} from './store.js'
 
 const POLL_MS = 50
 const MAX_COLLECTED_BYTES = 8 * MEGABYTE
-const MAX_EVENT_LINE_BYTES = 32 * MEGABYTE
+export const MAX_EVENT_LINE_BYTES = 32 * MEGABYTE
 
 export interface FollowOptions {
   /** Keep reading until the run ends. */
@@ -26,7 +26,7 @@ export async function* readRunFile(
   const path = store.pathOf(first, file)
   let offset = 0
   // The status is read before the file, so the last pass sees all that was written.
-  for (let run = first; !signal?.aborted; run = refresh(store, run)) {
+  for (let run = first; !signal?.aborted; run = store.refresh(run)) {
     if ((statIfPresent(path)?.size ?? 0) > offset) {
       for await (const chunk of createReadStream(path, {start: offset}) as AsyncIterable<Buffer>) {
         if (signal?.aborted) return

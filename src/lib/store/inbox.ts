@@ -4,7 +4,7 @@ import {namesIn, statIfPresent} from '../base/files.js'
 import {isAlive, processTable} from '../process/table.js'
 import type {SupervisorId} from './record.js'
 
-// Each supervisor keeps a folder in its session. Others put stop requests there, and its time is a heartbeat. Unlike
+// Each supervisor keeps a folder in its session, its inbox. Others put stop requests there, and its time is a heartbeat. Unlike
 // a signal, both work from a container or a sandbox, where the supervisor's pid means nothing.
 
 const POLL_MS = 100
@@ -17,7 +17,7 @@ const RESERVE_BYTES = 64 * 1024
 
 let ownScope: string | undefined
 
-export function controlDir(sessionDir: string, supervisorId: string): string {
+export function inboxDir(sessionDir: string, supervisorId: string): string {
   return join(sessionDir, `.supervisor-${supervisorId}`)
 }
 
@@ -29,7 +29,7 @@ export function sharesPids(supervisor: SupervisorId): boolean {
 
 export function isSupervisorAlive(sessionDir: string, supervisor: SupervisorId): boolean {
   if (sharesPids(supervisor)) return isAlive(supervisor)
-  const heartbeat = statIfPresent(controlDir(sessionDir, supervisor.id))?.mtimeMs ?? 0
+  const heartbeat = statIfPresent(inboxDir(sessionDir, supervisor.id))?.mtimeMs ?? 0
   return Date.now() - heartbeat < HEARTBEAT_LIFE_MS
 }
 
@@ -38,27 +38,27 @@ export function isSupervisorAlive(sessionDir: string, supervisor: SupervisorId):
  * starts in the slot that another has just left.
  */
 export function requestStop(sessionDir: string, supervisorId: string, tasks: string[]): void {
-  const dir = controlDir(sessionDir, supervisorId)
+  const dir = inboxDir(sessionDir, supervisorId)
   if (!statIfPresent(dir)) return
   for (const name of [...tasks.map((task) => task + REQUEST_SUFFIX), REQUEST_COMPLETE])
     writeFileSync(join(dir, name), '')
 }
 
-export interface ControlListener {
+export interface InboxListener {
   onStop(tasks: string[]): void
   /** The folder was deleted, and with it probably the session's other files. */
   onWiped(): void
   onPoll(): void
 }
 
-/** The supervisor's side. */
-export class Control {
+/** The supervisor's side of its inbox, which it polls. */
+export class Inbox {
   private readonly dir: string
-  private readonly listener: ControlListener
+  private readonly listener: InboxListener
   private readonly timer: NodeJS.Timeout
   private polls = 0
 
-  constructor(dir: string, listener: ControlListener) {
+  constructor(dir: string, listener: InboxListener) {
     this.dir = dir
     this.listener = listener
     this.open()

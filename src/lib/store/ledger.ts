@@ -4,7 +4,7 @@ import {messageOf, OmaError, systemCode} from '../base/errors.js'
 import {displayPath} from '../base/paths.js'
 import {MEGABYTE} from '../base/units.js'
 import {LineSplitter} from '../process/output.js'
-import type {Run} from './record.js'
+import type {Run} from './run.js'
 import type {RunStore} from './store.js'
 
 export type LedgerEntry = Pick<

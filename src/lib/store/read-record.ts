@@ -2,12 +2,14 @@ import {readFileSync} from 'node:fs'
 import {messageOf} from '../base/errors.js'
 import {statIfPresent} from '../base/files.js'
 import {displayPath} from '../base/paths.js'
+import {readSpec} from './read-spec.js'
 import type {RunRecord} from './record.js'
-import {newRecord, RECORD_VERSION, STATUSES} from './record.js'
-import {isText, mistypedField} from './record-shape.js'
+import {newRecord, RECORD_VERSION} from './record.js'
+import {mistypedField} from './record-shape.js'
+import {STATUSES} from './run.js'
 import type {RunStore} from './store.js'
 
-/** As it is stored. One that cannot be read is given as a crashed run that says why. */
+/** In the current format, whichever it is stored in. One that cannot be read is given as a crashed run that says why. */
 export function readRecord(store: RunStore, session: string, task: string): RunRecord | undefined {
   const path = store.pathOf({session, task}, 'record')
   // Where the files are wins over what they say, since projects get moved.
@@ -20,7 +22,7 @@ export function readRecord(store: RunStore, session: string, task: string): RunR
     const complete = newRecord({...record, ...place})
     const mistyped = mistypedField(complete)
     if (mistyped) throw new Error(`its "${mistyped}" is damaged`)
-    return complete
+    return record.version === RECORD_VERSION ? complete : fromFormat1(complete)
   } catch (error) {
     const file = statIfPresent(path)
     if (!file) return undefined
@@ -36,16 +38,23 @@ export function readRecord(store: RunStore, session: string, task: string): RunR
   }
 }
 
+/** Format 1 marked no rounds of checks. Each began with the same check. */
+function fromFormat1(record: RunRecord): RunRecord {
+  const {checks, owner} = record
+  const lastRound = Math.max(
+    0,
+    checks.findLastIndex(({name}) => name === checks[0]?.name),
+  )
+  return {...record, owner: owner && {...owner, lastRound}}
+}
+
 /** Lets a damaged record still count against its agent. */
 function whoRan(store: RunStore, session: string, task: string): Pick<RunRecord, 'agent' | 'vendor' | 'workspace'> {
   try {
-    const {agent, vendor, workspace} = store.readClaim({session, task}) as Record<
-      'agent' | 'vendor',
-      {name: string}
-    > & {workspace: string}
-    if ([agent.name, vendor.name, workspace].every(isText)) return {agent: agent.name, vendor: vendor.name, workspace}
+    const {agent, vendors, workspace} = readSpec(store, {session, task, needs: []})
+    return {agent: agent.name, vendor: vendors[0].name, workspace}
   } catch {
     // The task's file is missing or damaged too.
+    return {agent: task, vendor: 'unknown', workspace: store.root}
   }
-  return {agent: task, vendor: 'unknown', workspace: store.root}
 }

@@ -1,8 +1,9 @@
 import type {RunRecord} from './record.js'
+import {PHASES, type Phase} from './run.js'
 
 type Test = (value: unknown) => boolean
 
-export const isText: Test = (value) => typeof value === 'string'
+const isText: Test = (value) => typeof value === 'string'
 const isNumber: Test = Number.isFinite
 const isTime: Test = (value) => typeof value === 'string' && !Number.isNaN(Date.parse(value))
 
@@ -30,6 +31,7 @@ function faultFinder(fields: Record<string, Test>): (value: object) => string | 
 
 /** Without a schema library, whose loading would slow every command that reads a run. */
 export const mistypedField = faultFinder({
+  phase: (value) => PHASES.includes(value as Phase),
   agent: isText,
   vendor: isText,
   model: orNull(isText),

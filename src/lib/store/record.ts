@@ -1,71 +1,10 @@
-import type {Changes} from '../git/changes.js'
 import type {ProcessId} from '../process/table.js'
-import type {Access, FailureReason, Usage, VendorEvent} from '../vendors/contract.js'
-import type {Check} from '../verify/report.js'
+import type {Permissions} from '../transaction/intent.js'
+import type {Usage} from '../vendors/contract.js'
+import {isFinished, type Phase, type Run, type Status} from './run.js'
 
-/** Raise it, with a migration in the store, for any change that an older reader would misread. */
-export const RECORD_VERSION = 1
-
-/** In the order in which they speak for several runs of one agent: unfinished first, then the worst outcome. */
-export const STATUSES = ['running', 'queued', 'crashed', 'failed', 'stopped', 'skipped', 'completed'] as const
-
-export type Status = (typeof STATUSES)[number]
-export type Reason = FailureReason | 'denied' | 'timeout' | 'idle' | 'check' | 'conflict' | 'budget' | 'dependency'
-
-export interface Refusal {
-  tool: string
-  detail: string
-}
-
-/** One check after one attempt. */
-export interface CheckRecord extends Check {
-  attempt: number
-  /** The git tree that was checked; null outside git. */
-  tree: string | null
-}
-
-/** A run as users and scripts see it. */
-export interface Run {
-  id: string
-  session: string
-  task: string
-  agent: string
-  vendor: string
-  model: string | null
-  access: Access
-  workspace: string
-  /** Null on this machine. */
-  worker: string | null
-  /** Task ids in the same session. */
-  needs: string[]
-  /** The id of the run whose conversation this one continues. */
-  resumedFrom: string | null
-  status: Status
-  reason: Reason | null
-  message: string | null
-  answer: string | null
-  createdAt: string
-  startedAt: string | null
-  endedAt: string | null
-  lastOutputAt: string | null
-  /** What the agent is doing now. */
-  activity: string | null
-  exitCode: number | null
-  attempts: number
-  vendorSession: string | null
-  log: string
-  /** Where the work is kept while it is not in the checkout. */
-  branch: string | null
-  /** The run's worktree, while it exists. */
-  worktree: string | null
-  /** Whether a worktree's changes are in the checkout. Null for a run in place. */
-  merged: boolean | null
-  usage: Usage
-  changes: Changes | null
-  checks: CheckRecord[]
-  refusals: Refusal[]
-  notes: string[]
-}
+/** Raise it, with a migration in `readRecord`, for any change that an older reader would misread. */
+export const RECORD_VERSION = 2
 
 export interface SupervisorId extends ProcessId {
   id: string
@@ -81,26 +20,76 @@ export interface RunOwner {
   process: ProcessId | null
   /** The PID and log files to remove when the run ends. */
   tempFiles: string[]
-  /** All that the vendor's thread had used when the run ended. */
+  /** The run's usage, and the number of its refusals, when the current attempt began. */
+  beforeAttempt?: {usage: Usage; refusals: number}
+  /** All that the vendor's thread had used when its last turn ended. */
   threadUsage?: Usage
+  /** The agent's last turn completed, so only the checks and the landing are left to do. */
+  hasAnswered?: boolean
+  /** How often failed checks have gone back to the agent. */
+  repairs?: number
+  /** Where in `checks` the latest round of them begins. */
+  lastRound?: number
   /** For a run in place: the git tree against which `verify` tells its faults from older ones. */
   startTree?: string
   work?: WorkState
+  /** From just before the checkout is written until all that follows from that is recorded. */
+  landing?: PendingLanding
+  /** The transactions that put its work in the checkout. The checkout's journal keeps their files. */
+  landings?: string[]
+  /** Its supervisor died, and another process wrote its end. */
+  wasRecovered?: boolean
 }
 
 /** Where a run's work is, when it is done apart from the checkout. */
 export interface WorkState {
   /** The checkout's top folder. */
   top: string
-  /** The worktree's. A resume uses it again, because vendors tie a conversation to its folder. */
+  /** The worktree's top folder. A resume uses it again, because vendors tie a conversation to its folder. */
   path: string
   /** The commit against which the work is a change. */
   base: string
   /** The commit last saved on `branch`. */
   result: string | null
+  /** The exact trees of those two commits. Format 1 and a worker's job have none, and git then works them out. */
+  exactBase?: string
+  exactResult?: string
+  /** The permissions that the agent had set when `result` was saved. */
+  permissions?: Permissions
   branch: string | null
   /** Files that were given to the agent with conflict markers. */
   conflicts: string[]
+  /** While the worktree is being brought to another tree. */
+  move?: PendingMove
+}
+
+export interface PendingMove {
+  /** The transaction's id. Null when no file has to change. */
+  id: string | null
+  tree: string
+  /** The commit that becomes the worktree's HEAD. */
+  head: string
+  /** What holds once the files have moved. */
+  next: Partial<Omit<WorkState, 'move'>>
+}
+
+/** A run's work as it goes into the checkout. */
+export interface LandedWork {
+  task: string
+  /** The exact tree of its files. */
+  tree: string
+  /** What its branch pointed to. A branch that someone has moved on since is not deleted. */
+  tip: string | null
+}
+
+export interface PendingLanding {
+  /** The transaction's id. Null when no file has to change. */
+  id: string | null
+  /** What the run's own changes are counted against. */
+  from: Pick<WorkState, 'base' | 'exactBase'>
+  own: LandedWork
+  /** The unmerged work of the tasks that it needs, which goes in with it. */
+  earlier: LandedWork[]
 }
 
 export interface RunRecord extends Run {
@@ -113,17 +102,11 @@ export type OwnedRecord = RunRecord & {owner: RunOwner}
 
 export type Outcome = Pick<Run, 'status'> & Partial<Pick<Run, 'reason' | 'message' | 'answer' | 'exitCode'>>
 
-/** A line of a run's events file. `output` is what the program printed outside its vendor's format. */
-export type RunEvent =
-  VendorEvent | {type: 'output'; stream: 'stdout' | 'stderr'; text: string} | ({type: 'check'} & CheckRecord)
-export type StoredEvent = RunEvent & {at: string}
-
 type RunFacts = Pick<RunRecord, 'session' | 'task' | 'agent' | 'vendor' | 'workspace' | 'log' | 'createdAt' | 'owner'>
 
 export function newRecord(facts: RunFacts & Partial<Run>): RunRecord {
   const {session, task, agent, vendor, ...rest} = facts
   return {
-    version: RECORD_VERSION,
     id: `${session}/${task}`,
     session,
     task,
@@ -131,6 +114,7 @@ export function newRecord(facts: RunFacts & Partial<Run>): RunRecord {
     vendor,
     model: null,
     status: 'queued',
+    phase: phaseFor(facts.status ?? 'queued'),
     reason: null,
     message: null,
     answer: null,
@@ -154,6 +138,7 @@ export function newRecord(facts: RunFacts & Partial<Run>): RunRecord {
     refusals: [],
     notes: [],
     ...rest,
+    version: RECORD_VERSION,
   }
 }
 
@@ -161,23 +146,23 @@ export function toRun({version: _version, owner: _owner, ...run}: RunRecord): Ru
   return run
 }
 
-export function isFinished(run: Pick<Run, 'status'>): boolean {
-  return run.status !== 'queued' && run.status !== 'running'
-}
-
-/** A run that was resumed no longer speaks for its task; the resume does. */
-export function withoutResumed<R extends Run>(runs: R[]): R[] {
-  const resumed = new Set(runs.map(({resumedFrom}) => resumedFrom))
-  return runs.filter(({id}) => !resumed.has(id))
-}
-
 /** Goes into the environment of the run's processes. The dot at the end keeps 1 from matching 10. */
 export function markerOf({supervisor, position}: RunOwner): string {
   return `${supervisor.id}.${position}.`
 }
 
-/** The status that speaks for several runs. Undefined for none. */
-export function overallStatus(runs: Run[]): Status | undefined {
-  const present = new Set(withoutResumed(runs).map(({status}) => status))
-  return STATUSES.find((status) => present.has(status))
+/** Its supervisor has died, and nobody has yet ended its processes and written its end. */
+export function isAbandoned(run: RunRecord): run is OwnedRecord {
+  return run.status === 'crashed' && !run.endedAt && run.owner !== null
+}
+
+/** Whether a process that was at work on the run has left something half done. */
+export function needsRecovery(run: RunRecord): run is OwnedRecord {
+  return Boolean(isFinished(run) && (run.owner?.landing || run.owner?.work?.move)) || isAbandoned(run)
+}
+
+/** For a record that names no phase, as those of format 1. */
+function phaseFor(status: Status): Phase {
+  if (status === 'queued') return 'queued'
+  return status === 'running' ? 'working' : 'ended'
 }

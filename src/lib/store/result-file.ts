@@ -1,8 +1,9 @@
-import {appendFileSync, mkdirSync, readFileSync, writeFileSync} from 'node:fs'
+import {appendFileSync, mkdirSync, readFileSync, rmSync, writeFileSync} from 'node:fs'
 import {join} from 'node:path'
-import {replaceFile, statIfPresent} from '../base/files.js'
+import {namesIn, replaceFile, statIfPresent} from '../base/files.js'
 import {slugOf} from '../base/slug.js'
-import type {Run} from './record.js'
+import {processTable} from '../process/table.js'
+import type {Run} from './run.js'
 import type {RunStore} from './store.js'
 
 const START = '<!-- oma: start -->'
@@ -40,6 +41,14 @@ export function writeResultFile(store: RunStore, run: Run): void {
   ]
   mkdirSync(memoriesDir(store.root), {recursive: true})
   replaceFile(path, `${lines.filter(Boolean).join('\n\n')}\n`)
+}
+
+/** A process that was killed as it wrote a result file leaves its draft in the user's checkout. */
+export function removeDeadDrafts(root: string): void {
+  for (const name of namesIn(memoriesDir(root))) {
+    const pid = /^result-.*\.md\.(\d+)\.tmp$/.exec(name)?.[1]
+    if (pid && processTable.find(Number(pid))?.zombie !== false) rmSync(join(memoriesDir(root), name), {force: true})
+  }
 }
 
 /** Whether oma has written the agent's result file since this run began, as it may have long after a crash. */

@@ -2,15 +2,9 @@ import {OmaError} from '../base/errors.js'
 import {didYouMean} from '../base/suggest.js'
 import {shellWord} from '../base/text.js'
 import {checkSessionId, checkTaskId, LATEST} from './names.js'
-import {overallStatus, type Run, type RunRecord, toRun} from './record.js'
+import {type RunRecord, toRun} from './record.js'
+import {overallStatus, type SessionReport} from './run.js'
 import type {RunStore} from './store.js'
-
-export interface SessionReport {
-  session: string
-  dir: string
-  ok: boolean
-  runs: Run[]
-}
 
 /** Read on top of the runs that are wanted, since file times are too coarse to tell the order of neighbours. */
 const SPARE_RUNS = 300

@@ -1,12 +1,17 @@
-import {appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync} from 'node:fs'
+import {appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, unlinkSync, writeFileSync} from 'node:fs'
 import {join, resolve} from 'node:path'
 import {messageOf, OmaError, systemCode} from '../base/errors.js'
-import {createsAnew, namesIn, replaceFile, statIfPresent} from '../base/files.js'
+import {createsAnew, linkStat, namesIn, replaceFile, statIfPresent} from '../base/files.js'
 import {displayPath} from '../base/paths.js'
+import {withLock} from '../process/lock.js'
 import {isSupervisorAlive} from './inbox.js'
 import {NameSequence, timestamp} from './names.js'
 import {readRecord} from './read-record.js'
-import {isFinished, type RunRecord} from './record.js'
+import {isAbandoned, type OwnedRecord, type RunRecord} from './record.js'
+import {reduce} from './reduce.js'
+import {isFinished} from './run.js'
+import type {RunChange} from './run-change.js'
+import type {TaskSpec} from './task-spec.js'
 
 /** No suffix ends another, so two tasks never share a file. */
 const SUFFIX = {
@@ -19,9 +24,9 @@ const SUFFIX = {
 }
 /** Touched whenever tasks are added; sessions are ordered by it. */
 const STAMP = '.stamp'
+/** Lists the tasks of a plan that is being recorded. They do not exist until this file is gone. */
+const ENROLLING = '.enrolling'
 const OWNER_ONLY = {folder: 0o700, file: 0o600}
-
-const CRASH_MESSAGE = 'The oma process that supervised this run died before the run ended.'
 
 /** The runs of one project: plain files, replaced atomically, with one writer for each run. */
 export class RunStore {
@@ -41,19 +46,29 @@ export class RunStore {
     return join(this.dir, session, task + SUFFIX[file])
   }
 
+  /** Takes what the session's background supervisors print: their traces and their errors. */
+  supervisorLog(session: string): string {
+    return join(this.dir, session, '.supervisor.log')
+  }
+
   /** Newest first. */
   sessions(): string[] {
     return newestFirst(namesIn(this.dir), (session) => `${this.dir}/${session}/${STAMP}`)
   }
 
   hasRuns(session: string): boolean {
-    return namesIn(this.sessionDir(session)).some((name) => name.endsWith(SUFFIX.record))
+    return this.tasksOf(session).length > 0
   }
 
   tasksOf(session: string): string[] {
-    return namesIn(this.sessionDir(session))
+    const names = namesIn(this.sessionDir(session))
+    const tasks = names
       .filter((name) => name.endsWith(SUFFIX.record))
       .map((name) => name.slice(0, -SUFFIX.record.length))
+    if (!names.includes(ENROLLING)) return tasks
+    const hidden = this.beingEnrolled(session)
+    // When the plan has just become whole, the listing may have only a part of it.
+    return hidden ? tasks.filter((task) => !hidden.has(task)) : this.tasksOf(session)
   }
 
   /** Oldest first. With `newest`, a larger session is cut to that many without reading the rest. */
@@ -69,17 +84,25 @@ export class RunStore {
   }
 
   read(session: string, task: string): RunRecord | undefined {
-    const record = readRecord(this, session, task)
-    return record && this.withLiveness(record)
+    const stored = readRecord(this, session, task)
+    const record = stored && this.withLiveness(stored)
+    return record && isAbandoned(record) && this.beingEnrolled(session)?.has(task) ? undefined : record
+  }
+
+  /** The run as it stands now. One that has been deleted stays as it was. */
+  refresh(run: RunRecord): RunRecord {
+    return this.read(run.session, run.task) ?? this.withLiveness(run)
   }
 
   /** The run as it really stands: unfinished with no supervisor alive is `crashed`. */
-  withLiveness(record: RunRecord): RunRecord {
+  private withLiveness(record: RunRecord): RunRecord {
     const {session, task, owner} = record
     if (!owner || isFinished(record) || isSupervisorAlive(this.sessionDir(session), owner.supervisor)) return record
     // The supervisor may have finished the run and left since the record was read.
     const last = readRecord(this, session, task) ?? record
-    return isFinished(last) ? last : {...last, status: 'crashed', activity: null, message: CRASH_MESSAGE}
+    if (isFinished(last) || !last.owner) return last
+    const log = this.supervisorLog(session)
+    return reduce(last as OwnedRecord, {type: 'orphaned', log: existsSync(log) ? log : undefined})
   }
 
   /** Makes the session's folder; with `prefix`, under a new name that no concurrent process can get too. */
@@ -93,25 +116,62 @@ export class RunStore {
     })
   }
 
-  /** Takes a task id by storing what the task asks for. False when the id is taken. */
-  claim(session: string, task: string, request: unknown): boolean {
-    const path = this.pathOf({session, task}, 'task')
-    const write = (): void => writeFileSync(path, JSON.stringify(request), {flag: 'wx', mode: OWNER_ONLY.file})
-    return this.writing(() => createsAnew(write))
+  /** Held while runs are added to a session, and while those of a dead supervisor are closed. */
+  withSessionLock<T>(session: string, work: () => Promise<T> | T): Promise<T> {
+    return withLock(join(this.sessionDir(session), '.lock'), work)
   }
 
-  readClaim(run: {session: string; task: string}): unknown {
-    return JSON.parse(readFileSync(this.pathOf(run, 'task'), 'utf8'))
+  isTaken(session: string, task: string): boolean {
+    return existsSync(this.pathOf({session, task}, 'task'))
   }
 
-  /** Takes back a run that never started. */
+  /** Adds all of the runs or, also when this process is killed, none. The caller holds the session's lock. */
+  addPlan(session: string, runs: {record: RunRecord; spec: TaskSpec}[]): void {
+    const list = join(this.sessionDir(session), ENROLLING)
+    try {
+      this.writing(() => replaceFile(list, runs.map(({record}) => record.task).join('\n')))
+      for (const {record, spec} of runs) this.add(record, spec)
+      this.writing(() => unlinkSync(list))
+    } catch (error) {
+      this.dropHalfPlan(session)
+      throw error
+    }
+  }
+
+  /** Removes what a cut-off `addPlan` left. The caller holds the session's lock. */
+  dropHalfPlan(session: string): void {
+    const tasks = this.beingEnrolled(session)
+    if (!tasks) return
+    // The list can have come with a cloned repository.
+    for (const task of tasks) if (!task.includes('/')) this.discard(session, task)
+    rmSync(join(this.sessionDir(session), ENROLLING))
+  }
+
+  add(record: RunRecord, spec: TaskSpec): void {
+    this.ensureSession(record.session)
+    this.writing(() => writeFileSync(this.pathOf(record, 'task'), JSON.stringify(spec), {mode: OWNER_ONLY.file}))
+    this.save(record)
+  }
+
   discard(session: string, task: string): void {
     for (const file of ['record', 'task'] as const) rmSync(this.pathOf({session, task}, file), {force: true})
   }
 
+  /** For the supervisor of the run, which has its record in memory. All others `apply` a change. */
   save(record: RunRecord): void {
     this.ensureSession(record.session)
     this.writing(() => replaceFile(this.pathOf(record, 'record'), `${JSON.stringify(record)}\n`))
+  }
+
+  /** Changes a run that has no supervisor any more, starting from its record as it is now. */
+  apply(run: OwnedRecord, ...changes: RunChange[]): OwnedRecord {
+    const stored = this.refresh(run)
+    const record = changes.reduce(
+      (before, change) => reduce(before, change),
+      stored.owner ? (stored as OwnedRecord) : run,
+    )
+    this.save(record)
+    return record
   }
 
   /** An agent's `git clean` can take the folder away in the middle of a run. */
@@ -134,7 +194,17 @@ export class RunStore {
         'storage',
         `Cannot write in ${displayPath(this.dir)}: ${messageOf(error)}.`,
         isFull ? 'Free some disk space, then try again.' : 'Make sure that it is a folder that you may write in.',
+        {cause: error},
       )
+    }
+  }
+
+  private beingEnrolled(session: string): Set<string> | undefined {
+    try {
+      return new Set(readFileSync(join(this.sessionDir(session), ENROLLING), 'utf8').split('\n'))
+    } catch (error) {
+      if (systemCode(error) === 'ENOENT' && !linkStat(join(this.sessionDir(session), ENROLLING))) return undefined
+      throw error
     }
   }
 

@@ -1,55 +1,69 @@
-import {join, relative} from 'node:path'
-import {OmaError} from '../base/errors.js'
-import {displayPath, isInside} from '../base/paths.js'
-import {shellWord} from '../base/text.js'
-import type {PlannedTask} from '../plan/plan.js'
-import type {Run, RunRecord} from './record.js'
-import type {RunStore} from './store.js'
+import type {Head} from '../git/head.js'
+import type {RunSettings} from '../project/run-settings.js'
+import type {Access, Usage} from '../vendors/contract.js'
 
-/** What a run was asked to do, as its task file keeps it for a resume. */
-export interface StoredTask extends Omit<PlannedTask, 'vendor' | 'fallback' | 'conversation' | 'executor'> {
-  vendor: {name: string}
-  /** Where the project was when the task was planned. */
-  root: string
+/** Raise it, with a migration in `readSpec`, for any change that an older reader or worker would misread. */
+export const SPEC_VERSION = 2
+
+/** What one run is to do, with every default filled in. It is stored and sent to workers as it is, and never changed. */
+export interface TaskSpec {
+  readonly version: typeof SPEC_VERSION
+  /** Unique in its session. */
+  readonly id: string
+  /** What the ids of this task and of its resumes are numbered after: `backend`, `backend-2`. */
+  readonly name: string
+  readonly agent: AgentSpec
+  readonly prompt: string
+  /** The vendor to start on, then those to fall back on. */
+  readonly vendors: readonly [VendorRef, ...VendorRef[]]
+  /** The project's root and the folder to work in. For a worker, both are relative to the top of the repository. */
+  readonly root: string
+  readonly workspace: string
+  /** The ids of the tasks that must have completed first. */
+  readonly needs: readonly string[]
+  readonly policy: Policy
+  readonly hasWorktree: boolean
+  readonly target: Target
 }
 
-/** The vendor's overrides stay out, since `isolation_env` can hold a key. */
-export function toStoredTask(
-  {conversation: _conversation, fallback: _fallback, executor: _executor, vendor, ...task}: PlannedTask,
-  root: string,
-): StoredTask {
-  return {...task, vendor: {name: vendor.name}, root}
+export interface AgentSpec {
+  readonly name: string
+  /** The whole system prompt, with the agent's skills. */
+  readonly persona: string
+  /** Null for all. */
+  readonly tools: string[] | null
+  readonly permissionMode: string | null
 }
 
-/** The task, to go on with in this project. Its stored paths may lead to the project that this one is a copy of. */
-export function taskHere(store: RunStore, run: RunRecord): StoredTask {
-  const task = readStoredTask(store, run)
-  if (task.root === store.root) return task
-  const work = run.owner?.work
-  if (work && !run.merged) {
-    throw new OmaError(
-      'storage',
-      `${run.id} ran in ${task.root}, and the project has been moved or copied since.`,
-      work.branch
-        ? `Take its work with: git diff --binary ${work.base.slice(0, 12)} ${shellWord(work.branch)} | git apply`
-        : `Its worktree is ${work.path}.`,
-    )
-  }
-  const isInProject = isInside(task.workspace, task.root)
-  return {...task, workspace: isInProject ? join(store.root, relative(task.root, task.workspace)) : task.workspace}
+export interface VendorRef {
+  readonly name: string
+  readonly model: string | null
+  /** For the user, should this vendor take the task. */
+  readonly note?: string
 }
 
-export function readStoredTask(store: RunStore, run: Run): StoredTask {
-  try {
-    const task = store.readClaim(run) as StoredTask
-    const texts = [task.prompt, task.persona, task.root, task.workspace, task.agent.name]
-    if (texts.every((text) => typeof text === 'string') && task.settings) return task
-  } catch {
-    // The same error serves a file that is missing, cut short or of another shape.
-  }
-  throw new OmaError(
-    'storage',
-    `Cannot read ${displayPath(store.pathOf(run, 'task'))}.`,
-    'Start the task anew with agent:spawn.',
-  )
+/** The run settings, but for those that have become `vendors` and `target`. */
+export type Policy = Readonly<Omit<RunSettings, 'fallback' | 'merge'> & {access: Access}>
+
+/** Where finished work goes. `head` is where the user stood, for work that is done apart from the checkout. */
+export type Target = {readonly kind: 'checkout'; readonly head?: Head} | {readonly kind: 'none'}
+
+/** What has been said to an agent so far. */
+export interface Conversation {
+  /** The vendor's own thread, with all that it has used. Null when there is none to continue. */
+  thread: {id: string; usage: Usage} | null
+  turns: {prompt: string; answer: string | null}[]
+}
+
+export const NEW_CONVERSATION: Conversation = {thread: null, turns: []}
+
+/** As a user would write it: `vendor` or `vendor/model`. */
+export function vendorText({name, model}: VendorRef): string {
+  return model ? `${name}/${model}` : name
+}
+
+/** The reverse of `vendorText`. A model's name can hold slashes of its own. */
+export function parseVendorRef(text: string): VendorRef {
+  const [name = '', ...model] = text.trim().split('/')
+  return {name: name.toLowerCase(), model: model.join('/') || null}
 }

@@ -4,7 +4,8 @@ import {tempFolder} from '../base/environment.js'
 import {linkStat} from '../base/files.js'
 import {slugOf} from '../base/slug.js'
 import {processTable} from '../process/table.js'
-import {markerOf, type Run, type RunOwner} from './record.js'
+import {markerOf, type RunOwner} from './record.js'
+import type {Run} from './run.js'
 
 // The PID and log files that users' scripts read while a run lasts. The temp folder is shared with other users, so
 // nothing there is followed or overwritten.
@@ -58,7 +59,7 @@ export function scratchDirOf(owner: RunOwner): string {
 
 export function withdrawTempFiles({tempFiles, process: launched}: RunOwner): void {
   // A record is a file in the project, and a cloned repository can bring one that names any path.
-  const paths = tempFiles.splice(0).filter((file) => /^subagent-.+\.(pid|log)$/.test(basename(file)))
+  const paths = tempFiles.filter((file) => /^subagent-.+\.(pid|log)$/.test(basename(file)))
   succeeds(() => {
     // After a crash, a later run of the agent may have taken the names over.
     if (paths[0] && readFileSync(paths[0], 'utf8') === String(launched?.pid))

@@ -1,20 +1,25 @@
-import {spawn} from 'node:child_process'
 import {once} from 'node:events'
-import {fstatSync} from 'node:fs'
+import {closeSync, constants, fstatSync, openSync} from 'node:fs'
 import {Socket} from 'node:net'
 import {json} from 'node:stream/consumers'
+import {inspect} from 'node:util'
+import {currentFolder} from '../base/environment.js'
 import {type ErrorCode, messageOf, OmaError} from '../base/errors.js'
 import {inPackage} from '../base/package-root.js'
-import {bindExecutors} from '../plan/make-plan.js'
+import {displayPath} from '../base/paths.js'
 import type {Plan} from '../plan/plan.js'
+import {spawnProcess} from '../process/spawn.js'
 import {inheritedMarkers} from '../process/tree.js'
-import type {Project} from '../project/project.js'
+import type {Plugins} from '../project/project.js'
 import type {RunRecord} from '../store/record.js'
+import {RunStore} from '../store/store.js'
 import {VendorRegistry} from '../vendors/registry.js'
 import {supervise} from './supervisor.js'
 
 const LAUNCH_PATIENCE_MS = 2000
 const HAND_OVER_FD = 3
+/** A cloned repository can bring a link in the log's place. */
+const APPEND = constants.O_WRONLY | constants.O_APPEND | constants.O_CREAT | constants.O_NOFOLLOW
 
 const NESTED_NOTE =
   "An agent started this run, so it is stopped when that agent's own run ends. Wait for it with run:wait."
@@ -23,57 +28,78 @@ type Reply = {records: RunRecord[]} | {code: ErrorCode; message: string; hint: s
 
 /** Hands the plan to a copy of oma in a session of its own, and returns once that has started the first runs. */
 export async function superviseDetached(plan: Plan): Promise<RunRecord[]> {
-  if (inheritedMarkers().length > 0) for (const task of plan.tasks) task.notes.push(NESTED_NOTE)
-  // The shell leaves at once, so the supervisor is no descendant: some MCP clients end all those of their servers.
-  const command = [process.execPath, inPackage('bin', 'run.js'), 'run:supervise']
-  const child = spawn('/bin/sh', ['-c', '"$@" &', 'oma', ...command], {
-    detached: true,
-    stdio: ['ignore', 'ignore', 'ignore', 'pipe'],
+  const store = new RunStore(plan.root)
+  const session = store.openSession(plan.session)
+  const notes = inheritedMarkers().length > 0 ? [NESTED_NOTE] : []
+  const tasks = plan.tasks.map((task) => ({...task, notes: [...task.notes, ...notes]}))
+  const log = store.supervisorLog(session)
+  const socket = await startSupervisor(store.writing(() => openSync(log, APPEND, 0o600)))
+  const handedOver: Plan = {...plan, session: {id: session}, tasks}
+  const reply = await (json(socket.end(JSON.stringify(handedOver))) as Promise<Reply>).catch((cause: unknown) => {
+    throw new OmaError(
+      'internal',
+      'The background supervisor died as it started.',
+      `See its log: ${displayPath(log)}`,
+      {cause},
+    )
   })
-  await once(child, 'spawn')
-  // Not Node's IPC channel, which stops keeping this process alive once the shell has left.
-  const socket = child.stdio[HAND_OVER_FD] as Socket
-  const reply = await (json(socket.end(JSON.stringify(plan))) as Promise<Reply>).catch(
-    (): Reply => ({
-      code: 'internal',
-      message: 'The background supervisor died as it started.',
-      hint: 'Run without --no-wait to see why.',
-    }),
-  )
   if ('records' in reply) return reply.records
   throw new OmaError(reply.code, reply.message, reply.hint)
 }
 
-/** The other side of `superviseDetached`. */
-export async function superviseForParent(project: Project): Promise<void> {
+/** Not with Node's IPC channel, which stops keeping this process alive once the shell in between has left. */
+async function startSupervisor(log: number): Promise<Socket> {
+  const command = [process.execPath, inPackage('bin', 'run.js'), 'run:supervise']
+  try {
+    // The shell leaves at once, so the supervisor is no descendant: some MCP clients end all those of their servers.
+    const child = spawnProcess('/bin/sh', ['-c', '"$@" &', 'oma', ...command], {
+      cwd: currentFolder(),
+      stdio: ['ignore', 'ignore', log, 'pipe'],
+    })
+    await once(child, 'spawn')
+    return child.stdio[HAND_OVER_FD] as Socket
+  } finally {
+    closeSync(log)
+  }
+}
+
+/** The other side of `superviseDetached`. What it writes to stderr goes to the session's supervisor log. */
+export async function superviseForParent(plugins: Plugins, signal: AbortSignal): Promise<void> {
   if (!fstatSync(HAND_OVER_FD).isSocket())
     throw new OmaError('usage', 'Only oma itself runs this command.', 'Start background work with --no-wait.')
   // The runs go on when the parent has already gone.
   const socket = new Socket({fd: HAND_OVER_FD, allowHalfOpen: true}).on('error', () => {})
   const plan = (await json(socket.iterator({destroyOnReturn: false}))) as Plan
-  let hasReplied = false
-  const reply = (message: Reply): void => {
-    if (!hasReplied) socket.end(JSON.stringify(message))
-    hasReplied = true
-  }
+  const reply = (message: Reply): void => void (socket.writableEnded || socket.end(JSON.stringify(message)))
+  const log = (line: string): void => void process.stderr.write(`${new Date().toISOString()} ${process.pid} ${line}\n`)
   try {
+    log(`supervises ${plan.tasks.length} of the session's tasks`)
+    const replyOnceLaunched = (): void => {
+      const records = socket.writableEnded ? undefined : supervision.records()
+      if (records && !records.some(isLaunching)) reply({records})
+    }
     // Adapters and executors are code, and did not travel with the plan.
-    const registry = await VendorRegistry.load(project)
-    for (const choice of plan.tasks.flatMap((task) => (task.settings.executor ? [] : [task, ...task.fallback])))
-      choice.vendor = registry.named(choice.vendor.name)
-    await bindExecutors(project, plan.tasks)
-    const {records, done} = supervise(plan, () => {
-      const isLaunching = ({status, owner, worker}: RunRecord): boolean =>
-        status === 'running' && !owner?.process && !worker
-      if (!hasReplied && !records.some(isLaunching)) setImmediate(() => records.some(isLaunching) || reply({records}))
+    const supervision = await supervise(plan, {
+      registry: await VendorRegistry.load({root: plan.root, plugins}),
+      plugins,
+      signal,
+      onChange(_record, {type}) {
+        if (['launched', 'assigned', 'ended'].includes(type) && !socket.writableEnded) setImmediate(replyOnceLaunched)
+      },
     })
     // Preparing a worktree can take long, and the ids are known already.
-    setTimeout(() => reply({records}), LAUNCH_PATIENCE_MS).unref()
-    await done
-    reply({records})
+    setTimeout(() => reply({records: supervision.records()}), LAUNCH_PATIENCE_MS).unref()
+    await supervision.done
+    reply({records: supervision.records()})
+    log('has ended')
   } catch (error) {
+    log(`has failed: ${inspect(error)}`)
     const {code, hint} =
       error instanceof OmaError ? error : {code: 'internal' as const, hint: 'Run without --no-wait to see more.'}
     reply({code, message: messageOf(error), hint})
   }
+}
+
+function isLaunching({status, owner, worker}: RunRecord): boolean {
+  return status === 'running' && !owner?.process && !worker
 }

@@ -1,62 +1,84 @@
 import {OmaError} from '../base/errors.js'
+import {shellWord} from '../base/text.js'
 import type {PlannedTask} from '../plan/plan.js'
 import {NameSequence} from '../store/names.js'
-import type {OwnedRecord} from '../store/record.js'
-import {newRecord, type SupervisorId} from '../store/record.js'
+import {newRecord, type OwnedRecord, type SupervisorId} from '../store/record.js'
 import type {RunStore} from '../store/store.js'
-import {toStoredTask} from '../store/task-spec.js'
+
+/** A task under its id in the session, with its first record. */
+export interface Enrolled {
+  task: PlannedTask
+  record: OwnedRecord
+}
 
 /** Gives every task its id in the session and a `queued` record: all of them, or none. */
-export function enrol(store: RunStore, session: string, tasks: PlannedTask[], supervisor: SupervisorId): OwnedRecord[] {
-  const ids = new Map<number, string>()
-  try {
-    claimIds(store, session, tasks, ids)
+export function enroll(
+  store: RunStore,
+  session: string,
+  tasks: readonly PlannedTask[],
+  supervisor: SupervisorId,
+): Promise<Enrolled[]> {
+  return store.withSessionLock(session, () => {
+    store.dropHalfPlan(session)
+    refuseSecondResume(store, session, tasks)
+    const ids = chooseIds(store, session, tasks)
     const createdAt = new Date().toISOString()
-    return tasks.map(({agent, vendor, model, access, workspace, needs, needsEarlier, notes, resumedFrom}, position) => {
-      const task = ids.get(position) as string
-      const owner = {supervisor, position, process: null, tempFiles: []}
+    const enrolled = tasks.map((planned, position): Enrolled => {
+      const idOf = (id: string): string => ids.get(id) ?? id
+      const spec = {...planned.spec, id: idOf(planned.spec.id), needs: planned.spec.needs.map(idOf)}
+      const {resumes} = planned.continuation ?? {}
+      const owner = {supervisor, position, process: null, tempFiles: [], ...(resumes?.result && {hasAnswered: true})}
       const record = newRecord({
         session,
-        task,
-        agent: agent.name,
-        vendor: vendor.name,
-        model,
-        access,
-        workspace,
-        needs: [...needsEarlier, ...needs.map((needed) => ids.get(needed) as string)],
-        notes,
-        resumedFrom,
-        log: store.pathOf({session, task}, 'log'),
+        task: spec.id,
+        agent: spec.agent.name,
+        vendor: spec.vendors[0].name,
+        model: spec.vendors[0].model,
+        access: spec.policy.access,
+        workspace: spec.workspace,
+        needs: spec.needs,
+        notes: [...planned.notes],
+        resumedFrom: resumes?.run ?? null,
+        ...resumes?.result,
+        log: store.pathOf({session, task: spec.id}, 'log'),
         createdAt,
         owner,
       })
-      store.save(record)
-      return {...record, owner}
+      return {task: {...planned, spec}, record: {...record, owner}}
     })
-  } catch (error) {
-    for (const id of ids.values()) store.discard(session, id)
-    throw error
-  }
+    store.addPlan(
+      session,
+      enrolled.map(({task, record}) => ({spec: task.spec, record})),
+    )
+    return enrolled
+  })
 }
 
-function claimIds(store: RunStore, session: string, tasks: PlannedTask[], ids: Map<number, string>): void {
-  const claim = (id: string, task: PlannedTask): boolean => store.claim(session, id, toStoredTask(task, store.root))
+/** Two resumes can be planned at the same time. Under the session's lock, the second finds the runs of the first. */
+function refuseSecondResume(store: RunStore, session: string, tasks: readonly PlannedTask[]): void {
+  const known = new Set(tasks.flatMap(({continuation}) => continuation?.resumes?.lineage ?? []))
+  if (known.size === 0) return
+  const others = store.tasksOf(session).filter((task) => !known.has(`${session}/${task}`))
+  const rival = others
+    .flatMap((task) => store.read(session, task) ?? [])
+    .find(({resumedFrom}) => known.has(resumedFrom ?? ''))
+  if (!rival) return
+  const message = `${rival.resumedFrom} has just been resumed by another command, as ${rival.id}.`
+  throw new OmaError('usage', message, `Follow that with: oma run:wait ${shellWord(session)}`)
+}
 
+/** Each task's id in the session, by its id in the plan. */
+function chooseIds(store: RunStore, session: string, tasks: readonly PlannedTask[]): Map<string, string> {
+  const chosen = new Set<string>()
+  // Some disks ignore letter case, and each id becomes a file name.
+  const take = (id: string): boolean =>
+    !chosen.has(id.toLowerCase()) && !store.isTaken(session, id) && Boolean(chosen.add(id.toLowerCase()))
   // Given ids go first, so that a default never takes one of them.
-  for (const [position, task] of tasks.entries()) {
-    if (task.id === null) continue
-    if (!claim(task.id, task)) {
-      const message = `Session "${session}" already has a task with the id "${task.id}".`
-      throw new OmaError('invalid_input', message, 'Use another session, or another id.')
-    }
-    ids.set(position, task.id)
+  const clash = tasks.find(({isIdGiven, spec}) => isIdGiven && !take(spec.id))
+  if (clash) {
+    const message = `Session "${session}" already has a task with the id "${clash.spec.id}".`
+    throw new OmaError('invalid_input', message, 'Use another session, or another id.')
   }
   const sequence = new NameSequence()
-  for (const [position, task] of tasks.entries()) {
-    if (task.id === null)
-      ids.set(
-        position,
-        sequence.next(task.stem, (id) => claim(id, task)),
-      )
-  }
+  return new Map(tasks.map(({isIdGiven, spec}) => [spec.id, isIdGiven ? spec.id : sequence.next(spec.name, take)]))
 }

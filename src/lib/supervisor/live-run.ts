@@ -1,146 +1,163 @@
+import {inspect} from 'node:util'
+import {Alarm} from '../base/alarm.js'
 import {deferred} from '../base/deferred.js'
-import {messageOf} from '../base/errors.js'
-import {failureFrom} from '../conversation/judge.js'
+import {formatDuration} from '../base/duration.js'
+import {OmaError} from '../base/errors.js'
+import {trace} from '../base/trace.js'
 import type {PlannedTask} from '../plan/plan.js'
-import type {ProcessId} from '../process/table.js'
-import {carryOut} from '../run/run-task.js'
+import {bindVendors} from '../plan/vendors.js'
+import {createLauncher} from '../process/launcher.js'
+import type {Executor} from '../remote/contract.js'
+import type {PlanContext, RunContext} from '../run/context.js'
+import type {InWorktree} from '../run/in-worktree.js'
+import {LocalProducer} from '../run/local-producer.js'
+import type {CreateProducer} from '../run/producer.js'
+import {runTask} from '../run/run-task.js'
 import type {Spending} from '../run/spending.js'
-import {enterInLedger} from '../store/ledger.js'
-import type {OwnedRecord} from '../store/record.js'
-import {isFinished, type Outcome, type Run} from '../store/record.js'
-import {writeResultFile} from '../store/result-file.js'
-import type {RunStore} from '../store/store.js'
-import {toStoredTask} from '../store/task-spec.js'
-import {publishTempFiles, removeTempFiles, withdrawTempFiles} from '../store/temp-files.js'
+import {markerOf, type Outcome, type OwnedRecord} from '../store/record.js'
+import {isFinished, type Run} from '../store/run.js'
+import type {RunChange} from '../store/run-change.js'
+import {RunLog} from '../store/run-log.js'
+import {scratchDirOf} from '../store/temp-files.js'
+import type {VendorRegistry} from '../vendors/registry.js'
+import type {Enrolled} from './enroll.js'
+import {failureFrom} from './failure.js'
+import {LiveRecord} from './live-record.js'
 import type {Job} from './scheduler.js'
 
-/** Progress reaches the record at most this often. */
-const SAVE_EVERY_MS = 100
-
-export interface LiveRunSetting {
-  store: RunStore
+/** What a supervisor gives each of its runs. */
+export interface Services {
+  shared: PlanContext
+  registry: VendorRegistry
+  executor(name: string): Promise<Executor>
   spending: Spending
-  task: PlannedTask
-  record: OwnedRecord
-  needed(): Run[]
-  /** Called after each change of status. */
-  onStatus(run: Run): void
-  /** The final record could not be written, and should be tried again. */
-  onUnsaved(run: LiveRun): void
+  /** The run of a task in the session. */
+  runOf(task: string): Run | undefined
+  onChange(record: OwnedRecord, change: RunChange): void
 }
 
-/** A run while its supervisor has it: the one writer of its record. */
+/** One run of a supervisor: gives its task a context, and ends it when it is stopped, too slow or done. */
 export class LiveRun implements Job {
-  readonly record: LiveRunSetting['record']
+  readonly live: LiveRecord
   private readonly ending = deferred<boolean>()
   readonly ended = this.ending.promise
+  /** Its reason is the run's outcome. */
   private readonly stopper = new AbortController()
-  /** A run that waits for a worker is `queued`, and under way all the same. */
-  private isUnderWay = false
-  private saveTimer: NodeJS.Timeout | undefined
-  private readonly setting: LiveRunSetting
+  private readonly task: PlannedTask
+  private readonly services: Services
 
-  constructor(setting: LiveRunSetting) {
-    this.setting = setting
-    this.record = setting.record
+  constructor({task, record}: Enrolled, services: Services) {
+    this.task = task
+    this.services = services
+    const onSaveError = (error: unknown): void => this.cutShort(failureFrom(error))
+    this.live = new LiveRecord(services.shared.store, record, {onChange: services.onChange, onSaveError})
+  }
+
+  get record(): OwnedRecord {
+    return this.live.record
   }
 
   start(): void {
     if (isFinished(this.record)) return
-    this.isUnderWay = true
-    if (!this.setting.task.executor)
-      Object.assign(this.record, {status: 'running', startedAt: new Date().toISOString()})
-    this.carryOut()
+    const {policy, hasWorktree} = this.task.spec
+    const activity = hasWorktree ? 'Preparing a worktree' : undefined
+    this.live.emit(policy.executor ? {type: 'phase', phase: 'waiting'} : {type: 'phase', phase: 'preparing', activity})
+    void this.run()
       .catch(failureFrom)
       .then((outcome) => this.finish(outcome))
   }
 
   skip({record: blocker}: LiveRun): void {
-    this.end({status: 'skipped', reason: 'dependency', message: `It needs ${blocker.task}, which did not complete.`})
+    this.cutShort({
+      status: 'skipped',
+      reason: 'dependency',
+      message: `It needs ${blocker.task}, which did not complete.`,
+    })
   }
 
   stop(message: string): void {
-    this.end({status: 'stopped', message})
+    this.cutShort({status: 'stopped', message})
   }
 
   /** Writes the run's record and task again, after something deleted them. */
   restore(): void {
-    const {store, task} = this.setting
-    store.save(this.record)
-    store.claim(this.record.session, this.record.task, toStoredTask(task, store.root))
+    this.services.shared.store.add(this.record, this.task.spec)
   }
 
-  private async carryOut(): Promise<Outcome> {
-    const {store, spending, task, needed} = this.setting
-    const {record} = this
-    return carryOut({
-      store,
-      spending,
-      task,
-      record,
-      needed: needed(),
-      signal: this.stopper.signal,
-      onLaunch: (process) => this.onLaunch(process),
-      onProgress: (progress) => this.onProgress(progress),
-      onOwner(facts) {
-        Object.assign(record.owner, facts)
-        if (facts.work)
-          Object.assign(record, {branch: facts.work.branch, worktree: facts.work.path, merged: record.merged ?? false})
-        store.save(record)
-      },
-    })
-  }
-
-  private end(outcome: Outcome): void {
-    if (this.isUnderWay) this.stopper.abort(outcome)
-    else if (!isFinished(this.record)) this.finish(outcome)
-  }
-
-  /** Null for a launch on a worker. */
-  private onLaunch(process: ProcessId | null): void {
-    const {record} = this
-    withdrawTempFiles(record.owner)
-    record.owner.process = process
-    if (process) record.owner.tempFiles = publishTempFiles(record, process.pid)
-    this.setting.store.save(record)
-    if (process) this.setting.store.listPid(record.session, process.pid, record.agent)
-    this.setting.onStatus(record)
-  }
-
-  private onProgress(progress: Partial<Run>): void {
-    if (isFinished(this.record)) return
-    Object.assign(this.record, progress)
-    this.saveTimer ??= setTimeout(() => {
-      this.saveTimer = undefined
-      try {
-        this.setting.store.save(this.record)
-      } catch (error) {
-        this.end(failureFrom(error))
-      }
-    }, SAVE_EVERY_MS)
+  private cutShort(outcome: Outcome): void {
+    if (this.record.phase === 'queued') this.finish(outcome)
+    else this.stopper.abort(outcome)
   }
 
   private finish(outcome: Outcome): void {
-    const {record} = this
-    const {store} = this.setting
-    clearTimeout(this.saveTimer)
-    Object.assign(record, outcome, {activity: null, endedAt: new Date().toISOString()})
-    // The record goes last, so that whoever waits for it finds the other files in place.
+    this.live.end(outcome)
+    this.ending.resolve(this.record.status === 'completed')
+  }
+
+  private async run(): Promise<Outcome> {
+    const {task, stopper} = this
+    const {shared, spending, runOf} = this.services
+    const {policy, needs} = task.spec
+    const log = new RunLog(shared.store, this.record)
+    // A worker keeps the time itself, so that waiting for one does not count.
+    const timeoutMs = policy.executor ? 0 : policy.timeoutMs
+    const message = `The run did not finish within ${formatDuration(timeoutMs)}.`
+    const alarm = new Alarm(timeoutMs, () => this.cutShort({status: 'failed', reason: 'timeout', message})).start()
     try {
-      store.ensureSession(record.session)
-      enterInLedger(store, record)
-      writeResultFile(store, record)
+      if (!this.record.owner.hasAnswered) spending.refuseIfSpent(policy)
+      const context = this.contextWith(log)
+      const needed = needs.flatMap((id) => runOf(id) ?? [])
+      return await runTask({task, needed, createProducer: this.producerIn(context)}, context)
     } catch (error) {
-      record.notes = [...record.notes, `The stats or the result file for scripts were not written: ${messageOf(error)}`]
+      if (stopper.signal.aborted) return stopper.signal.reason
+      trace.error('%s: %O', this.record.id, error)
+      // The message is all that the record keeps, and a fault of oma's own needs its stack to be found.
+      if (!(error instanceof OmaError)) this.logOutput(log, Buffer.from(`\noma failed: ${inspect(error)}\n`))
+      return failureFrom(error)
+    } finally {
+      alarm.cancel()
+      await log.close()
     }
-    removeTempFiles(record.owner)
+  }
+
+  private contextWith(log: RunLog): RunContext {
+    const {live} = this
+    const {signal} = this.stopper
+    const {owner} = live.record
+    const {idleTimeoutMs} = this.task.spec.policy
+    const onOutput = (chunk: Buffer): void => this.logOutput(log, chunk)
+    return {
+      ...this.services.shared,
+      get record() {
+        return live.record
+      },
+      emit: live.emit,
+      launcher: createLauncher({marker: markerOf(owner), signal, idleTimeoutMs, onOutput}),
+      log,
+      scratch: scratchDirOf(owner),
+      signal,
+    }
+  }
+
+  /** The only place that asks where a task's agent runs. */
+  private producerIn(context: RunContext): CreateProducer {
+    const {task} = this
+    const {registry, spending, executor} = this.services
+    const {executor: name} = task.spec.policy
+    return async (copy, checks) => {
+      if (!name)
+        return new LocalProducer({task, vendors: bindVendors(task.spec, registry), copy, checks, spending}, context)
+      const {RemoteProducer} = await import('../remote/remote-producer.js')
+      return new RemoteProducer({task, executor: await executor(name), copy: copy as InWorktree, spending}, context)
+    }
+  }
+
+  private logOutput(log: RunLog, chunk: Buffer): void {
     try {
-      store.save(record)
+      log.writeRaw(chunk)
+      this.live.emit({type: 'progress'})
     } catch (error) {
-      if (record.status === 'completed') Object.assign(record, failureFrom(error))
-      this.setting.onUnsaved(this)
+      this.cutShort(failureFrom(error))
     }
-    this.setting.onStatus(record)
-    this.ending.resolve(record.status === 'completed')
   }
 }

@@ -1,87 +1,109 @@
-import type {Plan, PlannedTask} from '../plan/plan.js'
-import {onStopSignal} from '../process/signals.js'
+import {messageOf} from '../base/errors.js'
+import {needsByPosition, type Plan} from '../plan/plan.js'
 import {identify, type ProcessId, processTable} from '../process/table.js'
 import {newMarker} from '../process/tree.js'
 import {reapIfKilled} from '../process/watcher.js'
+import type {ProjectConfig} from '../project/config.js'
+import type {Plugins} from '../project/project.js'
+import type {PlanContext} from '../run/context.js'
 import {Spending} from '../run/spending.js'
-import {Control, type ControlListener, controlDir} from '../store/inbox.js'
-import type {Run, RunRecord, SupervisorId} from '../store/record.js'
+import {Writers} from '../run/writers.js'
+import {Inbox, inboxDir} from '../store/inbox.js'
+import type {OwnedRecord, SupervisorId} from '../store/record.js'
+import type {RunChange} from '../store/run-change.js'
 import {RunStore} from '../store/store.js'
-import {enrol} from './enroll.js'
-import {LiveRun} from './live-run.js'
+import type {VendorRegistry} from '../vendors/registry.js'
+import {enroll} from './enroll.js'
+import {LiveRun, type Services} from './live-run.js'
 import {schedule} from './scheduler.js'
 
-export interface Supervision {
-  /** Kept up to date in place. */
-  records: RunRecord[]
-  /** Settles when every run has ended, with the signal that stopped them, if one did. */
-  done: Promise<NodeJS.Signals | undefined>
+export const STOPPED_ON_REQUEST = 'Stopped on request.'
+
+export interface SuperviseOptions {
+  registry: VendorRegistry
+  plugins: Plugins
+  /** For the checks. Default: the registry's. */
+  config?: ProjectConfig
+  /** Stops every run. Its reason's message becomes theirs. */
+  signal?: AbortSignal
+  onChange?(record: OwnedRecord, change: RunChange): void
 }
 
-/** Records the plan's runs and carries them out in this process. Signals stop them, unless `stop` is given for that. */
-export function supervise(plan: Plan, onStatus: (run: Run) => void, stop?: AbortSignal): Supervision {
+export interface Supervision {
+  /** As they stand now, in the order of the plan. */
+  records(): OwnedRecord[]
+  /** Settles when every run has ended. */
+  done: Promise<void>
+}
+
+/** Records the plan's runs and carries them out in this process. */
+export async function supervise(plan: Plan, options: SuperviseOptions): Promise<Supervision> {
+  const {registry, plugins, config = registry.config, signal, onChange = () => {}} = options
   const store = new RunStore(plan.root)
   const self = identifySelf()
   const session = store.openSession(plan.session)
-  const runs: LiveRun[] = []
-  const spending = new Spending(store, session)
+  const runs = new Map<string, LiveRun>()
+  const shared: PlanContext = {store, config, checkouts: new Map(), writers: new Writers()}
+  const services: Services = {
+    shared,
+    registry,
+    executor: plugins.executor,
+    spending: new Spending(store, session, runs),
+    runOf: (task) => runs.get(task)?.record ?? store.read(session, task),
+    onChange,
+  }
 
-  let received: NodeJS.Signals | undefined
-  const onSignal = (signal: NodeJS.Signals): void => {
-    received ??= signal
-    for (const run of runs) run.stop(`Stopped by ${signal}.`)
+  const stopAll = (): void => {
+    for (const run of runs.values()) run.stop(messageOf(signal?.reason))
   }
-  const unsaved = new Set<LiveRun>()
-  const listener: ControlListener = {
-    onStop(tasks) {
-      const asked = new Set(tasks)
-      for (const run of runs) if (asked.has(run.record.task)) run.stop('Stopped on request.')
-    },
-    onWiped() {
-      for (const run of runs) run.restore()
-    },
-    onPoll() {
-      if (unsaved.size > 0) control.freeReserve()
-      for (const run of unsaved) {
-        store.save(run.record)
-        unsaved.delete(run)
-      }
-    },
-  }
-  const control = store.writing(() => new Control(controlDir(store.sessionDir(session), self.id), listener))
-  const releaseSignals = stop ? undefined : onStopSignal(onSignal)
-  stop?.addEventListener('abort', () => listener.onStop(runs.map(({record}) => record.task)))
+  const inbox = openInbox(store, inboxDir(store.sessionDir(session), self.id), runs)
   const releaseWatcher = reapIfKilled(self.id, {root: plan.root, session})
   const leave = (): void => {
-    releaseSignals?.()
-    control.close()
+    signal?.removeEventListener('abort', stopAll)
+    inbox.close()
     releaseWatcher()
   }
 
   try {
-    for (const [position, record] of enrol(store, session, plan.tasks, self).entries()) {
-      const task = plan.tasks[position] as PlannedTask
-      const needed = (): Run[] => [
-        ...task.needsEarlier.flatMap((earlier) => store.read(session, earlier) ?? []),
-        ...task.needs.map((other) => (runs[other] as LiveRun).record),
-      ]
-      spending.include(record)
-      runs.push(new LiveRun({store, spending, task, record, needed, onStatus, onUnsaved: (run) => unsaved.add(run)}))
-    }
+    for (const enrolled of await enroll(store, session, plan.tasks, self))
+      runs.set(enrolled.record.task, new LiveRun(enrolled, services))
   } catch (error) {
     leave()
     throw error
   }
-  const needs = plan.tasks.map((task) => task.needs)
-  // Starting a tick later lets the caller have the records before it hears of the first change.
-  const done = Promise.resolve()
-    .then(() => schedule(runs, needs, plan.concurrency))
-    .finally(async () => {
-      if (plan.tasks.some(({isolated}) => isolated)) await (await import('../worktrees/spares.js')).removeSpares()
-      leave()
-    })
-    .then(() => received)
-  return {records: runs.map(({record}) => record), done}
+  signal?.addEventListener('abort', stopAll)
+  const carryOut = async (): Promise<void> => {
+    // Lets the caller have the records before it hears of the first change.
+    await new Promise(setImmediate)
+    if (signal?.aborted) stopAll()
+    await schedule([...runs.values()], needsByPosition(plan.tasks.map(({spec}) => spec)), plan.concurrency)
+    await Promise.allSettled(
+      [...shared.checkouts.values()].map(async (checkout) => (await checkout).spares.removeAll()),
+    )
+  }
+  return {records: () => [...runs.values()].map(({record}) => record), done: carryOut().finally(leave)}
+}
+
+function openInbox(store: RunStore, dir: string, runs: Map<string, LiveRun>): Inbox {
+  const inbox: Inbox = store.writing(
+    () =>
+      new Inbox(dir, {
+        onStop(tasks) {
+          for (const task of tasks) runs.get(task)?.stop(STOPPED_ON_REQUEST)
+        },
+        onWiped() {
+          for (const run of runs.values()) run.restore()
+        },
+        onPoll() {
+          for (const {live} of runs.values()) {
+            if (!live.isUnsaved) continue
+            inbox.freeReserve()
+            live.save()
+          }
+        },
+      }),
+  )
+  return inbox
 }
 
 function identifySelf(): SupervisorId {

@@ -4,11 +4,9 @@ import {checkTaskId, NameSequence} from '../store/names.js'
 import type {TaskRequest} from './request.js'
 
 /**
- * Resolves each task's `needs` to positions in the list. `stems` holds what a task without an id is named after.
- * Refuses repeated ids, unknown ones and cycles.
+ * Resolves each task's `needs` to positions in the list, given the ids from `nameTasks`. Refuses unknown ids and cycles.
  */
-export function resolveNeeds(requests: TaskRequest[], stems: string[]): number[][] {
-  const ids = nameTasks(requests, stems)
+export function resolveNeeds(requests: TaskRequest[], ids: string[]): number[][] {
   const positions = new Map(ids.map((id, position) => [id.toLowerCase(), position]))
   const needs = requests.map(({needs: names = [], placeOf}) => {
     const found = names.map((name) => {

@@ -1,5 +1,5 @@
-import type {Conversation} from '../plan/plan.js'
-import type {Run} from '../store/record.js'
+import type {Run} from '../store/run.js'
+import type {Conversation} from '../store/task-spec.js'
 
 export function withAnswers(prompt: string, needed: Run[]): string {
   if (needed.length === 0) return prompt

@@ -1,6 +1,7 @@
 import type {Agent} from '../agents/definition.js'
-import type {Conversation, PlannedTask} from '../plan/plan.js'
-import type {RunSettings} from '../project/task-settings.js'
+import type {Head} from '../git/head.js'
+import type {Continuation} from '../plan/plan.js'
+import type {RunSettings} from '../project/run-settings.js'
 import type {Access} from '../vendors/contract.js'
 
 export const MAX_TASKS = 10_000
@@ -21,11 +22,20 @@ export interface TaskRequest {
   isUnchecked?: boolean
   /** For the user, on the run. */
   notes?: string[]
-  /** The run that this one continues, and the vendor that holds its thread. */
-  resumes?: {run: string; vendor: string; conversation: Conversation} & Pick<
-    PlannedTask,
-    'stem' | 'needsEarlier' | 'work' | 'worker' | 'startTree'
-  >
+  /** Set when the task goes on from an earlier run, or on a worker from its submitter. */
+  earlier?: EarlierTask
   /** Where the task, or one of its keys, was written. It goes in front of errors. */
   placeOf?(key?: string): string
+}
+
+/** What was settled when a task was first planned. Its agent's prompt is then the whole persona. */
+export interface EarlierTask {
+  /** The ids of the run that is resumed and of those that it needs, in their session. */
+  id: string
+  needs: string[]
+  name: string
+  /** The vendor that holds the thread. Any other starts afresh. */
+  vendor?: string
+  head?: Head
+  continuation: Continuation
 }

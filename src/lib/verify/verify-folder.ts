@@ -51,7 +51,7 @@ async function baselineAt(
     base,
     async atBaseline(look) {
       const {withCheckoutAt} = await import('../worktrees/checkout-at.js')
-      return withCheckoutAt(workspace, base, shell, (before) =>
+      return withCheckoutAt(workspace, {commit: base}, shell, (before) =>
         look({workspace: before, root: resolve(before, relative(workspace, root))}),
       )
     },

@@ -1,6 +1,6 @@
 import {displayPath} from '../base/paths.js'
 import {oneLine, printable, shellWord} from '../base/text.js'
-import type {Preview} from '../plan/preview.js'
+import type {Preview} from '../store/run.js'
 import {vendorOf} from './run-facts.js'
 import type {Paint} from './style.js'
 

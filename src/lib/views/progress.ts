@@ -1,4 +1,4 @@
-import {isFinished, type Run, type Status} from '../store/record.js'
+import {isFinished, type Run, type Status} from '../store/run.js'
 import {painterFor} from './style.js'
 import {statusLine} from './summary.js'
 

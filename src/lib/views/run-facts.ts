@@ -1,7 +1,7 @@
 import {formatDuration} from '../base/duration.js'
 import {sum} from '../base/lists.js'
 import {plural} from '../base/text.js'
-import type {Run} from '../store/record.js'
+import type {Run} from '../store/run.js'
 import {dollars, secondsOf} from './figures.js'
 
 // The short forms in which every view shows a run.

@@ -1,4 +1,4 @@
-import {type Run, STATUSES} from '../store/record.js'
+import {type Run, STATUSES} from '../store/run.js'
 import {costOf, detailOf, quietOf, stateOf, timeOf, tokensOf} from './run-facts.js'
 import {type Paint, STATUS_LOOK} from './style.js'
 import {type Cell, type Column, renderTable} from './table.js'

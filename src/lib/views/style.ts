@@ -1,5 +1,5 @@
 import {styleText} from 'node:util'
-import type {Status} from '../store/record.js'
+import type {Status} from '../store/run.js'
 
 export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan'
 export type Paint = (style: Style | undefined, text: string) => string

@@ -1,7 +1,7 @@
 import {formatDuration} from '../base/duration.js'
 import {displayPath} from '../base/paths.js'
 import {printable, shellWord} from '../base/text.js'
-import {isFinished, type Run, STATUSES, withoutResumed} from '../store/record.js'
+import {isFinished, type Run, STATUSES, withoutResumed} from '../store/run.js'
 import {nextLine} from './layout.js'
 import {detailOf, stateOf, timeOf, totalsOf, vendorOf} from './run-facts.js'
 import {type Paint, STATUS_LOOK} from './style.js'

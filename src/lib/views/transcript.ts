@@ -1,5 +1,5 @@
 import {oneLine, printable} from '../base/text.js'
-import type {StoredEvent} from '../store/record.js'
+import type {StoredEvent} from '../store/run.js'
 import type {Paint} from './style.js'
 
 /** Turns a run's events into text to read, piece by piece. */

@@ -4,6 +4,7 @@ import {namesIn} from '../base/files.js'
 import {withTempFolder} from '../base/temp-folder.js'
 import {DAY_MS} from '../base/units.js'
 import type {WorkState} from '../store/record.js'
+import {newIgnoredFiles, workInOtherRepositories} from '../worktrees/leftovers.js'
 import {Work} from '../worktrees/work.js'
 
 const KEEP_MS = 7 * DAY_MS
@@ -25,12 +26,12 @@ export interface Leftovers {
 export function clearWorktree(state: WorkState, commit: string): Promise<Leftovers | undefined> {
   return withTempFolder(async (scratch) => {
     const work = await Work.of(state, {scratch})
-    const {worktree, repository} = work
+    const {worktree} = work
     const folder = join(state.top, '.git', 'oma-kept', `${Date.now()}-${basename(state.path)}`)
     const now = worktree.isReady ? await work.snapshot() : undefined
-    if (now && now.tree !== (await repository.treeOf(commit))) return undefined
-    const stranded = now ? await worktree.strandedWork(now, state.base) : []
-    const ignored = now ? await worktree.newIgnoredFiles(now) : []
+    if (now && (await work.withStored(now.tree)).stored !== (await work.repository.treeOf(commit))) return undefined
+    const stranded = now ? await workInOtherRepositories(now, (await work.base()).exact) : []
+    const ignored = now ? await newIgnoredFiles(worktree, now) : []
     for (const file of [...stranded, ...ignored])
       await cp(join(state.path, file), join(folder, file), {
         recursive: true,

@@ -1,6 +1,5 @@
 import {mkdirSync, rmSync} from 'node:fs'
 import {join} from 'node:path'
-import {bareAgent} from '../agents/definition.js'
 import {OmaError} from '../base/errors.js'
 import {isInside} from '../base/paths.js'
 import {slugOf} from '../base/slug.js'
@@ -8,19 +7,21 @@ import {firstFew} from '../base/text.js'
 import {Repository} from '../git/repository.js'
 import {makePlan} from '../plan/make-plan.js'
 import type {Plan} from '../plan/plan.js'
+import {requestOf} from '../plan/request-of.js'
 import type {Project} from '../project/project.js'
 import type {Host, Job, JobResult} from '../remote/contract.js'
-import {MESSAGES_VERSION, type Payload, type Report, type Update} from '../remote/messages.js'
+import {MESSAGES_VERSION, type Payload, type Report} from '../remote/messages.js'
 import {takeResultFiles} from '../remote/result-files.js'
-import type {Outcome, RunRecord, WorkState} from '../store/record.js'
+import type {Outcome, OwnedRecord, RunRecord, WorkState} from '../store/record.js'
 import {RunStore} from '../store/store.js'
-import {type Supervision, supervise} from '../supervisor/supervisor.js'
+import {STOPPED_ON_REQUEST, supervise} from '../supervisor/supervisor.js'
+import {VendorRegistry} from '../vendors/registry.js'
 import {newWorktreePath} from '../worktrees/location.js'
 import {Worktree} from '../worktrees/worktree.js'
-import {lendVerifyConfig} from './job-config.js'
+import {configOfJob} from './job-config.js'
 import {clearWorktree, type Leftovers} from './leftovers.js'
 import {recover} from './recover.js'
-import {factsOf, relayEvents, relayFacts, relayLog} from './relay.js'
+import {ChangeRelay, relayEvents, relayLog} from './relay.js'
 
 /** Carries out a job as a plan of one task, in a worktree of the worker's repository. `project` gives the vendors. */
 export async function perform(
@@ -28,24 +29,12 @@ export async function perform(
   job: Job,
   {repository, signal, onUpdate, log = () => {}}: Parameters<Host['perform']>[1],
 ): Promise<JobResult> {
-  const payload = job.payload as Payload
-  if (payload.version !== MESSAGES_VERSION)
-    throw new OmaError(
-      'unsupported',
-      'The worker and the submitter run versions of oma that do not fit.',
-      'Upgrade both.',
-    )
-  const [root, workspace] = [payload.root, payload.workspace].map((folder) => folderIn(repository, folder)) as [
-    string,
-    string,
-  ]
+  const payload = refuseOtherVersion(job.payload as Payload)
+  const root = folderIn(repository, payload.spec.root)
   await recover(repository, log)
   // The same folder for each job of a conversation, because vendors tie a thread to it.
   const path = newWorktreePath(repository, slugOf(job.key))
-  const worktree = new Worktree(await Repository.at(repository), path)
-  await worktree.remove()
-
-  const {agent, persona, prompt, access, settings, conversation} = payload
+  await new Worktree(await Repository.open(repository), path).remove()
   const work: WorkState = {
     top: repository,
     path,
@@ -54,44 +43,61 @@ export async function perform(
     branch: null,
     conflicts: [],
   }
-  const request = {
-    agent: bareAgent({...agent, prompt: persona}),
-    prompt,
-    workspace,
-    access,
-    vendor: payload.vendor ?? undefined,
-  }
-  const plan = await makePlan(
-    project,
-    [{...request, settings: {...settings, isolation: 'worktree', merge: false, executor: null}}],
-    {access},
-  )
-  const tasks = plan.tasks.map((task) => ({...task, persona, conversation, work, isOnWorker: true}))
-  const returnConfig = await lendVerifyConfig(repository, root, payload)
-  const {records, done} = start({...plan, root, tasks, session: {prefix: 'job'}}, signal, returnConfig)
-  const record = records[0] as RunRecord
-  const store = new RunStore(root)
-  const ticker = relayFacts(record, onUpdate)
-  await Promise.all([done, relayEvents(store, record, onUpdate), relayLog(store, record, onUpdate)]).finally(() =>
-    clearInterval(ticker),
-  )
+  const registry = await VendorRegistry.load(project)
+  const plan = {...(await planFor(project, registry, payload, work)), root}
+  const config = await configOfJob(repository, root, payload)
 
-  const state = record.owner?.work ?? work
+  signal.throwIfAborted()
+  const stopper = new AbortController()
+  signal.addEventListener('abort', () => stopper.abort(new Error(STOPPED_ON_REQUEST)))
+  const relay = new ChangeRelay(onUpdate)
+  const {records, done} = await supervise(plan, {
+    registry,
+    plugins: project.plugins,
+    config,
+    signal: stopper.signal,
+    onChange: (_record, change) => relay.add(change),
+  })
+  const [queued] = records() as [OwnedRecord]
+  relay.add({type: 'vendor', vendor: queued.vendor, model: queued.model})
+  for (const text of queued.notes) relay.add({type: 'note', text})
+  const store = new RunStore(root)
+  await Promise.all([done, relayEvents(store, queued, onUpdate), relayLog(store, queued, onUpdate)])
+
+  const [record] = records() as [OwnedRecord]
+  const state = record.owner.work ?? work
   const commit = state.branch ? (state.result as string) : record.attempts > 0 ? payload.base : payload.start
   const resultFiles = takeResultFiles(root)
   const left = await clearWorktree(state, commit)
   rmSync(store.sessionDir(record.session), {recursive: true, force: true})
-  const {vendorSession: id} = record
-  const facts = factsOf(record)
+  for (const text of notesOn(left)) relay.add({type: 'note', text})
   // The submitter must know what was spent before it grants this worker another job.
-  onUpdate({facts} satisfies Update)
-  const report: Report = {
-    outcome: outcomeOf(record, left, path),
-    facts: {...facts, notes: [...facts.notes, ...notesOn(left)]},
-    thread: id ? {id, usage: record.owner?.threadUsage ?? record.usage} : null,
-    resultFiles,
+  relay.flush()
+  const {vendorSession: id} = record
+  const thread = id ? {id, usage: record.owner.threadUsage ?? record.usage} : null
+  return {commit, report: {outcome: outcomeOf(record, left, path), thread, resultFiles} satisfies Report}
+}
+
+function refuseOtherVersion(payload: Payload): Payload {
+  if (payload.version === MESSAGES_VERSION) return payload
+  const older = payload.version > MESSAGES_VERSION ? 'worker' : 'submitter'
+  throw new OmaError(
+    'unsupported',
+    `The worker and the submitter run versions of oma that do not fit: the worker reads jobs of version ${MESSAGES_VERSION}, and this one has version ${payload.version}.`,
+    `Upgrade oma on the ${older}.`,
+  )
+}
+
+function planFor(project: Project, registry: VendorRegistry, payload: Payload, state: WorkState): Promise<Plan> {
+  const {spec, conversation} = payload
+  const request = requestOf(spec)
+  const task = {
+    ...request,
+    workspace: folderIn(state.top, spec.workspace),
+    settings: {...request.settings, isolation: 'worktree' as const, executor: null},
+    earlier: {id: spec.id, name: spec.name, needs: [], continuation: {conversation, work: {state, heldBy: null}}},
   }
-  return {commit, report}
+  return makePlan(project, registry, [task], {access: spec.policy.access, sessionPrefix: 'job', session: null})
 }
 
 /** A run whose changes do not all travel has failed, whatever its agent did. */
@@ -117,17 +123,6 @@ function notesOn(left: Leftovers | undefined): string[] {
   if (!left?.ignored.length) return []
   const {ignored, folder} = left
   return [`git ignores these files, so they stay on the worker, in ${folder}: ${firstFew(ignored)}.`]
-}
-
-/** Calls `onUnderWay` once the agent is launched, or never will be. */
-function start(plan: Plan, signal: AbortSignal, onUnderWay: () => void): Supervision {
-  try {
-    signal.throwIfAborted()
-    return supervise(plan, onUnderWay, signal)
-  } catch (error) {
-    onUnderWay()
-    throw error
-  }
 }
 
 function folderIn(repository: string, relative: string): string {

@@ -3,11 +3,12 @@ import {join} from 'node:path'
 import {glob} from 'tinyglobby'
 import {messageOf} from '../base/errors.js'
 import {withTempFolder} from '../base/temp-folder.js'
-import {clearAfterCrash} from '../recovery/crash.js'
+import {recoverRuns} from '../recovery/recover.js'
 import {isSupervisorAlive} from '../store/inbox.js'
-import type {RunRecord} from '../store/record.js'
+import type {OwnedRecord} from '../store/record.js'
 import {RunStore} from '../store/store.js'
-import {putAway} from '../worktrees/put-away.js'
+import {StoredRun} from '../store/stored-run.js'
+import {releaseWorktree} from '../worktrees/release.js'
 import {Work} from '../worktrees/work.js'
 import {clearWorktree} from './leftovers.js'
 
@@ -39,19 +40,20 @@ async function clearDeadJobs(repository: string, log: Log): Promise<void> {
     for (const run of store.sessions().flatMap((session) => store.runsOf(session))) {
       // A worker with the same name and another secret shares this repository.
       if (!run.owner || isSupervisorAlive(store.sessionDir(run.session), run.owner.supervisor)) continue
-      await clearAfterCrash(store, [run])
-      await keepWork(store, run, log)
+      const [closed] = await recoverRuns(store, [run])
+      await keepWork(store, closed as OwnedRecord, log)
       rmSync(store.sessionDir(run.session), {recursive: true, force: true})
     }
 }
 
-async function keepWork(store: RunStore, run: RunRecord, log: Log): Promise<void> {
-  const recorded = run.owner?.work
+async function keepWork(store: RunStore, run: OwnedRecord, log: Log): Promise<void> {
+  const recorded = run.owner.work
   if (!recorded) return
   const state = await withTempFolder(async (scratch) => {
     const work = await Work.of(recorded, {scratch})
+    await work.recover()
     await work.returnToBase()
-    await putAway(work, run, store.root)
+    await releaseWorktree(work, new StoredRun(store, run), store.root)
     return work.state
   })
   const left = await clearWorktree(state, state.branch ? (state.result as string) : state.base)

@@ -1,35 +1,46 @@
 import {MEGABYTE} from '../base/units.js'
-import {type Facts, SHARED_FACTS, type Update} from '../remote/messages.js'
+import {isShared, type Update} from '../remote/messages.js'
 import {readEvents, readRunFile} from '../store/follow.js'
 import type {RunRecord} from '../store/record.js'
+import type {RunChange} from '../store/run-change.js'
 import type {RunStore} from '../store/store.js'
 
-const FACTS_EVERY_MS = 200
-
+const CHANGES_EVERY_MS = 200
 const MAX_LOG_BYTES = 16 * MEGABYTE
 
-export function factsOf(record: RunRecord): Facts {
-  const facts = Object.fromEntries(SHARED_FACTS.map((key) => [key, record[key]])) as Facts
-  // A worker keeps no worktree, whatever the run says as it ends.
-  return {...facts, notes: facts.notes.filter((note) => !/^The worktree .* is kept/.test(note))}
+type Send = (update: Update) => void
+
+/** Sends a run's changes on to its submitter, a few times a second at most. */
+export class ChangeRelay {
+  private waiting: RunChange[] = []
+  private timer: NodeJS.Timeout | undefined
+  private readonly send: Send
+
+  constructor(send: Send) {
+    this.send = send
+  }
+
+  add(change: RunChange): void {
+    if (!isShared(change)) return
+    const last = this.waiting.at(-1)
+    // Progress comes with every piece of output, and the latest says it all.
+    if (last?.type === 'progress' && change.type === 'progress') this.waiting.splice(-1, 1, {...last, ...change})
+    else this.waiting.push(change)
+    this.timer ??= setTimeout(() => this.flush(), CHANGES_EVERY_MS)
+  }
+
+  flush(): void {
+    clearTimeout(this.timer)
+    this.timer = undefined
+    if (this.waiting.length > 0) this.send({changes: this.waiting.splice(0)})
+  }
 }
 
-/** Only when they have changed, since an agent can be quiet for minutes. */
-export function relayFacts(record: RunRecord, send: (update: Update) => void): NodeJS.Timeout {
-  let last: string | undefined
-  return setInterval(() => {
-    const facts = factsOf(record)
-    const text = JSON.stringify(facts)
-    if (text !== last) send({facts})
-    last = text
-  }, FACTS_EVERY_MS)
-}
-
-export async function relayEvents(store: RunStore, record: RunRecord, send: (update: Update) => void): Promise<void> {
+export async function relayEvents(store: RunStore, record: RunRecord, send: Send): Promise<void> {
   for await (const events of readEvents(store, record, {follow: true})) if (events.length > 0) send({events})
 }
 
-export async function relayLog(store: RunStore, record: RunRecord, send: (update: Update) => void): Promise<void> {
+export async function relayLog(store: RunStore, record: RunRecord, send: Send): Promise<void> {
   let sent = 0
   for await (const chunk of readRunFile(store, record, 'log', {follow: true})) {
     send({log: chunk.toString('base64')})

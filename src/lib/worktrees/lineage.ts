@@ -1,13 +1,24 @@
-import {existsSync} from 'node:fs'
 import {OmaError} from '../base/errors.js'
-import {isFinished, type RunRecord, type WorkState} from '../store/record.js'
+import type {OwnedRecord, RunRecord, WorkState} from '../store/record.js'
 import type {RunStore} from '../store/store.js'
-import {type Change, Work} from './work.js'
+import type {Change} from './change.js'
+import {Work, type WorkOptions} from './work.js'
 
-/** A run and its resumes share one worktree, and the last of them knows how it stands. */
-export function lastInWorktree(store: RunStore, run: RunRecord): RunRecord {
+/** The work of a task that another needs, while it has not reached the checkout. */
+export interface UnmergedWork extends Change {
+  task: string
+  tip: string | null
+}
+
+/** A run and its resumes share one worktree. Oldest first. */
+export function runsInWorktree(store: RunStore, run: RunRecord): OwnedRecord[] {
   const path = run.owner?.work?.path
-  return (path && store.runsOf(run.session).findLast(({owner}) => owner?.work?.path === path)) || run
+  return path ? (store.runsOf(run.session).filter(({owner}) => owner?.work?.path === path) as OwnedRecord[]) : []
+}
+
+/** The run that knows how the worktree stands. */
+export function lastInWorktree(store: RunStore, run: RunRecord): RunRecord {
+  return runsInWorktree(store, run).at(-1) ?? run
 }
 
 /** The work of all that a run needs, directly or not, which has not reached the checkout. In the order to merge it. */
@@ -15,8 +26,8 @@ export async function unmergedNeeds(
   store: RunStore,
   run: RunRecord,
   top: string,
-  scratch: string,
-): Promise<{run: RunRecord; work: Work; change: Change}[]> {
+  options: WorkOptions,
+): Promise<UnmergedWork[]> {
   const found = new Map<string, RunRecord>()
   const visited = new Set<string>()
   const visit = (task: string): void => {
@@ -30,9 +41,9 @@ export async function unmergedNeeds(
   }
   for (const task of run.needs) visit(task)
   return Promise.all(
-    [...found.values()].map(async (needed) => {
-      const work = await Work.of(needed.owner?.work as WorkState, {scratch})
-      return {run: needed, work, change: await work.change()}
+    [...found.values()].map(async ({task, owner}) => {
+      const work = await Work.of(owner?.work as WorkState, options)
+      return {task, ...(await work.change())}
     }),
   )
 }
@@ -46,18 +57,4 @@ function completedLast(store: RunStore, needed: RunRecord): RunRecord {
     `It builds on the work of ${last.id}, which is ${last.status}.`,
     'Finish that run, or merge it first.',
   )
-}
-
-/** Tells the finished runs of a worktree that its work is in the checkout. They have no supervisor that writes them. */
-export function markMerged(store: RunStore, session: string, work: WorkState): void {
-  for (const run of store.runsOf(session)) {
-    if (run.owner?.work?.path !== work.path || !isFinished(run)) continue
-    store.save({
-      ...run,
-      merged: true,
-      branch: null,
-      worktree: existsSync(work.path) ? work.path : null,
-      owner: {...run.owner, work},
-    })
-  }
 }

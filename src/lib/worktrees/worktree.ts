@@ -1,29 +1,50 @@
-import {existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync} from 'node:fs'
+import {existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync} from 'node:fs'
 import {rm} from 'node:fs/promises'
 import {basename, join} from 'node:path'
-import {linkStat, statIfPresent} from '../base/files.js'
-import {git, tryGit, WITHOUT_OWN_FILES} from '../git/git.js'
-import {copyIndex, PrivateIndex} from '../git/private-index.js'
-import {Repository, type Snapshot, snapshotOf} from '../git/repository.js'
-import {switchFiles} from '../git/switch-files.js'
+import {linkStat, replaceFile, statIfPresent} from '../base/files.js'
+import type {Trees} from '../git/convert.js'
+import {git, gitNames, tryGit, WITHOUT_OWN_FILES} from '../git/git.js'
+import {listFiles} from '../git/listing.js'
+import {withCheckoutLock} from '../git/locks.js'
+import {onDisk} from '../git/names.js'
+import {type IndexOptions, PrivateIndex} from '../git/private-index.js'
+import type {Repository} from '../git/repository.js'
 import type {Shell} from '../process/shell.js'
+import type {Permissions} from '../transaction/intent.js'
+import {Journal} from '../transaction/journal.js'
+import type {Target} from '../transaction/transaction.js'
+import {chosenPermissions, type GivenPermissions, setPermissions} from './permissions.js'
+import {covers} from './provision/ignored.js'
 import {provisionWorktree} from './provision/provision.js'
 
-// In the worktree's git folder. The index is oma's own, so that what the agent stages or force-adds changes nothing.
-const OWN_INDEX = 'oma-index'
+// These lie in the worktree's git folder.
+
+/** oma's own index, of exact files, so that what the agent stages or force-adds changes nothing. */
+const OWN_INDEX = 'oma-exact-index'
+/** Format 1 had an index of stored files instead. */
+const FORMAT_1_INDEX = 'oma-index'
+/** Lists the dependencies that were put in. It is written last and removed first, and so marks a whole worktree. */
 const PROVIDED = 'oma-provided.json'
+const GIVEN_PERMISSIONS = 'oma-permissions.json'
 
-/** Ignored folders and files that a build, an install or a test run makes again. Under `src`, a `build` is code. */
-const REGENERABLE =
-  /^(?!(.*\/)?src\/)(.*\/)?(dist|build|out|target|coverage)\/|(^|\/)(node_modules|\.venv|__pycache__|\.(next|nuxt|svelte-kit|turbo|cache|gradle|dart_tool|nyc_output|\w+_cache)|[^/]+\.egg-info)\/|\.(tsbuildinfo|pyc|eslintcache)$/
+/** A worktree's files as an exact tree, with the index that holds them. */
+export interface Snapshot {
+  tree: string
+  index: PrivateIndex
+  files: string[]
+}
 
-/** Keeps a merge, a resume and a cleanup from working on one worktree at once. */
-export async function withWorktreeLock<T>(
-  {top, path}: {top: string; path: string},
-  work: () => Promise<T>,
-  signal?: AbortSignal,
-): Promise<T> {
-  return (await Repository.at(top)).locked(`worktree-${basename(path)}`, work, signal)
+export interface Blueprint {
+  /** Becomes HEAD. */
+  commit: string
+  trees: Trees
+  /** The folder in the worktree that the agent works in. */
+  workspace: string
+  /** Those of the checkout's private and read-only files. */
+  permissions?: Permissions
+  /** Without one, the worktree gets no dependencies. */
+  shell?: Shell
+  scratch: string
 }
 
 /** One of oma's worktrees on disk. Its HEAD is detached, so the run's branch stays free to be checked out. */
@@ -36,77 +57,106 @@ export class Worktree {
     this.path = path
   }
 
-  /** False too for one whose making was cut short. */
   get isReady(): boolean {
-    return existsSync(join(this.path, '.git')) && existsSync(join(this.gitDir, PROVIDED))
+    return existsSync(join(this.path, '.git')) && existsSync(this.gitFile(PROVIDED))
   }
 
-  /** Returns notes for the user. Without a shell it gets no dependencies. */
-  async create(commit: string, workspace: string, shell: Shell | undefined): Promise<string[]> {
+  /** Its making or its removal was cut off, so it holds nobody's work. */
+  get isIncomplete(): boolean {
+    return existsSync(this.gitDir) && !existsSync(this.gitFile(PROVIDED))
+  }
+
+  get target(): Target {
+    return {folder: this.path, journal: new Journal(this.gitFile('oma'))}
+  }
+
+  /** Returns notes for the user. */
+  async create({commit, trees, workspace, permissions = {}, shell, scratch}: Blueprint): Promise<string[]> {
     const {repository, path} = this
     // git trips over a worktree that another process is adding. The slow part, writing the files, needs no lock.
-    await repository.locked('checkout', async () => {
+    await withCheckoutLock(repository.top, async () => {
       await rm(this.gitDir, {recursive: true, force: true})
       await repository.git(['worktree', 'add', '--detach', '--no-checkout', path, commit])
     })
-    await git(path, ['read-tree', '--reset', '-u', '--no-recurse-submodules', 'HEAD'])
-    copyIndex(join(this.gitDir, 'index'), join(this.gitDir, OWN_INDEX))
+    const index = new PrivateIndex(path, scratch, repository.exactView.of(path))
+    await index.git(['read-tree', '--reset', '-u', '--no-recurse-submodules', trees.exact])
+    await this.saveIndexes(index, trees.exact === trees.stored ? undefined : commit, scratch)
+    const given = setPermissions(path, permissions, {keepExecutable: true})
+    if (Object.keys(given).length > 0) writeFileSync(this.gitFile(GIVEN_PERMISSIONS), JSON.stringify(given))
     mkdirSync(workspace, {recursive: true})
     const {paths, notes} = shell
       ? await provisionWorktree({checkout: repository.top, worktree: path, workspace, shell})
       : {paths: [], notes: []}
-    writeFileSync(
-      join(this.gitDir, PROVIDED),
-      JSON.stringify(Object.fromEntries(paths.map((entry) => [entry, this.stampOf(entry)]))),
-    )
+    const provided = Object.fromEntries(paths.map((entry) => [entry, this.stampOf(entry)]))
+    replaceFile(this.gitFile(PROVIDED), JSON.stringify(provided), 0o666)
     return notes
   }
 
   /** `onlyToLook` adds nothing to the repository, and its tree is good only for comparing. */
   async snapshot(scratch: string, {onlyToLook = false} = {}): Promise<Snapshot> {
+    const {exactView, settings} = this.repository
+    const index = await this.ownIndex(scratch, onlyToLook ? {borrowedObjects: exactView.objectFolders} : {})
+    const [{tracked, untracked, modified}, forceAdded] = await Promise.all([
+      listFiles(index, settings),
+      this.forceAdded(),
+    ])
     const provided = Object.keys(this.provided())
-    const isProvided = (file: string): boolean => provided.some((entry) => covers(entry, file))
-    return snapshotOf(
-      await PrivateIndex.kept(this.path, join(this.gitDir, OWN_INDEX), scratch, {
-        alsoIgnored: await this.forceAdded(),
-        isLeftOut: isProvided,
-        objects: onlyToLook ? this.repository.objectsDir : undefined,
-      }),
-    )
+    const isWork = (file: string): boolean => !provided.some((entry) => covers(entry, file))
+    const added = [...untracked, ...forceAdded].filter(isWork)
+    await index.record([...modified.filter(isWork), ...added])
+    return {tree: await index.writeTree(), index, files: [...tracked, ...added]}
   }
 
-  /** Gives the worktree the files of `tree`, as uncommitted changes on top of `head`. Returns why it could not. */
-  async moveTo(now: Snapshot, tree: string, head: string): Promise<string | undefined> {
-    const obstacle = await switchFiles(this.repository, now, tree)
-    if (obstacle) return obstacle
-    copyIndex(now.index.file, join(this.gitDir, OWN_INDEX))
-    // Detached first, or the reset would move whatever branch the agent has switched to.
-    await git(this.path, ['update-ref', '--no-deref', 'HEAD', head])
-    await git(this.path, ['reset', '--quiet', '--mixed'])
-    return undefined
+  /** What the agent has set of files' and folders' modes that a tree cannot say. */
+  chosenPermissions(files: string[]): Permissions {
+    return chosenPermissions(this.path, files, this.plainMode, this.readJson<GivenPermissions>(GIVEN_PERMISSIONS))
+  }
+
+  /** After a transaction has given it the files of `tree`: makes them uncommitted changes on top of `head`. */
+  async adopt(tree: string, head: string, scratch: string): Promise<void> {
+    const index = await this.ownIndex(scratch)
+    await Promise.all([index.reset(tree), this.detachAt(head)])
+    await this.saveIndexes(index, head, scratch)
+  }
+
+  /** Detached, or this would move whatever branch the agent has switched to. */
+  async detachAt(commit: string): Promise<void> {
+    await git(this.path, ['update-ref', '--no-deref', 'HEAD', commit])
+  }
+
+  /** A git that was killed leaves its locks. The caller knows that nothing is at work here. */
+  removeStaleLocks(): void {
+    for (const name of ['index.lock', 'HEAD.lock']) rmSync(this.gitFile(name), {force: true})
   }
 
   /** Whether it is just as it was made from `commit`, with not even an ignored file more. One git call tells. */
   async isAsNew(commit: string): Promise<boolean> {
     const isPlain = Object.keys(this.provided()).length === 0 && !existsSync(join(this.path, '.gitmodules'))
     if (!isPlain || !this.hasOwnIndexOnly || this.head !== commit) return false
-    return (await git(this.path, ['ls-files', '--modified', '--others', '--directory'])) === ''
+    const env = {...this.repository.exactView.of(this.path).env, GIT_INDEX_FILE: this.gitFile(OWN_INDEX)}
+    const listing = ['ls-files', '-z', '-t', '--cached', '--modified', '--others', '--directory']
+    const rows = await gitNames(this.path, listing, {env, config: this.modeSettings})
+    const isUnchanged = rows.every((row) => row.startsWith('H ') || row.startsWith('S '))
+    return isUnchanged && Object.keys(this.chosenPermissions(rows.map((row) => row.slice(2)))).length === 0
   }
 
   /** What `git worktree move` does, and the git folder takes the new name too. */
   async rename(path: string): Promise<Worktree> {
     const moved = new Worktree(this.repository, path)
-    await this.repository.locked('checkout', async () => {
+    await withCheckoutLock(this.repository.top, () => {
+      renameSync(this.gitFile(PROVIDED), this.gitFile(`${PROVIDED}.moving`))
+      rmSync(moved.gitDir, {recursive: true, force: true})
       renameSync(this.gitDir, moved.gitDir)
       renameSync(this.path, path)
       // Removed first, because some file systems flush a file that is overwritten.
       for (const [file, content] of [
         [join(path, '.git'), `gitdir: ${moved.gitDir}`],
-        [join(moved.gitDir, 'gitdir'), join(path, '.git')],
+        [moved.gitFile('gitdir'), join(path, '.git')],
       ] as const) {
         rmSync(file)
         writeFileSync(file, `${content}\n`)
       }
+      renameSync(moved.gitFile(`${PROVIDED}.moving`), moved.gitFile(PROVIDED))
     })
     return moved
   }
@@ -118,71 +168,89 @@ export class Worktree {
     return shared === base ? undefined : shared
   }
 
-  /** Work that no commit of this repository can hold: in submodules and in nested repositories. */
-  async strandedWork({index}: Snapshot, base: string): Promise<string[]> {
-    if (!existsSync(join(this.path, '.gitmodules'))) return index.nestedRepositories
-    const raw = await index.git(['diff-index', '--raw', '--ignore-submodules=none', base])
-    return [
-      ...index.nestedRepositories,
-      ...[...raw.matchAll(/^:\d+ 160000 .*\t(.*)$/gm)].map(([, path]) => path as string),
-    ]
-  }
-
-  /** Ignored files that were made or changed here, and that exist nowhere else. */
-  async newIgnoredFiles({index}: Snapshot, {withRegenerable = false} = {}): Promise<string[]> {
-    const provided = Object.entries(this.provided())
-    const isAsProvided = (file: string): boolean =>
-      provided.some(([entry, stamp]) => covers(entry, file) && stamp === this.stampOf(entry))
-    const list = async (...more: string[]): Promise<string[]> =>
-      (await index.git(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', ...more]))
-        .split('\0')
-        .filter((file) => file !== '' && !isAsProvided(file) && (withRegenerable || !REGENERABLE.test(file)))
-    const entries = await list('--directory', '--no-empty-directory')
-    // A folder is listed as a whole even when it holds only what was provided, or what can be made again.
-    const innermost = entries.filter((entry) => !entries.some((other) => other !== entry && covers(entry, other)))
-    return innermost.some((entry) => entry.endsWith('/'))
-      ? list('--', ...innermost.map((entry) => `:(literal)${entry}`))
-      : innermost
+  /** The dependency folders that were put in, and those of the other provided files that are still as they were. */
+  untouchedProvisions(): string[] {
+    return Object.entries(this.provided()).flatMap(([entry, stamp]) => (stamp === this.stampOf(entry) ? entry : []))
   }
 
   async remove(): Promise<void> {
+    // First, or a removal that is cut off would look like an agent that has deleted files.
+    rmSync(this.gitFile(PROVIDED), {force: true})
     await rm(this.path, {recursive: true, force: true})
     // Not `git worktree prune`, which would also forget the user's worktrees on a disk that is not mounted.
-    await this.repository.locked('checkout', () => rm(this.gitDir, {recursive: true, force: true}))
+    await withCheckoutLock(this.repository.top, () => rmSync(this.gitDir, {recursive: true, force: true}))
+  }
+
+  private async ownIndex(scratch: string, options: IndexOptions = {}): Promise<PrivateIndex> {
+    const view = {...this.repository.exactView.of(this.path), config: this.modeSettings, ...options}
+    const isFormat1 = !existsSync(this.gitFile(OWN_INDEX))
+    const index = new PrivateIndex(this.path, scratch, {
+      ...view,
+      source: this.gitFile(isFormat1 ? FORMAT_1_INDEX : OWN_INDEX),
+    })
+    if (!isFormat1 || !this.repository.exactView.converts) return index
+    // Its entries may be converted, whatever their times say. Without times, each file is read.
+    const withoutTimes = new PrivateIndex(this.path, scratch, view)
+    const [tree, rows] = await Promise.all([index.writeTree(), index.names(['ls-files', '-z', '-t'])])
+    await withoutTimes.reset(tree)
+    await withoutTimes.update(
+      ['--skip-worktree'],
+      rows.flatMap((row) => (row.startsWith('S ') ? row.slice(2) : [])),
+    )
+    return withoutTimes
+  }
+
+  /** The agent's git gets the same index, or with `head` that commit's, with the file times that still hold. */
+  private async saveIndexes(own: PrivateIndex, head: string | undefined, scratch: string): Promise<void> {
+    const agents = head ? new PrivateIndex(this.path, scratch, {source: own.file}) : own
+    if (head) await agents.reset(head)
+    own.saveAs(this.gitFile(OWN_INDEX))
+    agents.saveAs(this.gitFile('index'))
   }
 
   /** Ignored files that the agent told git to track all the same. */
-  private async forceAdded(): Promise<string> {
-    if (this.hasOwnIndexOnly) return ''
-    return git(this.path, [
-      'ls-files',
-      '-z',
-      '--cached',
-      '--ignored',
-      '--exclude-standard',
-      '--',
-      '.',
-      ...WITHOUT_OWN_FILES,
-    ])
+  private async forceAdded(): Promise<string[]> {
+    if (this.hasOwnIndexOnly) return []
+    const listing = ['ls-files', '-z', '--cached', '--ignored', '--exclude-standard', '--', '.', ...WITHOUT_OWN_FILES]
+    return (await gitNames(this.path, listing)).filter((file) => linkStat(onDisk(this.path, file)))
   }
 
-  /** Whether git's index is still the one that oma copied. */
+  /** Whether the agent's index is still a copy of oma's. */
   private get hasOwnIndexOnly(): boolean {
-    const [real, own] = ['index', OWN_INDEX].map((name) => statIfPresent(join(this.gitDir, name)))
+    const [real, own] = ['index', OWN_INDEX].map((name) => statIfPresent(this.gitFile(name)))
     return Math.abs((real?.mtimeMs ?? 0) - (own?.mtimeMs ?? 0)) < 1
   }
 
+  /** The mode that a new file got when the worktree was made. */
+  private get plainMode(): number {
+    return statSync(this.gitFile(PROVIDED)).mode & 0o777
+  }
+
+  /** The user may have git overlook the executable bit. It counts here, on any disk that does not set it on every file. */
+  private get modeSettings(): string[] {
+    return this.plainMode & 0o100 ? [] : ['core.fileMode=true']
+  }
+
   private get head(): string {
-    return readFileSync(join(this.gitDir, 'HEAD'), 'utf8').trim()
+    return readFileSync(this.gitFile('HEAD'), 'utf8').trim()
   }
 
   private get gitDir(): string {
     // git names it after the worktree. The `.git` file says so too, but the agent can rewrite that.
-    return this.repository.worktreeGitDir(basename(this.path))
+    return join(this.repository.commonDir, 'worktrees', basename(this.path))
+  }
+
+  private gitFile(name: string): string {
+    return join(this.gitDir, name)
   }
 
   private provided(): Record<string, string> {
-    return JSON.parse(readFileSync(join(this.gitDir, PROVIDED), 'utf8'))
+    return this.readJson(PROVIDED)
+  }
+
+  /** A kill could leave such a file empty in format 1. */
+  private readJson<T extends object>(name: string): T {
+    return JSON.parse(statIfPresent(this.gitFile(name))?.size ? readFileSync(this.gitFile(name), 'utf8') : '{}')
   }
 
   /** Dependency folders are expected to change, so only files get a stamp. */
@@ -190,8 +258,4 @@ export class Worktree {
     const file = entry.endsWith('/') ? undefined : linkStat(join(this.path, entry))
     return file ? `${file.size} ${file.mtimeMs}` : ''
   }
-}
-
-function covers(entry: string, file: string): boolean {
-  return entry.endsWith('/') ? file.startsWith(entry) : file === entry
 }

@@ -1,6 +1,6 @@
 import {Fragment, type VNode} from 'preact'
 import type {ListedRun} from '../../lib/dashboard/state.js'
-import {type CheckRecord, isFinished, type Run, type Status} from '../../lib/store/record.js'
+import {type CheckRecord, isFinished, type Run, type Status} from '../../lib/store/run.js'
 import {grouped, linesOf} from '../../lib/views/figures.js'
 import {costOf, timeOf, vendorOf} from '../../lib/views/run-facts.js'
 import {type Loaded, useRequest} from '../hooks.js'

@@ -2,7 +2,7 @@ import type {VNode} from 'preact'
 import {useLayoutEffect, useMemo, useRef} from 'preact/hooks'
 import {shellWord} from '../../lib/base/text.js'
 import type {ListedRun} from '../../lib/dashboard/state.js'
-import {isFinished, type StoredEvent} from '../../lib/store/record.js'
+import {isFinished, type StoredEvent} from '../../lib/store/run.js'
 import {Alert, Empty} from '../parts.js'
 import {useTranscript} from './use-transcript.js'
 

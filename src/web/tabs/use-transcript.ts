@@ -1,7 +1,7 @@
 import {useEffect, useState} from 'preact/hooks'
 import type {ListedRun} from '../../lib/dashboard/state.js'
 import type {TranscriptTail} from '../../lib/dashboard/transcript-tail.js'
-import type {StoredEvent} from '../../lib/store/record.js'
+import type {StoredEvent} from '../../lib/store/run.js'
 import {request} from '../api.js'
 
 export type Entry = StoredEvent & {key: number}

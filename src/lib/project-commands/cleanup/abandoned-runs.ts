@@ -1,7 +1,8 @@
 import {isAlive} from '../../process/table.js'
-import {clearAfterCrash, isAbandoned} from '../../recovery/crash.js'
+import {recoverRuns} from '../../recovery/recover.js'
 import {sharesPids} from '../../store/inbox.js'
 import type {RunOwner, RunRecord} from '../../store/record.js'
+import {isAbandoned} from '../../store/record.js'
 import type {RunStore} from '../../store/store.js'
 import type {Finding, Scope} from './finder.js'
 
@@ -23,5 +24,5 @@ export function hasLivingAgent({supervisor, process}: RunOwner): boolean {
 async function clear(store: RunStore, {session, task}: RunRecord): Promise<undefined> {
   // Read again, since closing a run twice would count it twice.
   const run = store.read(session, task)
-  if (run) await clearAfterCrash(store, [run])
+  if (run) await recoverRuns(store, [run])
 }

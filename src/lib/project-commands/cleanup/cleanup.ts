@@ -3,12 +3,21 @@ import {RunStore} from '../../store/store.js'
 import {findAbandonedRuns} from './abandoned-runs.js'
 import {findAntigravityFolders} from './antigravity.js'
 import {type Finder, type Finding, type Item, isItem, type Scope} from './finder.js'
+import {findExactCopies, findOldLandings} from './git-copies.js'
 import {findOldRuns} from './old-runs.js'
 import {findTempFiles} from './temp-files.js'
 import {findWorktrees} from './worktrees.js'
 
 /** In the order of removal: processes end before their files go. */
-const FINDERS: Finder[] = [findAbandonedRuns, findTempFiles, findAntigravityFolders, findWorktrees, findOldRuns]
+const FINDERS: Finder[] = [
+  findAbandonedRuns,
+  findTempFiles,
+  findAntigravityFolders,
+  findWorktrees,
+  findOldRuns,
+  findOldLandings,
+  findExactCopies,
+]
 
 export interface CleanupOptions {
   dryRun: boolean

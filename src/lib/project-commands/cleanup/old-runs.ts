@@ -2,14 +2,15 @@ import {lstatSync, rmdirSync, rmSync} from 'node:fs'
 import {join} from 'node:path'
 import {namesIn} from '../../base/files.js'
 import {plural} from '../../base/text.js'
-import {isFinished, type RunRecord} from '../../store/record.js'
+import type {RunRecord} from '../../store/record.js'
+import {isFinished} from '../../store/run.js'
 import type {RunStore} from '../../store/store.js'
 import type {Finding, Scope, Skip} from './finder.js'
 
 /** A run's files, but for its record and its task. */
 const OUTPUT_FILES = ['log', 'events', 'diff', 'earlier'] as const
 /** What a session's folder holds besides its runs. */
-const SESSION_FILES = ['pids.txt', '.stamp']
+const SESSION_FILES = ['pids.txt', '.stamp', '.supervisor.log']
 
 /** Finished runs that ended before the cutoff, as one item for each session. The ledger keeps their totals. */
 export function findOldRuns({store, sessions, cutoff}: Scope): Finding[] {

@@ -4,15 +4,19 @@ import {messageOf} from '../../base/errors.js'
 import {namesIn} from '../../base/files.js'
 import {withTempFolder} from '../../base/temp-folder.js'
 import {tryGit} from '../../git/git.js'
+import {withWorktreeLock} from '../../git/locks.js'
 import {Repository} from '../../git/repository.js'
 import {processTable} from '../../process/table.js'
 import {findGitTop} from '../../project/root.js'
-import {isFinished, type RunRecord, type WorkState} from '../../store/record.js'
+import type {RunRecord, WorkState} from '../../store/record.js'
+import {isFinished} from '../../store/run.js'
 import type {RunStore} from '../../store/store.js'
-import {lastInWorktree} from '../../worktrees/lineage.js'
+import {tipOf} from '../../worktrees/branch.js'
+import {newIgnoredFiles, workInOtherRepositories} from '../../worktrees/leftovers.js'
+import {lastInWorktree, runsInWorktree} from '../../worktrees/lineage.js'
 import {THROWAWAY_PREFIX, worktreesFolder} from '../../worktrees/location.js'
 import {Work} from '../../worktrees/work.js'
-import {Worktree, withWorktreeLock} from '../../worktrees/worktree.js'
+import {Worktree} from '../../worktrees/worktree.js'
 import type {Finding, Scope, Skip} from './finder.js'
 
 /** Worktrees whose work is merged or on a branch, and why each other one stays. */
@@ -42,19 +46,20 @@ export async function findWorktrees({store, sessions}: Scope): Promise<Finding[]
 
 async function whyKeep(run: RunRecord): Promise<string | undefined> {
   if (!isFinished(run)) return 'its run is at work'
+  if (run.owner?.landing || run.owner?.work?.move) return 'a merge of its work was cut off'
   return withTempFolder(async (scratch) => {
     const work = await Work.of(run.owner?.work as WorkState, {scratch})
     const {worktree, repository, state} = work
-    if (!worktree.isReady) return run.attempts > 0 ? 'git no longer knows it' : undefined
-    const now = await worktree.snapshot(scratch, {onlyToLook: true})
-    const tip = state.branch && (await repository.resolve(`refs/heads/${state.branch}`))
-    if (now.tree !== (await repository.treeOf(tip || state.base)))
+    if (!worktree.isReady) return run.attempts > 0 && !worktree.isIncomplete ? 'git no longer knows it' : undefined
+    const now = await work.snapshot({onlyToLook: true})
+    const tip = await tipOf(repository, state.branch)
+    if (now.tree !== (await (tip ? work.treesOf(tip) : work.base())).exact)
       return `it has changes that are on no branch; take them with "oma run:merge ${run.id}"`
     if (tip && (await tryGit(state.path, ['merge-base', '--is-ancestor', 'HEAD', tip])) === undefined)
       return 'it has commits that are on no branch'
     const [own] = [
-      ...(await worktree.strandedWork(now, state.base)),
-      ...(await worktree.newIgnoredFiles(now, {withRegenerable: true})),
+      ...(await workInOtherRepositories(now, (await work.base()).exact)),
+      ...(await newIgnoredFiles(worktree, now, {withRegenerable: true})),
     ]
     return own && `it has files that git does not carry, such as ${own}; delete those that you do not need`
   }).catch(messageOf)
@@ -69,8 +74,8 @@ async function remove(
   const run = lastInWorktree(store, seen)
   const reason = await whyKeep(run)
   if (reason) return {description, reason}
-  await new Worktree(await Repository.at(top), path).remove()
-  for (const other of store.runsOf(run.session)) if (other.worktree === path) store.save({...other, worktree: null})
+  await new Worktree(await Repository.open(top), path).remove()
+  for (const other of runsInWorktree(store, run)) store.apply(other, {type: 'worktree-removed'})
   return undefined
 }
 
@@ -89,7 +94,7 @@ function strays(top: string, known: Set<string>): Finding[] {
       return {
         description,
         needsConsent: true,
-        remove: async () => void (await new Worktree(await Repository.at(top), path).remove()),
+        remove: async () => void (await new Worktree(await Repository.open(top), path).remove()),
       }
     })
 }

@@ -4,7 +4,7 @@ import {Catalogue} from '../../agents/catalogue.js'
 import {asUsersError} from '../../base/errors.js'
 import {statIfPresent} from '../../base/files.js'
 import {slugOf} from '../../base/slug.js'
-import {withOwnShell} from '../../process/own-shell.js'
+import {withStopSignals} from '../../process/stop-signals.js'
 import {loadConfig} from '../../project/config.js'
 import {CONFIG_FILE} from '../../project/root.js'
 import {type SyncReport, syncAgents} from '../sync/sync.js'
@@ -81,7 +81,7 @@ export async function applyPack(survey: Survey, mode: Policy['mode'], choices: C
   }
 
   // While it listens for signals, Ctrl-C ends a fetch but waits for the swap.
-  const report = await withOwnShell(async (_shell, signal) => {
+  const report = await withStopSignals(async (signal) => {
     const pack = await loadPack(survey.source, root, signal)
     return asOnlyInstaller(root, (base) => layDown(pack, base), signal)
   })

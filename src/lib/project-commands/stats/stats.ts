@@ -1,7 +1,7 @@
 import {groupBy, sum} from '../../base/lists.js'
 import {DAY_MS} from '../../base/units.js'
 import {type LedgerEntry, markReset, readLedger} from '../../store/ledger.js'
-import {STATUSES} from '../../store/record.js'
+import {STATUSES} from '../../store/run.js'
 import {RunStore} from '../../store/store.js'
 import {type Metrics, readMetrics, writeEmptyMetrics} from './metrics-file.js'
 import {type Breakdown, breakDown, busyMs} from './tally.js'

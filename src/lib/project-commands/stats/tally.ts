@@ -1,6 +1,6 @@
 import {groupBy} from '../../base/lists.js'
-import type {Changes} from '../../git/changes.js'
 import type {LedgerEntry} from '../../store/ledger.js'
+import type {Changes} from '../../store/run.js'
 import type {Usage} from '../../vendors/contract.js'
 
 /** What some runs add up to. A figure that none of them has is null. */

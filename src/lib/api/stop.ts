@@ -1,7 +1,7 @@
 import {OmaError} from '../base/errors.js'
-import {clearAfterCrash} from '../recovery/crash.js'
 import {requestStop} from '../store/inbox.js'
-import {isFinished, type RunRecord} from '../store/record.js'
+import type {RunRecord} from '../store/record.js'
+import {isFinished} from '../store/run.js'
 import type {RunStore} from '../store/store.js'
 import {waitForRuns} from './wait.js'
 
@@ -25,5 +25,5 @@ export async function stopRuns(store: RunStore, runs: RunRecord[]): Promise<RunR
       `If it is suspended, continue it with "kill -CONT ${pid}". "kill -KILL ${pid}" ends it and its agents.`,
     )
   }
-  return clearAfterCrash(store, after)
+  return after
 }

@@ -3,11 +3,13 @@ import {tempFolder} from '../base/environment.js'
 import {OmaError} from '../base/errors.js'
 import {namesIn} from '../base/files.js'
 import {slugOf} from '../base/slug.js'
-import {overallStatus, type Run, toRun} from './record.js'
-import {memoriesDir, readResultFile} from './result-file.js'
-import {resolveSession} from './select.js'
-import type {RunStore} from './store.js'
-import {isListedProcessAlive, tempFilePath, tempFilePrefix} from './temp-files.js'
+import {settled} from '../recovery/settle.js'
+import {toRun} from '../store/record.js'
+import {memoriesDir, readResultFile} from '../store/result-file.js'
+import {overallStatus, type Run} from '../store/run.js'
+import {resolveSession} from '../store/select.js'
+import type {RunStore} from '../store/store.js'
+import {isListedProcessAlive, tempFilePath, tempFilePrefix} from '../store/temp-files.js'
 
 export interface AgentStatus {
   agent: string
@@ -23,9 +25,9 @@ export interface StatusReport {
 }
 
 /** How each agent of a session stands. oma's records decide; other tools' files count where it has none. */
-export function agentStatuses(store: RunStore, target: string, asked: string[]): StatusReport {
+export async function agentStatuses(store: RunStore, target: string, asked: string[]): Promise<StatusReport> {
   const session = resolveSession(store, target)
-  const records = store.runsOf(session)
+  const records = await settled(store, store.runsOf(session))
   const recorded = [...new Set(records.map(({agent}) => agent))]
   const names = asked.length > 0 ? asked : recorded.length > 0 ? recorded : agentsOfOtherTools(store.root, session)
   let isKnown = records.length > 0

@@ -1,7 +1,7 @@
 import {closeSync, createReadStream, createWriteStream, existsSync, openSync, writeFileSync} from 'node:fs'
 import {pipeline} from 'node:stream/promises'
 import {MEGABYTE} from '../base/units.js'
-import type {Run, RunEvent} from './record.js'
+import type {Run, RunEvent} from './run.js'
 import type {RunStore} from './store.js'
 
 /** The log keeps everything; the events are a transcript to read, which a flood of output must not drown. */
@@ -9,7 +9,7 @@ const MAX_EVENT_BYTES = 32 * MEGABYTE
 const CUT_NOTICE: RunEvent = {type: 'notice', message: 'The transcript stops here for its size. The raw log goes on.'}
 
 /** Appends to a run's raw log and events. Writes are synchronous, so a fast program waits for the disk. */
-export class Journal {
+export class RunLog {
   private readonly store: RunStore
   private readonly run: Run
   private readonly log: number
@@ -29,7 +29,7 @@ export class Journal {
     return this.eventBytes > MAX_EVENT_BYTES
   }
 
-  writeLog(chunk: Buffer): void {
+  writeRaw(chunk: Buffer): void {
     this.store.writing(() => writeFileSync(this.log, chunk))
   }
 

@@ -1,0 +1,97 @@
+import {type Environment, withEnvironment} from '../base/environment.js'
+import {memoize} from '../base/memoize.js'
+import {existingFolder} from '../project/choose-workspace.js'
+import type {Project} from '../project/project.js'
+import {findProjectRoot} from '../project/root.js'
+import {recoverProject} from '../recovery/recover-project.js'
+import {type RunRecord, toRun} from '../store/record.js'
+import {isFinished, type SessionReport} from '../store/run.js'
+import {reportOn} from '../store/select.js'
+import {RunStore} from '../store/store.js'
+import {diffOfRun} from './diff-run.js'
+import {followRuns} from './events.js'
+import {findPlugins} from './find-plugins.js'
+import {readPlanInput, readResumeInput} from './inputs.js'
+import {mergeRun} from './merge-run.js'
+import {findRun, findRuns, listRuns} from './read.js'
+import {resumptionOf} from './resume.js'
+import {previewPlan, type Started, startPlan} from './start.js'
+import {stopRuns} from './stop.js'
+import type {Oma, OmaEvent, OmaOptions, StartedPlan} from './types.js'
+import {waitForRuns, waitForTarget} from './wait.js'
+
+const DEFAULT_LIMIT = 50
+
+/** oma for programs. It never prints, exits or handles a signal, and several instances can work side by side. */
+export function createOma({cwd = '.', env = process.env, onWarning = () => {}}: OmaOptions = {}): Oma {
+  const environment: Environment = {cwd: existingFolder(process.cwd(), cwd), env: {...env}}
+  const root = withEnvironment(environment, () => findProjectRoot(environment.cwd))
+  const store = new RunStore(root)
+  const project = memoize<void, Promise<Project>>(async () => ({root, plugins: await findPlugins(onWarning)}))
+
+  /** As each command of the CLI does, each call first sees to a merge that was cut off. */
+  const call = <T>(work: () => Promise<T>): Promise<T> =>
+    withEnvironment(environment, async () => {
+      for (const notice of await recoverProject(root)) onWarning(notice)
+      return work()
+    })
+
+  /** A generator runs in the environment of whoever asks for its next value. */
+  async function* follow(find: () => Promise<RunRecord[]>, signal?: AbortSignal): AsyncGenerator<OmaEvent> {
+    const events = followRuns(store, await call(find), signal)
+    const next = (): Promise<IteratorResult<OmaEvent>> => withEnvironment(environment, () => events.next())
+    yield* {[Symbol.asyncIterator]: () => ({next, return: () => events.return(undefined)})}
+  }
+
+  const handleOf = ({records, done}: Started): StartedPlan => {
+    const first = records()
+    // A failure shows in the runs, and must not take the program down as an unhandled rejection.
+    const over = done.catch(() => {})
+    const report = async (runs: RunRecord[]): Promise<SessionReport> => {
+      if (runs.every(isFinished)) await over
+      return reportOn(store, runs)
+    }
+    return {
+      session: (first[0] as RunRecord).session,
+      runs: first.map(toRun),
+      events: (options) => follow(async () => first, options?.signal),
+      wait: (options) => call(() => waitForRuns(store, first, options).then(report)),
+      stop: () => call(() => stopRuns(store, first).then(report)),
+    }
+  }
+
+  return {
+    root,
+    start: (plan) =>
+      call(async () => {
+        const {requests, options} = readPlanInput(plan)
+        return handleOf(await startPlan(await project(), requests, options))
+      }),
+    preview: (plan) =>
+      withEnvironment(environment, async () => {
+        const {requests, options} = readPlanInput(plan)
+        return (await previewPlan(await project(), requests, options)).runs
+      }),
+    resume: (target, input = {}) =>
+      call(async () => {
+        const {prompt, options} = readResumeInput(input)
+        const {session, selected, requests} = await resumptionOf(store, target, {prompt, access: options.access})
+        if (requests.length === 0) return handleOf({records: () => selected, done: Promise.resolve()})
+        return handleOf(await startPlan(await project(), requests, {...options, session}))
+      }),
+    events: (target, options) => follow(() => findRuns(store, target), options?.signal),
+    wait: (target, options) => call(async () => reportOn(store, await waitForTarget(store, target, options))),
+    stop: (target) => call(async () => reportOn(store, await stopRuns(store, await findRuns(store, target)))),
+    run: (id) => call(() => findRun(store, id).then(toRun)),
+    runs: (target, {limit = DEFAULT_LIMIT} = {}) =>
+      call(async () =>
+        (target === undefined ? (await listRuns(store, limit)).runs : await findRuns(store, target)).map(toRun),
+      ),
+    diff: (id) => call(async () => diffOfRun(store, await findRun(store, id))),
+    merge: (id, {markers, signal} = {}) =>
+      call(async () => {
+        const {run, conflicts} = await mergeRun(store, id, {withMarkers: markers, signal})
+        return {run: toRun(run), conflicts}
+      }),
+  }
+}

@@ -1,0 +1,72 @@
+import * as z from 'zod/mini'
+import {MAX_DURATION_MS} from '../base/duration.js'
+import {locateErrors, OmaError} from '../base/errors.js'
+import {refuseOversized} from '../base/read-text.js'
+import {MAX_CONCURRENCY} from '../project/config.js'
+import {ISOLATIONS} from '../project/run-settings.js'
+import {MAX_REPAIRS} from '../project/task-settings.js'
+import type {TaskRequest} from '../tasks/request.js'
+import type {StartOptions} from './start.js'
+import type {PlanInput, ResumeInput, Settings, StartSettings} from './types.js'
+
+// A program in JavaScript has no compiler to catch its mistakes, and a misspelt `checks` must not pass for none.
+
+const text = z.string().check(z.regex(/\S/, 'it is empty'))
+const between = (min: number, max: number): z.ZodMiniInt => z.int().check(z.gte(min), z.lte(max))
+const amount = z.nullable(z.number().check(z.positive()))
+
+const settings = {
+  vendor: text,
+  access: z.enum(['read-only', 'write', 'full']),
+  timeoutMs: between(0, MAX_DURATION_MS),
+  idleTimeoutMs: between(0, MAX_DURATION_MS),
+  fallback: z.array(text),
+  checks: z.array(text),
+  verify: z.boolean(),
+  repairs: between(0, MAX_REPAIRS),
+  scope: z.nullable(z.array(text)),
+  isolation: z.enum(ISOLATIONS),
+  merge: z.boolean(),
+  executor: z.nullable(text),
+  budgetUsd: amount,
+  budgetTokens: amount,
+} satisfies Record<keyof Settings, z.ZodMiniType>
+
+const startSettings = {...settings, concurrency: between(1, MAX_CONCURRENCY), background: z.boolean()}
+
+const task = z.extend(z.partial(z.strictObject({...settings, id: text, needs: z.array(text), workspace: text})), {
+  agent: text,
+  prompt: text,
+})
+const plan = z.extend(z.partial(z.strictObject({...startSettings, session: text})), {
+  tasks: z.array(task).check(z.minLength(1)),
+})
+const resume = z.partial(z.strictObject({...startSettings, prompt: text}))
+
+export function readPlanInput(input: PlanInput): {requests: TaskRequest[]; options: StartOptions} {
+  const {tasks, session, ...rest} = parse(plan, input)
+  const requests = tasks.map(({agent, prompt, id, needs, workspace, vendor, access, ...own}, position): TaskRequest => {
+    const place = `tasks[${position}]`
+    locateErrors(place, () => refuseOversized(Buffer.byteLength(prompt), 'The prompt'))
+    return {agent, prompt, id, needs, workspace, vendor, access, settings: own, placeOf: () => place}
+  })
+  return {requests, options: {...optionsOf(rest), session}}
+}
+
+export function readResumeInput(input: ResumeInput): {prompt?: string; options: StartOptions} {
+  const {prompt, ...rest} = parse(resume, input)
+  refuseOversized(Buffer.byteLength(prompt ?? ''), 'The prompt')
+  return {prompt, options: optionsOf(rest)}
+}
+
+function optionsOf({vendor, access, concurrency, background, ...own}: StartSettings): StartOptions {
+  return {vendor, access, concurrency, background, settings: own}
+}
+
+function parse<T>(schema: z.ZodMiniType<T>, input: unknown): T {
+  const parsed = schema.safeParse(input, {error: z.locales.en().localeError})
+  if (parsed.success) return parsed.data
+  const [{path, message}] = parsed.error.issues as [z.core.$ZodIssue]
+  const error = new OmaError('usage', `${message}.`, 'Correct that and call again. Nothing was started.')
+  throw error.at(z.core.toDotPath(path))
+}

@@ -1,0 +1,27 @@
+import {settled} from '../recovery/settle.js'
+import type {RunRecord} from '../store/record.js'
+import {recentRuns, selectRun, selectRuns} from '../store/select.js'
+import type {RunStore} from '../store/store.js'
+
+// Whatever shows a run to a user reads it through these, which first clear up after a crash.
+
+/** The runs that a session id, a run id or `latest` stands for. Never empty. */
+export function findRuns(store: RunStore, target: string): Promise<[RunRecord, ...RunRecord[]]> {
+  return settled(store, selectRuns(store, target))
+}
+
+/** A run by its id, the only run of a session, or `latest`. */
+export function findRun(store: RunStore, target: string): Promise<RunRecord> {
+  return settledRun(store, selectRun(store, target))
+}
+
+export async function settledRun(store: RunStore, run: RunRecord): Promise<RunRecord> {
+  const [now] = await settled<[RunRecord]>(store, [run])
+  return now
+}
+
+/** The newest runs of the project, oldest first. */
+export async function listRuns(store: RunStore, limit: number): Promise<{runs: RunRecord[]; hasMore: boolean}> {
+  const {runs, hasMore} = recentRuns(store, limit)
+  return {runs: await settled(store, runs), hasMore}
+}

@@ -1,0 +1,43 @@
+import {Resumer} from '../plan/resume.js'
+import {recoverRuns} from '../recovery/recover.js'
+import type {RunRecord} from '../store/record.js'
+import {selectRun, selectRuns} from '../store/select.js'
+import type {RunStore} from '../store/store.js'
+import type {TaskRequest} from '../tasks/request.js'
+import type {Access} from '../vendors/contract.js'
+
+export interface ResumeOptions {
+  prompt?: string
+  /** In place of each run's own. */
+  access?: Access
+  dryRun?: boolean
+}
+
+export interface Resumption {
+  session: string
+  selected: RunRecord[]
+  isPlan: boolean
+  /** For `startPlan`. Empty when there is nothing left to do. */
+  requests: TaskRequest[]
+}
+
+/** What it takes to go on with a run, or to finish a session. */
+export async function resumptionOf(
+  store: RunStore,
+  target: string,
+  {prompt, access, dryRun}: ResumeOptions,
+): Promise<Resumption> {
+  const asked = selectRuns(store, target)
+  const [{session}] = asked
+  // What a dead supervisor left running must not work beside its successor.
+  const runs = dryRun ? store.runsOf(session) : await recoverRuns(store, store.runsOf(session))
+  const ids = new Set(asked.map(({id}) => id))
+  const selected = runs.filter(({id}) => ids.has(id))
+  const resumer = new Resumer(store, runs, access)
+  const isPlan = selected.length > 1 && prompt === undefined
+  if (isPlan) return {session, selected, isPlan, requests: resumer.forSession()}
+  const run = selectRun(store, target)
+  // Whoever resumes after a crash wants the task finished, which the recovery has already seen to.
+  const isFinishedByRecovery = prompt === undefined && run.status === 'completed' && run.owner?.wasRecovered
+  return {session, selected, isPlan, requests: isFinishedByRecovery ? [] : [resumer.forRun(run, prompt)]}
+}

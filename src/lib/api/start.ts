@@ -1,0 +1,58 @@
+import {makePlan, type PlanOptions} from '../plan/make-plan.js'
+import type {Plan} from '../plan/plan.js'
+import {previewOf} from '../plan/preview.js'
+import type {Project} from '../project/project.js'
+import {forgetWorkspaces} from '../project/workspaces/detect.js'
+import type {RunRecord} from '../store/record.js'
+import type {Preview} from '../store/run.js'
+import {type SuperviseOptions, supervise} from '../supervisor/supervisor.js'
+import type {TaskRequest} from '../tasks/request.js'
+import {VendorRegistry} from '../vendors/registry.js'
+
+export interface StartOptions extends Omit<PlanOptions, 'dryRun'>, Pick<SuperviseOptions, 'signal' | 'onChange'> {
+  /** Hands the plan to a supervisor that outlives this process. `signal` and `onChange` then play no part. */
+  background?: boolean
+  /** Sees the finished plan before anything starts, and throws to refuse it. */
+  approve?(plan: Plan): Promise<void> | void
+}
+
+export interface Started {
+  /** As they stand now; for a plan in the background, as they stood when it started. */
+  records(): RunRecord[]
+  /** Settles when this process has no more to do for the plan. */
+  done: Promise<void>
+}
+
+/** Validates all of the tasks, records them and starts them. */
+export async function startPlan(project: Project, requests: TaskRequest[], options: StartOptions): Promise<Started> {
+  const {registry, plan} = await prepare(project, requests, options)
+  await options.approve?.(plan)
+  const {signal, onChange} = options
+  if (!options.background) return supervise(plan, {registry, plugins: project.plugins, signal, onChange})
+  const records = await (await import('../supervisor/detach.js')).superviseDetached(plan)
+  return {records: () => records, done: Promise.resolve()}
+}
+
+/** What `startPlan` would do. Nothing is written or started. The session is null when it would be a new one. */
+export async function previewPlan(
+  project: Project,
+  requests: TaskRequest[],
+  options: PlanOptions,
+): Promise<{session: string | null; runs: Preview[]}> {
+  const {registry, plan} = await prepare(project, requests, {...options, dryRun: true})
+  return {
+    session: 'id' in plan.session ? plan.session.id : null,
+    runs: plan.tasks.map((task) => previewOf(task, registry)),
+  }
+}
+
+async function prepare(
+  project: Project,
+  requests: TaskRequest[],
+  options: PlanOptions,
+): Promise<{registry: VendorRegistry; plan: Plan}> {
+  // A server or a program makes many plans, and packages come and go.
+  forgetWorkspaces()
+  const registry = await VendorRegistry.load(project)
+  return {registry, plan: await makePlan(project, registry, requests, options)}
+}

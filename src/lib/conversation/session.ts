@@ -1,0 +1,45 @@
+import type {Variables} from '../base/environment.js'
+import type {Launcher} from '../process/launcher.js'
+import type {Outcome} from '../store/record.js'
+import type {RunChange} from '../store/run-change.js'
+import type {RunLog} from '../store/run-log.js'
+import type {Conversation} from '../store/task-spec.js'
+import type {VendorRequest} from '../vendors/contract.js'
+
+/** An agent that can be talked to, whatever protocol its vendor speaks. */
+export interface AgentSession {
+  /** With every turn so far. */
+  readonly conversation: Conversation
+  /** Returns when the agent has answered or failed. None of the processes that the turn started is left. */
+  turn(prompt: string): Promise<TurnResult>
+}
+
+export interface TurnResult {
+  outcome: Outcome
+  tools: ToolUse
+}
+
+/** What the agent's tools did in a turn, as far as the vendor told. */
+export interface ToolUse {
+  editRefused: boolean
+  editSucceeded: boolean
+  /** A command, a sub-agent or an MCP tool. */
+  otherToolRan: boolean
+}
+
+/** Who the agent is, where it works and how it is watched. The same for every vendor that gets the task. */
+export interface SessionOptions {
+  agent: Pick<VendorRequest, 'persona' | 'tools' | 'access' | 'workspace'>
+  env: Variables
+  /** 0 for none. */
+  idleTimeoutMs: number
+  /** Takes the files that the vendor needs. */
+  scratch: string
+  launcher: Launcher
+  log: RunLog
+  /** Its reason is the `Outcome` that the run gets. */
+  signal: AbortSignal
+  emit(change: RunChange): void
+  /** Called before each launch. It throws to forbid that. */
+  beforeLaunch(): void
+}

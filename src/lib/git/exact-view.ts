@@ -1,0 +1,82 @@
+import {existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, symlinkSync, writeFileSync} from 'node:fs'
+import {dirname, join, relative} from 'node:path'
+import {commonDirOf, gitDirOf, omaDirOf} from './folders.js'
+import {objectVariables, type View} from './private-index.js'
+import type {GitSettings} from './settings.js'
+
+/** `info/attributes` outranks every `.gitattributes`, so this turns off all conversions and merge drivers. */
+const NO_CONVERSIONS = '* -text -filter -ident !working-tree-encoding merge=text\n'
+
+/**
+ * git converts files as it stores them: filters, LFS and line endings. Work must come back byte for byte, so oma
+ * looks at files through a git folder of its own that has the user's configuration and ignore rules, but converts
+ * nothing. A tree made that way is "exact"; one as `git add` would make it is "stored".
+ */
+export class ExactView {
+  private readonly top: string
+  private readonly settings: GitSettings
+  private readonly gitDir: string
+  private readonly userObjects: string
+  private readonly ownObjects: string
+
+  constructor(top: string, settings: GitSettings) {
+    this.top = top
+    this.settings = settings
+    this.gitDir = join(omaDirOf(top), 'exact.git')
+    this.userObjects = join(commonDirOf(top), 'objects')
+    this.ownObjects = join(exactCopiesOf(top), 'objects')
+  }
+
+  /** Whether exact and stored trees can differ here. Once one process has found that they can, all others know. */
+  get converts(): boolean {
+    return existsSync(this.ownObjects)
+  }
+
+  /** From then on, exact objects stay out of the repository: they can be huge with LFS, and secret with git-crypt. */
+  noticeConversions(files: string[]): void {
+    const hasAttributes = files.some((file) => file === '.gitattributes' || file.endsWith('/.gitattributes'))
+    if (this.settings.mayConvert || hasAttributes) mkdirSync(this.ownObjects, {recursive: true, mode: 0o700})
+  }
+
+  /** The one that takes new objects comes first. */
+  get objectFolders(): [string, ...string[]] {
+    return this.converts ? [this.ownObjects, this.userObjects] : [this.userObjects]
+  }
+
+  of(folder: string): View {
+    if (!existsSync(this.gitDir)) this.create()
+    const [own, ...others] = this.objectFolders
+    return {env: {GIT_DIR: this.gitDir, GIT_WORK_TREE: folder, ...objectVariables(own, others)}}
+  }
+
+  /** Under another name first, so that no process meets half of it. Its paths are relative, since projects get moved. */
+  private create(): void {
+    mkdirSync(dirname(this.gitDir), {recursive: true})
+    const draft = mkdtempSync(`${this.gitDir}-`)
+    const [own, common] = [gitDirOf(this.top), commonDirOf(this.top)].map((folder) => relative(draft, folder))
+    const config = [
+      `[include]\npath = ${JSON.stringify(`${common}/config`)}\npath = ${JSON.stringify(`${own}/config.worktree`)}`,
+      '[core]\nrepositoryFormatVersion = 1\nbare = false',
+      `[extensions]\nobjectFormat = ${this.settings.objectFormat}`,
+      '[index]\nsparse = false\n',
+    ]
+    try {
+      for (const folder of ['refs', 'info']) mkdirSync(join(draft, folder))
+      writeFileSync(join(draft, 'HEAD'), 'ref: refs/heads/none\n')
+      writeFileSync(join(draft, 'config'), config.join('\n'))
+      writeFileSync(join(draft, 'info', 'attributes'), NO_CONVERSIONS)
+      symlinkSync(`../${common}/info/exclude`, join(draft, 'info', 'exclude'))
+      symlinkSync(`../${own}/info/sparse-checkout`, join(draft, 'info', 'sparse-checkout'))
+      renameSync(draft, this.gitDir)
+    } catch (error) {
+      rmSync(draft, {recursive: true, force: true})
+      // Another process may have been quicker.
+      if (!existsSync(this.gitDir)) throw error
+    }
+  }
+}
+
+/** Holds the exact objects of a checkout that converts files, and an index that spares hashing them again. */
+export function exactCopiesOf(top: string): string {
+  return join(omaDirOf(top), 'exact')
+}

@@ -1,0 +1,30 @@
+import {basename, join} from 'node:path'
+import {withLock} from '../process/lock.js'
+import {commonDirOf} from './folders.js'
+
+// A process that holds one of these takes only those below it. docs/architecture.md has the whole order.
+
+type Work<T> = () => Promise<T> | T
+
+/** Keeps a merge, a resume, a recovery and a cleanup from working on one worktree at once. */
+export function withWorktreeLock<T>(
+  {top, path}: {top: string; path: string},
+  work: Work<T>,
+  signal?: AbortSignal,
+): Promise<T> {
+  return withLock(lockOf(top, `worktree-${basename(path)}`), work, signal)
+}
+
+/** The queue in which runs land, one at a time. */
+export function withMergeLock<T>(top: string, work: Work<T>, signal?: AbortSignal): Promise<T> {
+  return withLock(lockOf(top, 'merge'), work, signal)
+}
+
+/** Held briefly, to read or write the checkout's files or the list of worktrees. */
+export function withCheckoutLock<T>(top: string, work: Work<T>): Promise<T> {
+  return withLock(lockOf(top, 'checkout'), work)
+}
+
+function lockOf(top: string, name: string): string {
+  return join(commonDirOf(top), 'oma-locks', name)
+}

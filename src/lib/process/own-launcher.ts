@@ -1,0 +1,24 @@
+import {DEFAULT_IDLE_TIMEOUT_MS} from '../base/duration.js'
+import {createLauncher, type Launcher} from './launcher.js'
+import {newMarker} from './tree.js'
+import {reapIfKilled} from './watcher.js'
+
+/** A launcher for work that has no supervisor, such as `verify`. As in a run, no kill leaves a process behind. */
+export async function withOwnLauncher<T>(signal: AbortSignal, work: (launcher: Launcher) => Promise<T>): Promise<T> {
+  const marker = newMarker()
+  const launcher = createLauncher({marker, signal, idleTimeoutMs: DEFAULT_IDLE_TIMEOUT_MS})
+  let releaseWatcher: (() => void) | undefined
+  // Many commands start no program, and need no watcher.
+  const watched = (): Launcher => {
+    releaseWatcher ??= reapIfKilled(marker)
+    return launcher
+  }
+  try {
+    return await work({
+      launch: (options) => watched().launch(options),
+      shell: (...command) => watched().shell(...command),
+    })
+  } finally {
+    releaseWatcher?.()
+  }
+}

@@ -1,0 +1,24 @@
+export const ISOLATIONS = ['auto', 'worktree', 'none'] as const
+
+/** How a task is run. The flags, a task and the config can each say. */
+export interface RunSettings {
+  /** 0 for none. */
+  timeoutMs: number
+  idleTimeoutMs: number
+  /** Each `vendor` or `vendor/model`. */
+  fallback: string[]
+  checks: string[]
+  verify: boolean
+  repairs: number
+  /** Globs from the workspace that the task may change. */
+  scope: string[] | null
+  /** `auto` gives a worktree to each writer that could collide with another. */
+  isolation: (typeof ISOLATIONS)[number]
+  /** False leaves the work on a branch. */
+  merge: boolean
+  /** Null runs it on this machine. */
+  executor: string | null
+  /** For the whole session. */
+  budgetUsd: number | null
+  budgetTokens: number | null
+}

@@ -1,0 +1,65 @@
+import {rmSync} from 'node:fs'
+import {groupBy} from '../base/lists.js'
+import {linkOutOf} from '../base/within-project.js'
+import {ProcessTree, type TreeOrigin} from '../process/tree.js'
+import {inboxDir, sharesPids} from '../store/inbox.js'
+import {enterInLedger} from '../store/ledger.js'
+import {isAbandoned, markerOf, needsRecovery, type OwnedRecord, type RunOwner, type RunRecord} from '../store/record.js'
+import {reduce} from '../store/reduce.js'
+import {hasLaterResult, removeDeadDrafts, resultPath, writeResultFile} from '../store/result-file.js'
+import type {RunStore} from '../store/store.js'
+import {removeTempFiles} from '../store/temp-files.js'
+
+/** Processes are found by this id, so it must be one that no stranger can have. A cloned repository can bring a record. */
+const RANDOM_ID = /^\d+-[a-z0-9]{11,}$/
+
+/**
+ * Does what dead processes left undone for these runs: ends their agents, finishes or undoes their landings, and writes
+ * their ends. Several processes can do this at once. Returns the runs as they then stand.
+ */
+export async function recoverRuns(store: RunStore, runs: RunRecord[]): Promise<RunRecord[]> {
+  const broken = runs.filter(needsRecovery)
+  if (broken.length === 0) return runs
+  // All processes go first, so that a failing disk cannot keep one alive.
+  await endProcesses(broken.filter(isAbandoned).map(({owner}) => owner))
+  const failures: unknown[] = []
+  const stuck = new Set<OwnedRecord>()
+  for (const run of broken.filter(({owner}) => owner.landing || owner.work?.move)) {
+    const {recoverWork} = await import('./recover-work.js')
+    await recoverWork(store, run).catch((error: unknown) => failures.push(error) && stuck.add(run))
+  }
+  const closable = broken.filter((run) => isAbandoned(run) && !stuck.has(run))
+  for (const [session, ofSession] of groupBy(closable, (run) => run.session))
+    await store.withSessionLock(session, () => {
+      for (const run of ofSession.map((seen) => store.refresh(seen)).filter(isAbandoned)) close(store, run)
+    })
+  if (failures.length > 0) throw failures[0]
+  return runs.map((run) => store.refresh(run))
+}
+
+async function endProcesses(owners: RunOwner[]): Promise<void> {
+  const origins = new Map<string, TreeOrigin>()
+  for (const owner of owners.filter(({supervisor}) => sharesPids(supervisor) && RANDOM_ID.test(supervisor.id))) {
+    const since = owner.supervisor.startTime
+    // Every marker starts with its supervisor's id, which also finds a launch that was never recorded.
+    origins.set(owner.supervisor.id, {marker: owner.supervisor.id, root: null, since})
+    if (owner.process) origins.set(markerOf(owner), {marker: markerOf(owner), root: owner.process, since})
+  }
+  await Promise.all([...origins.values()].map((origin) => new ProcessTree(origin).end()))
+}
+
+/** The record goes last, so that a recovery which is cut off in its turn is taken up again. */
+function close(store: RunStore, run: OwnedRecord): void {
+  removeTempFiles(run.owner)
+  rmSync(inboxDir(store.sessionDir(run.session), run.owner.supervisor.id), {recursive: true, force: true})
+  const closed = reduce(run, {type: 'ended', outcome: {status: 'crashed', message: run.message}})
+  enterInLedger(store, closed)
+  // A reader can get here, on a record and a link that came with a clone.
+  const isOurs = !linkOutOf(store.root, resultPath(store, closed))
+  try {
+    if (isOurs) removeDeadDrafts(store.root)
+    if (isOurs && !hasLaterResult(store, closed)) writeResultFile(store, closed)
+  } finally {
+    store.save(closed)
+  }
+}

@@ -1,0 +1,33 @@
+import type {InWorktree} from '../run/in-worktree.js'
+import type {Run} from '../store/run.js'
+import {branchNames} from '../worktrees/branch.js'
+import type {Work} from '../worktrees/work.js'
+
+// Files travel to and from a worker as commits, in the form in which git stores them.
+
+/** The work so far, as a commit on its base. */
+export async function commitForWorker(work: Work): Promise<string> {
+  const {before, after} = await work.change()
+  if (before === after) return work.state.base
+  return work.repository.commit((await work.withStored(after)).stored, work.state.base, 'The work so far')
+}
+
+/** Replaces the work by what a worker has made of it. */
+export async function takeFromWorker(copy: InWorktree, commit: string, run: Run): Promise<void> {
+  const {work} = copy
+  const tree = await exactTreeOf(work, commit)
+  // First on the branch, where it is safe whatever happens to the worktree.
+  if (!work.worktree.isReady && tree !== (await work.base()).exact)
+    await work.keep(commit, tree, {}, branchNames(run, work.state.path))
+  if (!work.worktree.isReady) await copy.ensureWorktree()
+  const failure = `The worker's changes, which are the commit ${commit}, cannot be put in the worktree`
+  await work.move(await work.snapshot(), {tree, head: work.state.base, next: {}}, failure)
+}
+
+/** The worker's own bytes, with what git's filters had left out of them. Where those clash, git converts as usual. */
+async function exactTreeOf(work: Work, commit: string): Promise<string> {
+  const {repository} = work
+  const base = await work.base()
+  const {tree, conflicts} = await repository.merge(base.stored, base.exact, await repository.treeOf(commit))
+  return conflicts.length === 0 ? tree : (await work.treesOf(commit)).exact
+}

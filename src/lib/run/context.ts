@@ -1,0 +1,26 @@
+import type {Launcher} from '../process/launcher.js'
+import type {ProjectConfig} from '../project/config.js'
+import type {Recorder} from '../store/run-change.js'
+import type {RunLog} from '../store/run-log.js'
+import type {RunStore} from '../store/store.js'
+import type {Checkouts} from '../worktrees/checkout.js'
+import type {Writers} from './writers.js'
+
+/** What the runs of one plan share. */
+export interface PlanContext {
+  store: RunStore
+  /** Read before any agent starts, so that none can change its own checks. */
+  config: ProjectConfig
+  checkouts: Checkouts
+  writers: Writers
+}
+
+/** All that a run works with, apart from its task. */
+export interface RunContext extends PlanContext, Recorder {
+  launcher: Launcher
+  log: RunLog
+  /** A private folder that is removed when the run ends. */
+  scratch: string
+  /** A stop, a timeout or a failing disk. In a supervised run, its reason is the run's `Outcome`. */
+  signal: AbortSignal
+}

@@ -1,0 +1,44 @@
+import type {Variables} from '../base/environment.js'
+import {messageOf} from '../base/errors.js'
+import {trace} from '../base/trace.js'
+import type {Difference} from '../git/changes.js'
+import type {Checks, Landed} from '../landing/land.js'
+import type {Recorder} from '../store/run-change.js'
+import type {VerifyRequest} from '../verify/verify.js'
+
+/** The files that a run's agent works on: the checkout itself, or a worktree. */
+export interface WorkingCopy {
+  readonly workspace: string
+  /** The project root that goes with the workspace. */
+  readonly root: string
+  /** For the agent and the checks. */
+  readonly env: Variables
+  /** Added to the agent's system prompt. */
+  readonly rules?: string
+  /** Makes the files ready. Returns what the agent must be told about them ahead of its task, if anything. */
+  prepare(): Promise<string | undefined>
+  /** Called after each turn, before anything looks at the files. */
+  settle(): Promise<void>
+  /** The git tree of the files as they are now; null outside git. */
+  tree(): Promise<string | null>
+  /** What the run has changed so far. Null when that cannot be told, or is not this run's alone. */
+  difference(): Promise<Difference | null>
+  /** What `verify` needs to tell this run's faults from older ones. */
+  history(): Promise<Pick<VerifyRequest, 'changedFiles' | 'atBaseline'>>
+  /** Takes work that passed its checks to its target. Undefined when they failed on the merged result. */
+  land(checks?: Checks): Promise<Landed | undefined>
+  /** Called however the run ends. Records what it changed, and keeps any work that has not landed. */
+  close(): Promise<void>
+}
+
+/** The run's outcome stands when this fails, since the work is where it was: in the checkout or in the worktree. */
+export async function closeWorkingCopy(copy: WorkingCopy, run: Recorder): Promise<void> {
+  try {
+    await copy.close()
+  } catch (error) {
+    trace.error('%O', error)
+    const {worktree, merged} = run.record
+    const place = worktree && !merged ? ` They are in ${worktree}.` : ''
+    run.emit({type: 'note', text: `The changes could not be recorded: ${messageOf(error)}${place}`})
+  }
+}

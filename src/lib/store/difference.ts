@@ -1,0 +1,12 @@
+import {writeFileSync} from 'node:fs'
+import type {Difference} from '../git/changes.js'
+import type {Recorder} from './run-change.js'
+import type {RunStore} from './store.js'
+
+/** Keeps what a run changed: the counts in its record, and the patch beside that. Null stands for not known. */
+export function recordDifference(store: RunStore, run: Recorder, difference: Difference | null): void {
+  run.emit({type: 'measured', changes: difference?.changes ?? null})
+  if (!difference?.patch.length) return
+  store.ensureSession(run.record.session)
+  store.writing(() => writeFileSync(store.pathOf(run.record, 'diff'), difference.patch, {mode: 0o600}))
+}

@@ -1,0 +1,148 @@
+import {firstFew} from '../base/text.js'
+import {addUsage, NO_USAGE} from '../vendors/usage.js'
+import type {Outcome, OwnedRecord, RunOwner} from './record.js'
+import {isFinished, type Phase, type Run} from './run.js'
+import type {Progress, RunChange} from './run-change.js'
+
+/** Where a run can go from each phase. It can also end in any. docs/architecture.md has this as a diagram. */
+export const NEXT_PHASES: Record<Phase, Phase[]> = {
+  queued: ['preparing', 'waiting'],
+  preparing: ['working', 'checking', 'landing'],
+  waiting: ['working', 'checking', 'landing'],
+  working: ['checking', 'landing', 'waiting'],
+  checking: ['working', 'landing', 'waiting'],
+  landing: ['checking'],
+  ended: [],
+}
+
+/** What can still happen to a run that has ended: its work can be checked again, merged and cleaned up. */
+const AFTER_THE_END = new Set<RunChange['type']>([
+  'note',
+  'checked',
+  'work',
+  'worktree-removed',
+  'worktree-kept',
+  'landing-begun',
+  'landed',
+  'landing-closed',
+  'measured',
+])
+
+const MAX_REFUSALS = 100
+const CRASH_MESSAGE = 'The oma process that supervised this run died before the run ended.'
+
+type Patch = Partial<Run> & {owner?: Partial<RunOwner>}
+
+/** The record after a change. This is the only code that decides what a record says. */
+export function reduce(record: OwnedRecord, change: RunChange, now = new Date().toISOString()): OwnedRecord {
+  // An orphan reads as ended at once, and gets its real end when its processes are gone.
+  const isLastWord = change.type === 'ended' && record.endedAt === null
+  if (isFinished(record) && !isLastWord && !AFTER_THE_END.has(change.type)) return record
+  const {owner, ...run} = patchFor(record, change, now)
+  return {...record, ...run, owner: owner ? {...record.owner, ...owner} : record.owner}
+}
+
+function patchFor(record: OwnedRecord, change: RunChange, now: string): Patch {
+  const {owner, checks} = record
+  switch (change.type) {
+    case 'phase':
+      return {...enter(record, change.phase, now), activity: change.activity ?? null}
+    case 'note':
+      return withNote(record, change.text)
+    case 'assigned':
+      return {...enter(record, 'working', now), worker: change.worker, activity: null}
+    case 'vendor':
+      return {vendor: change.vendor, model: change.model, vendorSession: null}
+    case 'attempt': {
+      const beforeAttempt = {usage: record.usage, refusals: record.refusals.length}
+      return {attempts: record.attempts + 1, owner: {beforeAttempt, hasAnswered: false}}
+    }
+    case 'launched':
+      return {owner: {process: change.process, tempFiles: change.tempFiles}}
+    case 'progress':
+      return {...progressOf(record, change), lastOutputAt: now}
+    case 'turn-ended': {
+      const {status, answer = null, exitCode = null} = change.outcome
+      const hasAnswered = status === 'completed'
+      return {...(hasAnswered && {answer, exitCode}), owner: {hasAnswered, threadUsage: change.threadUsage}}
+    }
+    case 'checked': {
+      const round = change.results.map((result) => ({attempt: record.attempts, tree: change.tree, ...result}))
+      return {checks: [...checks, ...round], owner: {lastRound: checks.length}}
+    }
+    case 'repair':
+      return {owner: {repairs: (owner.repairs ?? 0) + 1}}
+    case 'baseline':
+      return {owner: {startTree: change.tree}}
+    case 'work': {
+      const {work} = change
+      return {branch: work.branch, worktree: work.path, merged: record.merged ?? false, owner: {work}}
+    }
+    case 'worktree-removed':
+      return {worktree: null}
+    case 'worktree-kept':
+      return withNote(
+        record,
+        `The worktree ${change.path} is kept, because git does not carry these files of it: ${firstFew(change.files)}.`,
+      )
+    case 'landing-begun':
+      return {owner: {landing: change.landing}}
+    case 'landed':
+      return {merged: true, owner: {landings: withItem(owner.landings ?? [], owner.landing?.id)}}
+    case 'landing-closed':
+      return {owner: {landing: undefined}}
+    case 'measured':
+      return {changes: change.changes}
+    case 'orphaned': {
+      const message = change.log ? `${CRASH_MESSAGE} Its log is ${change.log}` : CRASH_MESSAGE
+      return {status: 'crashed', phase: 'ended', activity: null, message}
+    }
+    case 'ended':
+      return {...endOf(record, change.outcome), endedAt: now}
+  }
+}
+
+/** Time in a worker's queue is no part of a run's duration, and the run counts as queued there. */
+function enter(record: OwnedRecord, phase: Phase, now: string): Patch {
+  if (phase !== record.phase && !NEXT_PHASES[record.phase].includes(phase))
+    throw new Error(`${record.id} cannot go from ${record.phase} to ${phase}.`)
+  return phase === 'waiting'
+    ? {phase, status: 'queued'}
+    : {phase, status: 'running', startedAt: record.startedAt ?? now}
+}
+
+function progressOf(record: OwnedRecord, {activity, usage, refusals, vendorSession, model}: Progress): Patch {
+  const before = record.owner.beforeAttempt ?? {usage: NO_USAGE, refusals: 0}
+  return {
+    activity: activity === undefined ? record.activity : activity,
+    usage: usage ? addUsage(before.usage, usage) : record.usage,
+    refusals: refusals
+      ? [...record.refusals.slice(0, before.refusals), ...refusals].slice(0, MAX_REFUSALS)
+      : record.refusals,
+    vendorSession: vendorSession ?? record.vendorSession,
+    model: model ?? record.model,
+  }
+}
+
+/** Work lands only after it has passed its checks, so whatever cuts a run short after that, the run has completed. */
+function endOf(record: OwnedRecord, given: Outcome): Patch {
+  const outcome: Outcome = record.merged ? {answer: given.answer, status: 'completed'} : given
+  return {
+    status: outcome.status,
+    phase: 'ended',
+    reason: outcome.reason ?? null,
+    message: outcome.message ?? null,
+    answer: outcome.answer ?? record.answer,
+    exitCode: outcome.exitCode ?? record.exitCode,
+    activity: null,
+    ...(record.status === 'crashed' && {owner: {wasRecovered: true}}),
+  }
+}
+
+function withNote(record: OwnedRecord, text: string): Patch {
+  return {notes: withItem(record.notes, text)}
+}
+
+function withItem(list: string[], item: string | null | undefined): string[] {
+  return !item || list.includes(item) ? list : [...list, item]
+}

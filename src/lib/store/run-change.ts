@@ -1,0 +1,53 @@
+import type {ProcessId} from '../process/table.js'
+import type {Usage} from '../vendors/contract.js'
+import type {Check} from '../verify/report.js'
+import type {Outcome, OwnedRecord, PendingLanding, WorkState} from './record.js'
+import type {Changes, Phase, Refusal} from './run.js'
+
+/** What the vendor has shown of one attempt so far. Usage and refusals are those of this attempt alone. */
+export interface Progress {
+  activity?: string | null
+  usage?: Usage
+  refusals?: Refusal[]
+  vendorSession?: string
+  model?: string
+}
+
+/** All that can happen to a run. Each is plain JSON, so that a worker can send it. */
+export type RunChange =
+  | {type: 'phase'; phase: Exclude<Phase, 'queued' | 'ended'>; activity?: string}
+  | {type: 'note'; text: string}
+  /** A worker has taken the task. */
+  | {type: 'assigned'; worker: string}
+  /** The vendor that has the task from now on. */
+  | {type: 'vendor'; vendor: string; model: string | null}
+  /** The vendor is about to be launched. */
+  | {type: 'attempt'}
+  | {type: 'launched'; process: ProcessId; tempFiles: string[]}
+  /** The vendor or a command has printed something. */
+  | ({type: 'progress'} & Progress)
+  | {type: 'turn-ended'; outcome: Outcome; threadUsage: Usage | undefined}
+  /** One round of all the checks, on this exact tree. */
+  | {type: 'checked'; results: Check[]; tree: string | null}
+  | {type: 'repair'}
+  | {type: 'baseline'; tree: string}
+  | {type: 'work'; work: WorkState}
+  /** The worktree is gone, or it stays for these files that git does not carry. */
+  | {type: 'worktree-removed'}
+  | {type: 'worktree-kept'; path: string; files: string[]}
+  | {type: 'landing-begun'; landing: PendingLanding}
+  | {type: 'landed'}
+  /** After a landing that went through, and after one that did not. */
+  | {type: 'landing-closed'}
+  | {type: 'measured'; changes: Changes | null}
+  /** A reader has found the supervisor dead. `log` is that of a background supervisor. */
+  | {type: 'orphaned'; log?: string}
+  | {type: 'ended'; outcome: Outcome}
+
+/** How all code changes a run. */
+export interface Recorder {
+  /** With every change so far. */
+  readonly record: OwnedRecord
+  /** What a crash must find is on disk when this returns, and it throws when that cannot be written. */
+  emit(change: RunChange): void
+}

@@ -1,0 +1,121 @@
+import type {Access, FailureReason, Usage, VendorEvent} from '../vendors/contract.js'
+import type {Check} from '../verify/report.js'
+
+/** In the order in which they speak for several runs of one agent: unfinished first, then the worst outcome. */
+export const STATUSES = ['running', 'queued', 'crashed', 'failed', 'stopped', 'skipped', 'completed'] as const
+
+export type Status = (typeof STATUSES)[number]
+export type Reason = FailureReason | 'denied' | 'timeout' | 'idle' | 'check' | 'conflict' | 'budget' | 'dependency'
+
+/** The step that a run is at. `waiting` is for a worker, and `landing` is the merge into the checkout. */
+export const PHASES = ['queued', 'preparing', 'waiting', 'working', 'checking', 'landing', 'ended'] as const
+
+export type Phase = (typeof PHASES)[number]
+
+export interface Changes {
+  files: number
+  added: number
+  removed: number
+}
+
+export interface Refusal {
+  tool: string
+  detail: string
+}
+
+/** One check after one attempt. */
+export interface CheckRecord extends Check {
+  attempt: number
+  /** The git tree that was checked; null outside git. */
+  tree: string | null
+}
+
+/** A run as users and scripts see it. */
+export interface Run {
+  id: string
+  session: string
+  task: string
+  agent: string
+  vendor: string
+  model: string | null
+  access: Access
+  workspace: string
+  /** Null on this machine. */
+  worker: string | null
+  /** Task ids in the same session. */
+  needs: string[]
+  /** The id of the run whose conversation this one continues. */
+  resumedFrom: string | null
+  status: Status
+  phase: Phase
+  reason: Reason | null
+  message: string | null
+  answer: string | null
+  createdAt: string
+  startedAt: string | null
+  endedAt: string | null
+  lastOutputAt: string | null
+  /** What the agent is doing now. */
+  activity: string | null
+  exitCode: number | null
+  attempts: number
+  vendorSession: string | null
+  log: string
+  /** Where the work is kept while it is not in the checkout. */
+  branch: string | null
+  /** The run's worktree, while it exists. */
+  worktree: string | null
+  /** Whether a worktree's changes are in the checkout. Null for a run in place. */
+  merged: boolean | null
+  usage: Usage
+  changes: Changes | null
+  checks: CheckRecord[]
+  refusals: Refusal[]
+  notes: string[]
+}
+
+/** What `--dry-run` shows in place of a run. */
+export interface Preview {
+  agent: string
+  vendor: string
+  model: string | null
+  access: Access
+  workspace: string
+  workspaceReason: string
+  command: string
+  args: string[]
+  isolation: 'worktree' | 'none'
+  fallback: string[]
+  checks: string[]
+  notes: string[]
+}
+
+/** The runs of a session, or of one plan in it. */
+export interface SessionReport {
+  session: string
+  dir: string
+  /** Whether every task has completed. */
+  ok: boolean
+  runs: Run[]
+}
+
+/** A line of a run's events file. `output` is what the program printed outside its vendor's format. */
+export type RunEvent =
+  VendorEvent | {type: 'output'; stream: 'stdout' | 'stderr'; text: string} | ({type: 'check'} & CheckRecord)
+export type StoredEvent = RunEvent & {at: string}
+
+export function isFinished(run: Pick<Run, 'status'>): boolean {
+  return run.status !== 'queued' && run.status !== 'running'
+}
+
+/** A run that was resumed no longer speaks for its task; the resume does. */
+export function withoutResumed<R extends Run>(runs: R[]): R[] {
+  const resumed = new Set(runs.map(({resumedFrom}) => resumedFrom))
+  return runs.filter(({id}) => !resumed.has(id))
+}
+
+/** The status that speaks for several runs. Undefined for none. */
+export function overallStatus(runs: Run[]): Status | undefined {
+  const present = new Set(withoutResumed(runs).map(({status}) => status))
+  return STATUSES.find((status) => present.has(status))
+}

@@ -1,0 +1,106 @@
+import {messageOf} from '../base/errors.js'
+import {stopwatch, trace} from '../base/trace.js'
+import {enterInLedger} from '../store/ledger.js'
+import type {Outcome, OwnedRecord} from '../store/record.js'
+import {reduce} from '../store/reduce.js'
+import {writeResultFile} from '../store/result-file.js'
+import type {Recorder, RunChange} from '../store/run-change.js'
+import type {RunStore} from '../store/store.js'
+import {publishTempFiles, removeTempFiles, withdrawTempFiles} from '../store/temp-files.js'
+import {failureFrom} from './failure.js'
+
+/** Other changes reach the disk at most this often. */
+const SAVE_EVERY_MS = 100
+
+/** The run acts on these next, so a crash must find them in the record. */
+const SAVED_AT_ONCE = new Set<RunChange['type']>([
+  'launched',
+  'assigned',
+  'turn-ended',
+  'baseline',
+  'work',
+  'landing-begun',
+])
+
+export interface RecordListener {
+  onChange(record: OwnedRecord, change: RunChange): void
+  /** A delayed save has failed. */
+  onSaveError(error: unknown): void
+}
+
+/** A run's record while its supervisor has it, and the files for scripts that go with it. */
+export class LiveRecord implements Recorder {
+  record: OwnedRecord
+  /** The last record could not be written, and `save` should be tried again. */
+  isUnsaved = false
+  private saveTimer: NodeJS.Timeout | undefined
+  private timeInPhase = stopwatch()
+  private readonly store: RunStore
+  private readonly listener: RecordListener
+
+  constructor(store: RunStore, record: OwnedRecord, listener: RecordListener) {
+    this.store = store
+    this.record = record
+    this.listener = listener
+  }
+
+  readonly emit = (change: RunChange): void => {
+    if (this.record.endedAt) return
+    this.apply(change.type === 'launched' ? {...change, tempFiles: this.publishFiles(change.process.pid)} : change)
+    if (SAVED_AT_ONCE.has(change.type)) this.save()
+    else this.saveTimer ??= setTimeout(() => this.saveLate(), SAVE_EVERY_MS)
+    this.listener.onChange(this.record, change)
+  }
+
+  /** The record goes last, so that whoever waits for it finds the other files in place. */
+  end(outcome: Outcome): void {
+    const {store} = this
+    const before = this.record
+    this.apply({type: 'ended', outcome})
+    try {
+      store.ensureSession(before.session)
+      enterInLedger(store, this.record)
+      writeResultFile(store, this.record)
+    } catch (error) {
+      this.apply({type: 'note', text: `The stats or the result file for scripts were not written: ${messageOf(error)}`})
+    }
+    removeTempFiles(before.owner)
+    try {
+      this.save()
+    } catch (error) {
+      if (outcome.status === 'completed') this.record = reduce(before, {type: 'ended', outcome: failureFrom(error)})
+      this.isUnsaved = true
+    }
+    this.listener.onChange(this.record, {type: 'ended', outcome})
+  }
+
+  save(): void {
+    clearTimeout(this.saveTimer)
+    this.saveTimer = undefined
+    this.store.save(this.record)
+    this.isUnsaved = false
+  }
+
+  private apply(change: RunChange): void {
+    const {id, phase} = this.record
+    this.record = reduce(this.record, change)
+    if (this.record.phase === phase) return
+    trace.phase('%s: %s, after %s of %s', id, this.record.phase, this.timeInPhase(), phase)
+    this.timeInPhase = stopwatch()
+  }
+
+  private saveLate(): void {
+    try {
+      this.save()
+    } catch (error) {
+      this.listener.onSaveError(error)
+    }
+  }
+
+  private publishFiles(pid: number): string[] {
+    const {session, agent, owner} = this.record
+    withdrawTempFiles(owner)
+    this.store.listPid(session, pid, agent)
+    return publishTempFiles(this.record, pid)
+  }
+}

@@ -1,0 +1,60 @@
+import {readdirSync} from 'node:fs'
+import {linkStat} from '../base/files.js'
+import {memoize} from '../base/memoize.js'
+import {onDisk, parentsOf, splitNames} from '../git/names.js'
+import {isBlob, MODES, type TreeChange} from '../git/tree-diff.js'
+import type {FileChange, Intent, Permissions} from './intent.js'
+
+/** git checks none of these out, and a tree from a worker could have them. macOS ignores invisible characters. */
+const FORBIDDEN_PART = /(^|\/)(\.{0,2}|\.git)(\/|$)/i
+
+/** What the folder's files and folders need to become those of another tree. */
+export function drawUp(
+  folder: string,
+  changes: TreeChange[],
+  {isSparse, permissions}: {isSparse: boolean; permissions: Permissions},
+): Pick<Intent, 'files' | 'permissions' | 'newFolders' | 'emptyFolders'> {
+  const files = changes
+    .map(({path, before, after}): FileChange => {
+      const isThere = isBlob(before) && (!isSparse || linkStat(onDisk(folder, path)))
+      return {path, before: isThere ? before : null, after: isBlob(after) ? after : null}
+    })
+    .filter(({before, after}) => before || after)
+  const foldersOf = (some: FileChange[]): string[] => [...new Set(some.flatMap(({path}) => parentsOf(path)))]
+  // An undo makes the folders again that deletions have emptied.
+  const emptied = foldersOf(files.filter(({after}) => !after)).flatMap((path): [string, number][] => {
+    const stats = linkStat(onDisk(folder, path))
+    return stats?.isDirectory() ? [[path, stats.mode & 0o7777]] : []
+  })
+  const isNew = (path: string): boolean => !linkStat(onDisk(folder, path))?.isDirectory()
+  return {
+    files,
+    permissions: {...permissions, ...Object.fromEntries(emptied)},
+    newFolders: foldersOf(files.filter(({before}) => !before)).filter(isNew),
+    emptyFolders: changes.filter(({after}) => after?.mode === MODES.submodule).map(({path}) => path),
+  }
+}
+
+export function forbiddenPaths(changes: TreeChange[]): string[] {
+  return changes.map(({path}) => path).filter((path) => FORBIDDEN_PART.test(path.replace(/\p{Cf}/gu, '')))
+}
+
+/** Files that git does not know, at the path of a new file, in a folder at that path, or where a folder must be. */
+export function filesInTheWay(folder: string, files: FileChange[]): string[] {
+  const statsOf = memoize((path: string) => linkStat(onDisk(folder, path)))
+  const deleted = new Map(files.flatMap(({path, after}) => (after ? [] : [[path.toLowerCase(), path] as const])))
+  // Where letter case is ignored, a deleted file also answers to the name that it is being given.
+  const isDeleted = (path: string): boolean => {
+    const twin = deleted.get(path.toLowerCase())
+    return twin !== undefined && statsOf(twin)?.ino === statsOf(path)?.ino
+  }
+  const filesAt = (path: string): string[] => {
+    if (!statsOf(path)?.isDirectory()) return statsOf(path) ? [path] : []
+    return readdirSync(onDisk(folder, path), 'buffer').flatMap((name) => filesAt(`${path}/${splitNames(name)[0]}`))
+  }
+  const inTheWay = files.flatMap(({path, before}) => {
+    if (before) return []
+    return parentsOf(path).find((parent) => statsOf(parent)?.isDirectory() === false) ?? filesAt(path)
+  })
+  return [...new Set(inTheWay)].filter((path) => !isDeleted(path))
+}

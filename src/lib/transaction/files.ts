@@ -1,0 +1,82 @@
+import {createHash} from 'node:crypto'
+import fs, {type PathLike} from 'node:fs'
+import {systemCode} from '../base/errors.js'
+import {linkStat} from '../base/files.js'
+import {MEGABYTE} from '../base/units.js'
+import type {FileVersion} from './intent.js'
+
+const SHA256_DIGITS = 64
+
+/** Whether the path has exactly this content. With null, whether nothing is there. */
+export function holds(path: PathLike, version: FileVersion | null): boolean {
+  const stats = linkStat(path)
+  if (!version || !stats) return !version && !stats
+  if (version.linkTarget !== undefined) return stats.isSymbolicLink() && fs.readlinkSync(path) === version.linkTarget
+  const hash = createHash(version.oid.length === SHA256_DIGITS ? 'sha256' : 'sha1').update(`blob ${stats.size}\0`)
+  if (stats.isSymbolicLink()) hash.update(fs.readlinkSync(path, 'buffer'))
+  else if (stats.isFile()) withOpen(path, 'r', (fd) => readRange(fd, 0, stats.size, (chunk) => hash.update(chunk)))
+  else return false
+  return hash.digest('hex') === version.oid
+}
+
+/** Equal for two looks when the file was neither written nor replaced between them. */
+export function stampOfFile(path: PathLike): string {
+  const stats = linkStat(path)
+  return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs}` : ''
+}
+
+/** False when something is at `to` already. A rename would replace that without a word; making a link refuses. */
+export function moveWithoutOverwriting(from: PathLike, to: PathLike): boolean {
+  try {
+    // On macOS, a hard link to a symbolic link would be one to its target.
+    if (fs.lstatSync(from).isSymbolicLink()) fs.symlinkSync(fs.readlinkSync(from, 'buffer'), to)
+    else fs.linkSync(from, to)
+  } catch (error) {
+    if (systemCode(error) !== 'EEXIST' && !linkStat(to)) {
+      // Some file systems have no hard links, and a full one may have no room for another.
+      fs.renameSync(from, to)
+      return true
+    }
+    if (!isSameFile(from, to)) return false
+  }
+  fs.unlinkSync(from)
+  return true
+}
+
+/** True for the two names of a file whose move was cut off halfway. */
+export function isSameFile(a: PathLike, b: PathLike): boolean {
+  const [first, second] = [linkStat(a), linkStat(b)]
+  if (!first || !second) return false
+  if (!first.isSymbolicLink() || !second.isSymbolicLink()) return first.ino === second.ino && first.dev === second.dev
+  return fs.readlinkSync(a, 'buffer').equals(fs.readlinkSync(b, 'buffer'))
+}
+
+/** Returns whether the folder is gone. One that holds anything stays. */
+export function removeIfEmpty(folder: PathLike): boolean {
+  try {
+    fs.rmdirSync(folder)
+    return true
+  } catch (error) {
+    return systemCode(error) === 'ENOENT'
+  }
+}
+
+export function withOpen<T>(path: PathLike, flags: string, use: (fd: number) => T, mode?: number): T {
+  const fd = fs.openSync(path, flags, mode)
+  try {
+    return use(fd)
+  } finally {
+    fs.closeSync(fd)
+  }
+}
+
+/** In pieces, so that a file of any size fits in memory. Each piece is valid only during its call. */
+export function readRange(fd: number, start: number, length: number, take: (chunk: Buffer) => void): void {
+  const buffer = Buffer.allocUnsafe(Math.min(length, MEGABYTE))
+  for (let done = 0; done < length; ) {
+    const count = fs.readSync(fd, buffer, 0, Math.min(buffer.length, length - done), start + done)
+    if (count === 0) return
+    take(buffer.subarray(0, count))
+    done += count
+  }
+}

@@ -1,0 +1,36 @@
+import type {Head} from '../git/head.js'
+import type {TreeEntry} from '../git/tree-diff.js'
+
+/** Permission bits by path, for what git's two file modes cannot say. */
+export type Permissions = Record<string, number>
+
+export interface FileVersion extends TreeEntry {
+  /** For a link that is to point elsewhere than its blob says. */
+  linkTarget?: string
+}
+
+/** Null stands for no file. */
+export interface FileChange {
+  path: string
+  before: FileVersion | null
+  after: FileVersion | null
+}
+
+/** All that a transaction is going to do to a folder. It is on disk before the first file is touched. */
+export interface Intent {
+  version: 1
+  id: string
+  files: FileChange[]
+  /** Of files, also of some whose content stays, and of folders that may have to be made. */
+  permissions: Permissions
+  /** Folders that do not exist yet, and that an undo removes again. */
+  newFolders: string[]
+  /** Folders that must exist without a file in them, as git wants it for a submodule. */
+  emptyFolders: string[]
+  /** Where each file's drafts lie, from the folder, when they cannot lie in the journal: it is on another disk. */
+  draftFolders?: string[]
+  /** The transaction holds only while the user stays here. */
+  head?: Head
+  /** The run whose work this is. */
+  run?: {root: string; session: string; task: string}
+}

@@ -1,0 +1,196 @@
+import {randomBytes} from 'node:crypto'
+import {cpSync, mkdirSync} from 'node:fs'
+import {dirname, join, relative} from 'node:path'
+import {messageOf, systemCode} from '../base/errors.js'
+import {isInside} from '../base/paths.js'
+import {firstFew} from '../base/text.js'
+import {trace} from '../base/trace.js'
+import {describeDeparture, readHead} from '../git/head.js'
+import type {Repository} from '../git/repository.js'
+import {MODES} from '../git/tree-diff.js'
+import {BlobFile} from './blobs.js'
+import {chooseDraftFolders, removeDrafts, writeDrafts} from './drafts.js'
+import {drawUp, filesInTheWay, forbiddenPaths} from './draw-up.js'
+import type {FileChange, Intent, Permissions} from './intent.js'
+import type {Journal} from './journal.js'
+import {Swap} from './swap.js'
+
+// A folder goes from one exact tree to another in these steps, each of which the journal knows of first:
+//
+//   drafting ──> swapping ──> done
+//       │            │
+//       │         undoing
+//       └────────────┴──> discarded
+
+/** A folder with its journal. Whoever calls the functions here holds the lock that goes with the folder. */
+export interface Target {
+  folder: string
+  journal: Journal
+}
+
+export interface Request extends Pick<Intent, 'id' | 'head' | 'run'> {
+  repository: Repository
+  /** The exact tree that the folder had when it was read. */
+  from: string
+  to: string
+  permissions?: Permissions
+  /** Absolute links into this folder are made to point into the target. */
+  linksFrom?: string
+}
+
+export interface Result {
+  /** Why nothing was changed, as a clause for a message. Undefined when all was. */
+  obstacle?: string
+  /** Files that someone else changed after the folder was read, so that reading it again may help. */
+  changed?: string[]
+  /** For the user: what an undo had to leave. */
+  notes: string[]
+}
+
+export interface Recovered extends Result {
+  intent: Intent
+}
+
+/** Sorts by time, and is fit for a file name. */
+export function newTransactionId(): string {
+  return `${Date.now()}-${randomBytes(4).toString('hex')}`
+}
+
+/** Changes all of the files, or none. A file is replaced only while it is still what was read. */
+export async function transact(target: Target, request: Request): Promise<Result> {
+  const {folder} = target
+  const {repository, id, head, run, permissions = {}} = request
+  const changes = await repository.changesBetween(request.from, request.to)
+  const forbidden = forbiddenPaths(changes)
+  if (forbidden.length > 0) return {obstacle: `git allows no path such as ${firstFew(forbidden)}`, notes: []}
+  const plan = drawUp(folder, changes, {isSparse: repository.settings.isSparse, permissions})
+  const inTheWay = filesInTheWay(folder, plan.files)
+  if (inTheWay.length > 0)
+    return {obstacle: `${firstFew(inTheWay)} would be overwritten, and git has no copy`, changed: inTheWay, notes: []}
+
+  const intent: Intent = {version: 1, id, head, run, ...plan}
+  const first = await attempt(target, intent, request)
+  if (!first.isAcrossDisks) return first
+  return attempt(target, {...intent, draftFolders: chooseDraftFolders(folder, intent)}, request)
+}
+
+/** Finishes the transaction that a dead process left, or undoes it when the folder has changed in its way since. */
+export async function recoverTransaction(target: Target): Promise<Recovered | undefined> {
+  const {folder, journal} = target
+  const pending = journal.hasPending ? journal.read() : undefined
+  if (!pending) {
+    if (journal.hasPending) journal.discard()
+    return undefined
+  }
+  const {state, intent} = pending
+  const swap = new Swap(folder, journal.pendingDir, intent)
+  if (state === 'done') return {...commit(target, intent, swap), intent}
+  if (state === 'drafting') {
+    discard(target, intent)
+    return {obstacle: 'it had not begun to write', notes: [], intent}
+  }
+  if (state === 'undoing') return {obstacle: 'it was being undone', notes: undo(target, intent, swap), intent}
+  const objection = swap.wasReverted() ? 'its first changes were taken back meanwhile' : await departure(folder, intent)
+  return {...(await swapOrUndo(target, intent, swap, objection)), intent}
+}
+
+type Attempt = Result & {isAcrossDisks?: boolean}
+
+async function attempt(target: Target, planned: Intent, request: Request): Promise<Attempt> {
+  const {folder, journal} = target
+  let intent = planned
+  let swap: Swap
+  try {
+    journal.open()
+    const oids = new Set(intent.files.flatMap(({before, after}) => [before?.oid ?? [], after?.oid ?? []].flat()))
+    const blobs = await BlobFile.write(journal.blobsFile, [...oids], folder, request.repository.exactView.of(folder))
+    try {
+      intent = {...intent, files: intent.files.map((file) => withMovedLink(file, blobs, request.linksFrom, folder))}
+      journal.writeIntent(intent)
+      writeDrafts(folder, journal.pendingDir, intent, blobs)
+    } finally {
+      blobs.close()
+    }
+    const objection = await departure(folder, intent)
+    swap = new Swap(folder, journal.pendingDir, intent)
+    const changed = swap.findChanged()
+    if (objection || changed.length > 0) {
+      discard(target, intent)
+      return objection ? {obstacle: objection, notes: []} : changedMeanwhile(changed)
+    }
+    journal.advance('drafting', 'swapping')
+  } catch (error) {
+    discard(target, intent)
+    return {obstacle: messageOf(error), notes: []}
+  }
+  return swapOrUndo(target, intent, swap)
+}
+
+async function swapOrUndo(target: Target, intent: Intent, swap: Swap, objection?: string): Promise<Attempt> {
+  const {folder, journal} = target
+  let failure: Attempt
+  try {
+    const changed = objection ? [] : swap.forward()
+    const obstacle = objection ?? (await departure(folder, intent))
+    failure = changed.length > 0 ? changedMeanwhile(changed) : {obstacle, notes: []}
+    if (!failure.obstacle) journal.advance('swapping', 'done')
+  } catch (error) {
+    failure = {obstacle: messageOf(error), isAcrossDisks: systemCode(error) === 'EXDEV', notes: []}
+  }
+  if (!failure.obstacle) return commitOrLeave(target, intent, swap)
+  journal.advance('swapping', 'undoing')
+  return {...failure, notes: undo(target, intent, swap)}
+}
+
+/** The files are in, so a failure to tidy up must not read as a failed transaction. The next recovery does the rest. */
+function commitOrLeave(target: Target, intent: Intent, swap: Swap): Result {
+  try {
+    return commit(target, intent, swap)
+  } catch (error) {
+    trace.error('%O', error)
+    return {notes: []}
+  }
+}
+
+function commit({folder, journal}: Target, intent: Intent, swap: Swap): Result {
+  swap.finish()
+  removeDrafts(folder, journal.pendingDir, intent)
+  journal.archive(intent.id)
+  return {notes: []}
+}
+
+/** Returns notes for the user. */
+function undo(target: Target, intent: Intent, swap: Swap): string[] {
+  const notes = swap.backward().map(({path, backup}) => {
+    const note = `${path} was saved during a merge that was then undone, and stays as it was saved.`
+    if (!backup) return note
+    const copy = join(target.journal.displacedDir, intent.id, path)
+    mkdirSync(dirname(copy), {recursive: true, mode: 0o700})
+    cpSync(String(backup), copy, {verbatimSymlinks: true})
+    return `${note} What it held before is in ${copy}.`
+  })
+  // With its drafts half removed, a transaction could not be told from one that has swapped them.
+  target.journal.advance('undoing', 'drafting')
+  discard(target, intent)
+  return notes
+}
+
+function discard({folder, journal}: Target, intent: Intent): void {
+  removeDrafts(folder, journal.pendingDir, intent)
+  journal.discard()
+}
+
+async function departure(folder: string, {head}: Intent): Promise<string | undefined> {
+  return head && describeDeparture(head, await readHead(folder))
+}
+
+function changedMeanwhile(changed: string[]): Result {
+  return {obstacle: `${firstFew(changed)} changed meanwhile`, changed, notes: []}
+}
+
+function withMovedLink(file: FileChange, blobs: BlobFile, from: string | undefined, to: string): FileChange {
+  if (!from || file.after?.mode !== MODES.link) return file
+  const written = blobs.bytesOf(file.after.oid).toString()
+  if (!written.startsWith('/') || !isInside(written, from)) return file
+  return {...file, after: {...file.after, linkTarget: join(to, relative(from, written))}}
+}

@@ -1,0 +1,40 @@
+import {type Trees, withExact, withStored} from '../git/convert.js'
+import {gitNames} from '../git/git.js'
+import type {Repository} from '../git/repository.js'
+
+/** Finds the other form of a commit or an exact tree, and remembers it, since converting runs the user's filters. */
+export class CommitTrees {
+  private readonly repository: Repository
+  private readonly scratch: string
+  private readonly known = new Map<string, Promise<Trees>>()
+
+  constructor(repository: Repository, scratch: string) {
+    this.repository = repository
+    this.scratch = scratch
+  }
+
+  /** `exact` is taken while it exists. Otherwise the files are as in `near`, or else as git would check them out. */
+  of(commit: string, exact?: string, near?: Trees): Promise<Trees> {
+    return this.remember(`${commit} ${exact}`, async () => {
+      const {repository} = this
+      const {exactView, top} = repository
+      const stored = await repository.treeOf(commit)
+      if (exact === stored || (exact && (await repository.resolve(`${exact}^{tree}`, exactView.of(top)))))
+        return {exact, stored}
+      if (near) return withExact(repository, stored, near, this.scratch)
+      exactView.noticeConversions(await gitNames(top, ['ls-tree', '-r', '-z', '--name-only', stored]))
+      const empty = exactView.converts ? await repository.emptyTree() : stored
+      return withExact(repository, stored, {exact: empty, stored: empty}, this.scratch)
+    })
+  }
+
+  withStored(exact: string, near: Trees): Promise<Trees> {
+    return this.remember(exact, () => withStored(this.repository, exact, near, this.scratch))
+  }
+
+  private remember(key: string, find: () => Promise<Trees>): Promise<Trees> {
+    const trees = this.known.get(key) ?? find()
+    this.known.set(key, trees)
+    return trees
+  }
+}

@@ -1,0 +1,64 @@
+import {chmodSync, type Stats} from 'node:fs'
+import {linkStat} from '../base/files.js'
+import {onDisk, parentsOf} from '../git/names.js'
+import type {Permissions} from '../transaction/intent.js'
+
+// A git tree says only whether a file is executable. These carry the rest of a file's mode to a worktree and back.
+
+/** A mode that oma gave a file in the worktree, and the file's time of birth, which a chmod keeps. */
+export type GivenPermissions = Record<string, {bits: number; bornAt: number}>
+
+const OPEN_TO_READ_AND_OWNER_WRITE = 0o644
+
+/** Those of the files that not everyone may read, or that their owner may not write. */
+export function restrictedFiles(folder: string, files: string[]): Permissions {
+  const restricted = files.flatMap((file): [string, number][] => {
+    const stats = linkStat(onDisk(folder, file))
+    const isRestricted = stats?.isFile() && (stats.mode & OPEN_TO_READ_AND_OWNER_WRITE) !== OPEN_TO_READ_AND_OWNER_WRITE
+    return stats && isRestricted ? [[file, bitsOf(stats)]] : []
+  })
+  return Object.fromEntries(restricted)
+}
+
+/** Passes over paths that the folder lacks. Whether a file is executable stays as its tree has it, if asked. */
+export function setPermissions(
+  folder: string,
+  permissions: Permissions,
+  {keepExecutable = false} = {},
+): GivenPermissions {
+  const given = Object.entries(permissions).flatMap(([file, bits]) => {
+    const stats = linkStat(onDisk(folder, file))
+    if (!stats || stats.isSymbolicLink() || bitsOf(stats) === bits) return []
+    if (keepExecutable && (!stats.isFile() || (stats.mode ^ bits) & 0o100)) return []
+    chmodSync(onDisk(folder, file), bits)
+    return [[file, {bits, bornAt: stats.birthtimeMs}] as const]
+  })
+  return Object.fromEntries(given)
+}
+
+/** The modes that the agent has set. `plain` is what a new file got when the worktree was made. */
+export function chosenPermissions(
+  folder: string,
+  files: string[],
+  plain: number,
+  given: GivenPermissions,
+): Permissions {
+  const usual = [plain, plain | ((plain & 0o444) >> 2)]
+  const isChosen = (path: string, stats: Stats): boolean => {
+    // A new folder inherits the set-group-id bit.
+    if (stats.isDirectory()) return !usual.includes(stats.mode & 0o777)
+    const before = Object.hasOwn(given, path) ? given[path] : undefined
+    if (!stats.isFile() || before?.bits === bitsOf(stats)) return false
+    // A tool that replaces a private file gives the new one the usual mode, which nobody has asked for.
+    return !usual.includes(bitsOf(stats)) || before?.bornAt === stats.birthtimeMs
+  }
+  const chosen = [...files, ...new Set(files.flatMap(parentsOf))].flatMap((path): [string, number][] => {
+    const stats = linkStat(onDisk(folder, path))
+    return stats && isChosen(path, stats) ? [[path, bitsOf(stats)]] : []
+  })
+  return Object.fromEntries(chosen)
+}
+
+function bitsOf({mode}: Stats): number {
+  return mode & 0o7777
+}
