@@ -34,7 +34,8 @@ export async function gitStateOf(stage: Stage) {
 /** Runs the one next command and judges what it leaves. `runs` is empty when the plan was never recorded. */
 export async function expectSoundState(stage: Stage, gitAtStart) {
   const listed = await stage.list()
-  const survivors = stage.processes().filter(({role}) => role !== 'watcher')
+  // A process has no command line while it exits.
+  const survivors = stage.processes().filter(({role, command}) => role !== 'watcher' && command !== '')
   expect(
     survivors.map(({command}) => command),
     'nothing of the run is still running',
@@ -92,7 +93,9 @@ async function expectNoLitterInOwnFolders(stage: Stage) {
   const paths = linesOf(await stage.askGit('status', '--porcelain', '--untracked-files=all')).map((line) =>
     line.slice(3),
   )
-  const litter = paths.filter((path) => /^\.(agents|serena)\//.test(path) && !RESULT_FILE.test(path))
+  // A kill can leave the store's own ignore file empty, until the next plan starts.
+  const isExpected = (path) => RESULT_FILE.test(path) || path === '.agents/results/.gitignore'
+  const litter = paths.filter((path) => /^\.(agents|serena)\//.test(path) && !isExpected(path))
   expect(litter, "git status shows no litter in oma's folders").to.eql([])
 }
 
@@ -145,7 +148,7 @@ export function expectNoWorkRepeated(stage: Stage, {task, stored, launches}) {
   // A failure or a conflict rightly goes back to the agent.
   if (!stored || !mustComplete(stage.scenario, task)) return
   const later = stage.launchesOf(task).slice(launches)
-  if (stored.merged || ['checking', 'landing'].includes(stored.phase))
+  if (stored.merged || stored.owner.hasAnswered || ['checking', 'landing'].includes(stored.phase))
     expect(later, `an agent that had finished is not launched again: ${task.id}`).to.eql([])
   else if (stored.phase === 'working' && stored.vendorSession)
     expect(later[0], `an agent that was cut off goes on in its conversation: ${task.id}`).to.equal('resumed')

@@ -396,17 +396,17 @@ describe('worktrees', () => {
     expect([run.status, fs.readFileSync(box.path('.git/index')).equals(before)]).to.eql(['completed', true])
   })
 
-  it('merge nothing when one file cannot be written', async () => {
+  it('merge a file whose smudge filter fails, since no filter runs on the way back', async () => {
     box.git('config', 'filter.broken.clean', 'cat')
     box.git('config', 'filter.broken.smudge', 'false')
     box.git('config', 'filter.broken.required', 'true')
     box.write({'.gitattributes': 'z.txt filter=broken\n'})
     const run = await apart(`${edit('1', 'one')}; put('added.txt', ''); fs.rmSync('lib/b.txt'); put('z.txt', 'z')`)
-    expect([run.reason, box.read('a.txt'), box.exists('added.txt'), box.read('lib/b.txt')]).to.eql([
-      'conflict',
-      LINES,
+    expect([run.status, box.exists('added.txt'), box.exists('lib/b.txt'), box.read('z.txt')]).to.eql([
+      'completed',
+      true,
       false,
-      'b\n',
+      'z',
     ])
   })
 

@@ -34,7 +34,7 @@ describe('an agent whose supervisor and watcher were killed', () => {
     ['run:list', 's', '--json'],
     ['run:wait', 's'],
     ['run:output', 's', '--json'],
-    ['run:logs', 's', '--json'],
+    ['run:logs', 's'],
   ]) {
     it(`has ended when ${args.join(' ')} reports the crash`, async () => {
       const abandon = await startRun()
@@ -65,7 +65,7 @@ describe('an agent whose supervisor and watcher were killed', () => {
     const [abandon, mcp] = await Promise.all([startRun(), new McpClient().connect()])
     try {
       await abandon()
-      expectEndedBy((await mcp.call('status', {target: 's/qa'})).status)
+      expectEndedBy((await mcp.call('status', {target: 's/qa'})).runs[0].status)
     } finally {
       await mcp.client.close()
     }

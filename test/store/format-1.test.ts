@@ -37,7 +37,8 @@ describe('a project in stored format 1', () => {
       ).to.have.members(runs.map(({id}) => id))
       for (const old of runs) {
         const run = await box.json(['run:output', old.id], within(repository))
-        expect(withKeysOf(old, run), old.id).to.eql(old)
+        // Reading a run whose supervisor and watcher both died gives it the end that it lacked.
+        expect(withKeysOf(old, run), old.id).to.eql({...old, endedAt: old.endedAt ?? run.endedAt})
       }
     }
   })
@@ -83,11 +84,14 @@ describe('a project in stored format 1', () => {
   ]) {
     it(`merges a run under a clean filter and CRLF from ${source}`, async () => {
       await prepare()
-      expectLanded(await box.json(['run:merge', 'filtered'], within('filtered')))
+      // The release gave the agent this file without its output, and the agent then wrote where that output stands.
+      const refusal = await box.json(['run:merge', 'filtered'], within('filtered'))
+      expect(refusal.error, 'the refusal').to.equal('Its changes conflict with the checkout in book.nb.')
+      const {merged, conflicts} = await box.json(['run:merge', 'filtered', '--markers'], within('filtered'))
+      expect([merged, conflicts], 'the merge with markers').to.eql([true, ['book.nb']])
       const files = filesIn(box.path('../filtered'))
       expect(files, 'the checkout').to.include({'run.bat': 'rem 1\r\nrem 2\r\n', 'other.nb': 'cell\nOUT\n'})
-      // The release gave the agent this file without its output, so the work does not say whether that stays.
-      expect(files['book.nb'], 'the filtered file').to.match(/^cell 1\n(OUT 1\n)?cell 2\n$/)
+      expect(files['book.nb'], 'the filtered file').to.include('OUT 1').and.include('cell 2')
     })
   }
 

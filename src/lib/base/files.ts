@@ -2,7 +2,7 @@ import {lstatSync, type PathLike, readdirSync, renameSync, rmSync, type Stats, s
 import {systemCode} from './errors.js'
 
 /** A reader sees the old content or the new, never a part. */
-export function replaceFile(path: string, content: string, mode = 0o600): void {
+export function replaceFile(path: string, content: string | Buffer, mode = 0o600): void {
   const draft = `${path}.${process.pid}.tmp`
   try {
     writeFileSync(draft, content, {mode})

@@ -1,5 +1,6 @@
-import {existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, symlinkSync, writeFileSync} from 'node:fs'
+import {existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync} from 'node:fs'
 import {dirname, join, relative} from 'node:path'
+import {replaceFile} from '../base/files.js'
 import {commonDirOf, gitDirOf, omaDirOf} from './folders.js'
 import {objectVariables, type View} from './private-index.js'
 import type {GitSettings} from './settings.js'
@@ -18,6 +19,7 @@ export class ExactView {
   private readonly gitDir: string
   private readonly userObjects: string
   private readonly ownObjects: string
+  private isSetUp = false
 
   constructor(top: string, settings: GitSettings) {
     this.top = top
@@ -44,9 +46,21 @@ export class ExactView {
   }
 
   of(folder: string): View {
-    if (!existsSync(this.gitDir)) this.create()
+    if (!this.isSetUp) this.setUp()
     const [own, ...others] = this.objectFolders
     return {env: {GIT_DIR: this.gitDir, GIT_WORK_TREE: folder, ...objectVariables(own, others)}}
+  }
+
+  private setUp(): void {
+    if (!existsSync(this.gitDir)) this.create()
+    // Copies, since not every disk that holds a repository can hold a link.
+    const rules = {exclude: commonDirOf(this.top), 'sparse-checkout': gitDirOf(this.top)}
+    for (const [name, folder] of Object.entries(rules)) {
+      const copy = join(this.gitDir, 'info', name)
+      const content = bytesIn(join(folder, 'info', name))
+      if (!content.equals(bytesIn(copy))) replaceFile(copy, content, 0o666)
+    }
+    this.isSetUp = true
   }
 
   /** Under another name first, so that no process meets half of it. Its paths are relative, since projects get moved. */
@@ -65,8 +79,6 @@ export class ExactView {
       writeFileSync(join(draft, 'HEAD'), 'ref: refs/heads/none\n')
       writeFileSync(join(draft, 'config'), config.join('\n'))
       writeFileSync(join(draft, 'info', 'attributes'), NO_CONVERSIONS)
-      symlinkSync(`../${common}/info/exclude`, join(draft, 'info', 'exclude'))
-      symlinkSync(`../${own}/info/sparse-checkout`, join(draft, 'info', 'sparse-checkout'))
       renameSync(draft, this.gitDir)
     } catch (error) {
       rmSync(draft, {recursive: true, force: true})
@@ -79,4 +91,8 @@ export class ExactView {
 /** Holds the exact objects of a checkout that converts files, and an index that spares hashing them again. */
 export function exactCopiesOf(top: string): string {
   return join(omaDirOf(top), 'exact')
+}
+
+function bytesIn(path: string): Buffer {
+  return existsSync(path) ? readFileSync(path) : Buffer.alloc(0)
 }

@@ -3,6 +3,7 @@ import {WITHOUT_OWN_FILES} from './git.js'
 import {onDisk} from './names.js'
 import type {PrivateIndex} from './private-index.js'
 import type {GitSettings} from './settings.js'
+import {spellingTestFor} from './spelling.js'
 
 /** A folder's files, without the ignored ones, beside an index. */
 export interface Listing {
@@ -46,13 +47,10 @@ async function clearFlags(index: PrivateIndex, rows: string[], {isSparse}: GitSe
 /** Where letter case is ignored, git takes `README` for the tracked `readme`, and so misses the rename. */
 async function withCaseRenames(index: PrivateIndex, listing: Listing, exactlySpelled: string[]): Promise<Listing> {
   const byLowerCase = new Map(listing.tracked.map((name) => [name.toLowerCase(), name]))
-  const inodeOf = (name: string): number | undefined => linkStat(onDisk(index.folder, name))?.ino
+  const isOnDisk = spellingTestFor(index.folder)
   const respelled = exactlySpelled.filter((name) => byLowerCase.has(name.toLowerCase()))
   const gone = new Set(
-    respelled.flatMap((name) => {
-      const old = byLowerCase.get(name.toLowerCase()) as string
-      return (inodeOf(old) ?? inodeOf(name)) === inodeOf(name) ? old : []
-    }),
+    respelled.map((name) => byLowerCase.get(name.toLowerCase()) as string).filter((old) => !isOnDisk(old)),
   )
   await index.update(['--force-remove'], [...gone])
   return {

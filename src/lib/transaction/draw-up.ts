@@ -2,6 +2,7 @@ import {readdirSync} from 'node:fs'
 import {linkStat} from '../base/files.js'
 import {memoize} from '../base/memoize.js'
 import {onDisk, parentsOf, splitNames} from '../git/names.js'
+import {spellingTestFor} from '../git/spelling.js'
 import {isBlob, MODES, type TreeChange} from '../git/tree-diff.js'
 import type {FileChange, Intent, Permissions} from './intent.js'
 
@@ -26,7 +27,8 @@ export function drawUp(
     const stats = linkStat(onDisk(folder, path))
     return stats?.isDirectory() ? [[path, stats.mode & 0o7777]] : []
   })
-  const isNew = (path: string): boolean => !linkStat(onDisk(folder, path))?.isDirectory()
+  const isOnDisk = spellingTestFor(folder)
+  const isNew = (path: string): boolean => !isOnDisk(path) || !linkStat(onDisk(folder, path))?.isDirectory()
   return {
     files,
     permissions: {...permissions, ...Object.fromEntries(emptied)},
@@ -44,16 +46,17 @@ export function filesInTheWay(folder: string, files: FileChange[]): string[] {
   const statsOf = memoize((path: string) => linkStat(onDisk(folder, path)))
   const deleted = new Map(files.flatMap(({path, after}) => (after ? [] : [[path.toLowerCase(), path] as const])))
   // Where letter case is ignored, a deleted file also answers to the name that it is being given.
+  const isOnDisk = spellingTestFor(folder)
   const isDeleted = (path: string): boolean => {
     const twin = deleted.get(path.toLowerCase())
-    return twin !== undefined && statsOf(twin)?.ino === statsOf(path)?.ino
+    return twin !== undefined && (twin === path || !isOnDisk(path))
   }
   const filesAt = (path: string): string[] => {
     if (!statsOf(path)?.isDirectory()) return statsOf(path) ? [path] : []
     return readdirSync(onDisk(folder, path), 'buffer').flatMap((name) => filesAt(`${path}/${splitNames(name)[0]}`))
   }
   const inTheWay = files.flatMap(({path, before}) => {
-    if (before) return []
+    if (before || isDeleted(path)) return []
     return parentsOf(path).find((parent) => statsOf(parent)?.isDirectory() === false) ?? filesAt(path)
   })
   return [...new Set(inTheWay)].filter((path) => !isDeleted(path))

@@ -1,7 +1,7 @@
 import {chmodSync, mkdirSync, readdirSync, renameSync, unlinkSync} from 'node:fs'
 import {currentFolder} from '../base/environment.js'
 import {systemCode} from '../base/errors.js'
-import {linkStat} from '../base/files.js'
+import {createsAnew, linkStat} from '../base/files.js'
 import {onDisk, parentsOf, splitNames} from '../git/names.js'
 import {type Slot, slotsOf} from './drafts.js'
 import {holds, isSameFile, moveWithoutOverwriting, removeIfEmpty, stampOfFile} from './files.js'
@@ -23,11 +23,13 @@ export class Swap {
   private readonly intent: Intent
   private readonly slots: Slot[]
   private readonly stamps = new Map<Slot, string>()
+  private readonly newFolders: Set<string>
   private readonly knownFolders = new Set<string>()
 
   constructor(folder: string, journalDir: string, intent: Intent) {
     this.folder = folder
     this.intent = intent
+    this.newFolders = new Set(intent.newFolders)
     this.slots = slotsOf(folder, journalDir, intent)
   }
 
@@ -129,10 +131,9 @@ export class Swap {
     const {permissions} = this.intent
     for (const parent of parentsOf(path).filter((each) => !this.knownFolders.has(each))) {
       const folder = onDisk(this.folder, parent)
-      const stats = linkStat(folder)
-      if (stats && !stats.isDirectory()) return false
-      if (!stats) mkdirSync(folder)
-      if (!stats && Object.hasOwn(permissions, parent)) chmodSync(folder, (permissions[parent] as number) | 0o700)
+      const isMade = (this.newFolders.has(parent) || !linkStat(folder)) && createsAnew(() => mkdirSync(folder))
+      if (!linkStat(folder)?.isDirectory()) return false
+      if (isMade && Object.hasOwn(permissions, parent)) chmodSync(folder, (permissions[parent] as number) | 0o700)
       this.knownFolders.add(parent)
     }
     return true

@@ -1,6 +1,7 @@
 import {existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync} from 'node:fs'
 import {rm} from 'node:fs/promises'
 import {basename, join} from 'node:path'
+import {systemCode} from '../base/errors.js'
 import {linkStat, replaceFile, statIfPresent} from '../base/files.js'
 import type {Trees} from '../git/convert.js'
 import {git, gitNames, tryGit, WITHOUT_OWN_FILES} from '../git/git.js'
@@ -135,7 +136,7 @@ export class Worktree {
     if (!isPlain || !this.hasOwnIndexOnly || this.head !== commit) return false
     const env = {...this.repository.exactView.of(this.path).env, GIT_INDEX_FILE: this.gitFile(OWN_INDEX)}
     const listing = ['ls-files', '-z', '-t', '--cached', '--modified', '--others', '--directory']
-    const rows = await gitNames(this.path, listing, {env, config: this.modeSettings})
+    const rows = await gitNames(this.path, listing, {env, config: [...this.modeSettings, 'core.ignoreCase=false']})
     const isUnchanged = rows.every((row) => row.startsWith('H ') || row.startsWith('S '))
     return isUnchanged && Object.keys(this.chosenPermissions(rows.map((row) => row.slice(2)))).length === 0
   }
@@ -248,9 +249,14 @@ export class Worktree {
     return this.readJson(PROVIDED)
   }
 
-  /** A kill could leave such a file empty in format 1. */
+  /** Empty for a file that is missing, or that a kill left half written in format 1. */
   private readJson<T extends object>(name: string): T {
-    return JSON.parse(statIfPresent(this.gitFile(name))?.size ? readFileSync(this.gitFile(name), 'utf8') : '{}')
+    try {
+      return JSON.parse(readFileSync(this.gitFile(name), 'utf8'))
+    } catch (error) {
+      if (error instanceof SyntaxError || systemCode(error) === 'ENOENT') return {} as T
+      throw error
+    }
   }
 
   /** Dependency folders are expected to change, so only files get a stamp. */
