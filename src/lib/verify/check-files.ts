@@ -1,8 +1,8 @@
 import {join, relative} from 'node:path'
+import type {CheckResult, Repeatable} from './check-result.js'
 import {judgeByNew} from './compare.js'
 import {changedSince, listFiles} from './files.js'
 import {matcherFor} from './globs.js'
-import type {Outcome, Repeatable} from './outcome.js'
 import type {Place} from './place.js'
 import type {VerifyRequest} from './request.js'
 import {type Scan, scanFiles} from './scan.js'
@@ -19,8 +19,8 @@ export async function checkFiles(
     const check: Repeatable = {
       noun: scanner.noun,
       tolerance: scanner.tolerance,
-      outcome: outcomes[index] as Outcome,
-      repeat: async (place) => (await scanPlace(request, place, [scanner])).outcomes[0] as Outcome,
+      outcome: outcomes[index] as CheckResult,
+      repeat: async (place) => (await scanPlace(request, place, [scanner])).outcomes[0] as CheckResult,
     }
     if (!touched) return check
     const inTouched = check.outcome.problems.filter(({file, line}) => line === null || touched.has(file as string))

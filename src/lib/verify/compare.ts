@@ -1,7 +1,7 @@
 import {existsSync} from 'node:fs'
 import {resolve} from 'node:path'
 import {plural} from '../base/text.js'
-import type {Outcome, Problem, Repeatable} from './outcome.js'
+import type {CheckResult, Problem, Repeatable} from './check-result.js'
 
 /** The workspace on both sides. Both must still exist. */
 export interface Versions {
@@ -10,7 +10,7 @@ export interface Versions {
 }
 
 /** Judges a failed check by what it did not find `before`. In doubt it still fails. */
-export function compare(check: Repeatable, before: Outcome, versions: Versions): Outcome {
+export function compare(check: Repeatable, before: CheckResult, versions: Versions): CheckResult {
   const {outcome} = check
   if (before.status === 'pass' || before.status === 'skip') return outcome
   const fresh = newProblems(outcome.problems, before.problems, versions)
@@ -28,7 +28,7 @@ export function judgeByNew(
   {outcome, noun, tolerance}: Repeatable,
   fresh: Problem[],
   newErrors: string[] = [],
-): Outcome {
+): CheckResult {
   const old = outcome.problems.length - fresh.length
   if (old === 0) return outcome
   if (fresh.length === 0) {

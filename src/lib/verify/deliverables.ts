@@ -3,7 +3,7 @@ import {namesIn, statIfPresent} from '../base/files.js'
 import {textOrNothing} from '../base/read-text.js'
 import {plural} from '../base/text.js'
 import {memoriesDir, readResultFile} from '../store/result-file.js'
-import {type Outcome, verdict} from './outcome.js'
+import {type CheckResult, verdict} from './check-result.js'
 import {findUpwards, foldersInReach, PLAN_FILE} from './place.js'
 import {type Plan, parsePlan, readPlan} from './plan.js'
 import {AGENT_TYPES} from './profile.js'
@@ -26,7 +26,7 @@ interface Answer {
   status?: string
 }
 
-export function checkReport(request: VerifyRequest): Outcome {
+export function checkReport(request: VerifyRequest): CheckResult {
   const report = answerOf(request, 'qa')
   if (!report)
     return verdict(QA_REPORT, 'fail', 'There is no report. Have one written: oma agent:spawn qa "<what to test>"')
@@ -38,7 +38,7 @@ export function checkReport(request: VerifyRequest): Outcome {
     : verdict(QA_REPORT, 'pass', `There is a report with evidence in ${sourceOf(report)}.`)
 }
 
-export function checkPlan(request: VerifyRequest): Outcome {
+export function checkPlan(request: VerifyRequest): CheckResult {
   const [path] = findUpwards(request, PLAN_FILE)
   // A plan file that the task did not touch is some earlier task's.
   const isEarlier = request.answer !== undefined && path && request.changedFiles?.includes(path) === false
@@ -58,7 +58,7 @@ export function checkPlan(request: VerifyRequest): Outcome {
     : verdict(PM_PLAN, 'pass', `There is a plan with tasks in ${sourceOf(answer)}.`)
 }
 
-function judgePlan({tasks, faults}: Plan, file: string | null): Outcome {
+function judgePlan({tasks, faults}: Plan, file: string | null): CheckResult {
   const problems = faults.map(({line, message}) => ({file, line: file ? line : null, message}))
   return problems.length > 0
     ? verdict(PM_PLAN, 'fail', `The plan has ${plural(problems.length, 'fault')}.`, problems)

@@ -1,7 +1,7 @@
 import {basename, relative} from 'node:path'
 import {namesIn} from '../base/files.js'
 import {slugOf} from '../base/slug.js'
-import {type Outcome, verdict} from './outcome.js'
+import {type CheckResult, verdict} from './check-result.js'
 import {foldersInReach} from './place.js'
 import {isKind, KINDS, type Kind, type Profile, turnedOff} from './profile.js'
 import {inCheckout, type VerifyRequest} from './request.js'
@@ -17,10 +17,13 @@ export function isManifest(path: string): boolean {
 }
 
 /** The commands to run, in order, with an outcome in place of each that is missing or turned off. */
-export async function findCommands(request: VerifyRequest, profile: Profile): Promise<(ProjectCommand | Outcome)[]> {
+export async function findCommands(
+  request: VerifyRequest,
+  profile: Profile,
+): Promise<(ProjectCommand | CheckResult)[]> {
   const {kinds, names, configured} = profile
   const detected = kinds.length > 0 ? await detect(request, profile) : []
-  const ofKind = (kind: Kind): (ProjectCommand | Outcome)[] => {
+  const ofKind = (kind: Kind): (ProjectCommand | CheckResult)[] => {
     const found = detected.filter((command) => command.kind === kind)
     const name = (found.length === 1 && found[0]?.name) || names[kind]
     const line = configured.get(kind) ?? configured.get(slugOf(name))

@@ -1,6 +1,6 @@
 import {oneLine} from '../base/text.js'
+import type {CheckResult} from './check-result.js'
 import {maskSecrets} from './mask.js'
-import type {Outcome} from './outcome.js'
 import type {Check} from './report.js'
 import {trimOutput} from './trim.js'
 
@@ -8,7 +8,7 @@ const MAX_FINDINGS = 50
 const MAX_MESSAGE = 400
 
 /** The one way from an outcome to what is shown or stored: masked, and of bounded size. */
-export function present({name, status, message, problems, output}: Outcome, secrets: Set<string>): Check {
+export function present({name, status, message, problems, output}: CheckResult, secrets: Set<string>): Check {
   const shown = (text: string, maxLength?: number): string => oneLine(maskSecrets(text, secrets), maxLength)
   const cap = problems.length > MAX_FINDINGS ? ` The first ${MAX_FINDINGS} are listed.` : ''
   return {

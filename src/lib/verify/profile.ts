@@ -1,6 +1,6 @@
 import {slugOf} from '../base/slug.js'
 import type {ProjectConfig} from '../project/config.js'
-import {type Outcome, verdict} from './outcome.js'
+import {type CheckResult, verdict} from './check-result.js'
 import {anyTypeScanner, inlineStyleScanner} from './scanners/frontend.js'
 import {conflictScanner, todoScanner} from './scanners/leftovers.js'
 import type {Scanner} from './scanners/scanner.js'
@@ -60,7 +60,7 @@ export function profileOf(agent: string, config: ProjectConfig): Profile {
   }
 }
 
-export function turnedOff(name: string): Outcome {
+export function turnedOff(name: string): CheckResult {
   return verdict(name, 'skip', 'Turned off in the config.')
 }
 

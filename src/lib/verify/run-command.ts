@@ -5,9 +5,9 @@ import {memoize} from '../base/memoize.js'
 import {withTempFolder} from '../base/temp-folder.js'
 import {oneLine, plural, shellWord} from '../base/text.js'
 import type {Shell, ShellResult} from '../process/shell.js'
+import {type CheckResult, type Problem, verdict} from './check-result.js'
 import {listFiles, readSource} from './files.js'
 import {essenceOf} from './lines.js'
-import {type Outcome, type Problem, verdict} from './outcome.js'
 import {ranNoTests, readOutput} from './parsers/read-output.js'
 import {findUpwards, type Place} from './place.js'
 import {withLocalPrograms} from './toolchains/node.js'
@@ -29,7 +29,11 @@ const NO_DOWNLOADS = {
 const MISSING_PROGRAM = /^\S*sh: (?:(?:line )?\d+: )?(.{1,200}): (?:command )?not found$/
 const PYTEST_FOUND_NOTHING = 5
 
-export async function runCommand(command: ProjectCommand, {workspace, root}: Place, shell: Shell): Promise<Outcome> {
+export async function runCommand(
+  command: ProjectCommand,
+  {workspace, root}: Place,
+  shell: Shell,
+): Promise<CheckResult> {
   const {name, kind, line, label = line, script = ''} = command
   const place = {workspace: resolve(workspace, command.folder), root}
   if (!existsSync(place.workspace)) return verdict(name, 'skip', 'Its folder does not exist.')

@@ -1,15 +1,15 @@
 import {join} from 'node:path'
 import {plural} from '../base/text.js'
+import {type CheckResult, type Problem, verdict} from './check-result.js'
 import {readSource} from './files.js'
 import {essenceOf, Lines, lineAfter, lineBefore} from './lines.js'
-import {type Outcome, type Problem, verdict} from './outcome.js'
 import type {Scanner} from './scanners/scanner.js'
 
 const MAX_START = 120
 
 export interface Scan {
   /** One for each scanner, in their order. */
-  outcomes: Outcome[]
+  outcomes: CheckResult[]
   secrets: Set<string>
 }
 
@@ -60,7 +60,7 @@ export function scanFiles(workspace: string, files: string[], scanners: Scanner[
   return {outcomes: tallies.map(judge), secrets}
 }
 
-function judge({scanner: {name, noun, tolerance}, read, problems, unread}: Tally): Outcome {
+function judge({scanner: {name, noun, tolerance}, read, problems, unread}: Tally): CheckResult {
   if (problems.length > 0) {
     const files = new Set(problems.map(({file}) => file)).size
     const message = `${plural(problems.length, noun)} in ${plural(files, 'file')}.`

@@ -1,15 +1,15 @@
 import {dirname, join, relative} from 'node:path'
 import {isInside} from '../base/paths.js'
 import {plural} from '../base/text.js'
+import {type CheckResult, verdict} from './check-result.js'
 import {changedSince} from './files.js'
 import {matcherFor} from './globs.js'
-import {type Outcome, verdict} from './outcome.js'
 import {findUpwards, PLAN_FILE} from './place.js'
 import {inCheckout, type VerifyRequest} from './request.js'
 
 const SCOPE_CHECK = 'Scope Check'
 
-export async function checkScope(request: VerifyRequest): Promise<Outcome> {
+export async function checkScope(request: VerifyRequest): Promise<CheckResult> {
   const {agent, workspace, root, config, scope} = request
   if (scope?.length) return compareWithScope(request, workspace, scope)
 
@@ -28,7 +28,7 @@ export async function checkScope(request: VerifyRequest): Promise<Outcome> {
   return compareWithScope(request, planFolder, globs)
 }
 
-async function compareWithScope(request: VerifyRequest, base: string, globs: string[]): Promise<Outcome> {
+async function compareWithScope(request: VerifyRequest, base: string, globs: string[]): Promise<CheckResult> {
   const {workspace, root, changedFiles} = request
   // git cannot tell who changed a file, and a plan that is not committed yet is no fault of those who follow it.
   const changed =

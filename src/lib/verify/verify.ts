@@ -1,8 +1,8 @@
 import {slugOf} from '../base/slug.js'
 import {checkFiles} from './check-files.js'
+import {type CheckResult, type Repeatable, verdict} from './check-result.js'
 import {compare} from './compare.js'
 import {findCommands, isManifest} from './find-commands.js'
-import {type Outcome, type Repeatable, verdict} from './outcome.js'
 import {present} from './present.js'
 import {type Profile, profileOf, turnedOff} from './profile.js'
 import type {Check, VerifyReport} from './report.js'
@@ -30,15 +30,15 @@ export async function verifyWorkspace(request: VerifyRequest): Promise<VerifyRep
   return reportOf(request, await againstBaseline(request, profile, checks), secrets)
 }
 
-async function checkDeliverables(request: VerifyRequest, {type}: Profile): Promise<Outcome[]> {
+async function checkDeliverables(request: VerifyRequest, {type}: Profile): Promise<CheckResult[]> {
   if (type !== 'qa' && type !== 'pm') return []
   const {checkPlan, checkReport} = await import('./deliverables.js')
   return [type === 'qa' ? checkReport(request) : checkPlan(request)]
 }
 
 /** One after the other, since a project's commands share its build folder. */
-async function runCommands(request: VerifyRequest, profile: Profile): Promise<(Repeatable | Outcome)[]> {
-  const checks: (Repeatable | Outcome)[] = []
+async function runCommands(request: VerifyRequest, profile: Profile): Promise<(Repeatable | CheckResult)[]> {
+  const checks: (Repeatable | CheckResult)[] = []
   for (const command of await findCommands(request, profile)) {
     if ('status' in command) {
       checks.push(command)
@@ -56,14 +56,14 @@ async function runCommands(request: VerifyRequest, profile: Profile): Promise<(R
 async function againstBaseline(
   request: VerifyRequest,
   profile: Profile,
-  checks: (Repeatable | Outcome)[],
-): Promise<Outcome[]> {
+  checks: (Repeatable | CheckResult)[],
+): Promise<CheckResult[]> {
   const failed = checks.filter((check): check is Repeatable => 'repeat' in check && check.outcome.status === 'fail')
   const absent = request.changedFiles?.some(isManifest)
-    ? checks.filter((check): check is Outcome => 'lacks' in check)
+    ? checks.filter((check): check is CheckResult => 'lacks' in check)
     : []
   if (!request.atBaseline || failed.length + absent.length === 0) return checks.map(outcomeOf)
-  const judged = new Map<Repeatable | Outcome, Outcome>()
+  const judged = new Map<Repeatable | CheckResult, CheckResult>()
   await request.atBaseline(async (place) => {
     const versions = {before: place.workspace, now: request.workspace}
     for (const check of failed) judged.set(check, compare(check, await check.repeat(place), versions))
@@ -80,11 +80,11 @@ async function againstBaseline(
   return checks.map((check) => judged.get(check) ?? outcomeOf(check))
 }
 
-function outcomeOf(check: Repeatable | Outcome): Outcome {
+function outcomeOf(check: Repeatable | CheckResult): CheckResult {
   return 'repeat' in check ? check.outcome : check
 }
 
-function reportOf({agent, workspace}: VerifyRequest, outcomes: Outcome[], secrets: Set<string>): VerifyReport {
+function reportOf({agent, workspace}: VerifyRequest, outcomes: CheckResult[], secrets: Set<string>): VerifyReport {
   const checks = outcomes.map((outcome) => present(outcome, secrets))
   const count = (status: Check['status']): number => checks.filter((check) => check.status === status).length
   const summary = {passed: count('pass'), failed: count('fail'), warned: count('warn')}

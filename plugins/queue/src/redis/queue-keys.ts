@@ -2,7 +2,7 @@ import type {QueueBase} from 'bullmq'
 import type {Connection} from './connection.js'
 
 /** Where submitters say that there is a new job. BullMQ can block on only one queue, and a worker serves several. */
-export const doorbellOf = (connection: Connection): string => connection.key('doorbell')
+export const newJobChannelOf = (connection: Connection): string => connection.key('doorbell')
 
 /** It exists while the submitter with this inbox lives. */
 export const submitterKeyOf = (connection: Connection, inbox: string): string => connection.key('submitters', inbox)

@@ -7,8 +7,8 @@ import {git, knownTrees} from '../git/git.js'
 import type {Link} from '../redis/link.js'
 import type {Settings} from '../settings.js'
 import {tryBriefly} from '../waiting.js'
-import {Desk} from './desk.js'
 import {Offer} from './offer.js'
+import {Submitter} from './submitter.js'
 
 /** A task that takes its workers down must not go round for ever. */
 const MAX_LOSSES = 3
@@ -16,11 +16,11 @@ const MAX_ANCESTORS = 1000
 const MAX_SHARED_TREES = 30
 
 export function execute(job: Job, channel: Channel): Promise<JobResult> {
-  return Desk.use(async (desk) => {
+  return Submitter.use(async (submitter) => {
     for (let losses = 0; ; ) {
       channel.signal.throwIfAborted()
       try {
-        return await attempt(desk, job, channel)
+        return await attempt(submitter, job, channel)
       } catch (error) {
         if (!(error instanceof AttemptLost)) throw error
         if (error instanceof HandedBack || ++losses < MAX_LOSSES) continue
@@ -33,8 +33,8 @@ export function execute(job: Job, channel: Channel): Promise<JobResult> {
   })
 }
 
-async function attempt(desk: Desk, job: Job, channel: Channel): Promise<JobResult> {
-  const offer = new Offer(desk, job, channel)
+async function attempt(submitter: Submitter, job: Job, channel: Channel): Promise<JobResult> {
+  const offer = new Offer(submitter, job, channel)
   try {
     const {worker, link} = await offer.untilTaken()
     let isUnderWay = false
@@ -44,7 +44,7 @@ async function attempt(desk: Desk, job: Job, channel: Channel): Promise<JobResul
     try {
       channel.signal.throwIfAborted()
       channel.onWorker(worker)
-      await handOver(link, job, channel.repository, desk.connection.settings)
+      await handOver(link, job, channel.repository, submitter.connection.settings)
       isUnderWay = true
       return await collect(link, channel)
     } finally {

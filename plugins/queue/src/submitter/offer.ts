@@ -4,8 +4,8 @@ import {type Address, isPlainName, queueOfWorker} from '../protocol.js'
 import {Link, turnDown} from '../redis/link.js'
 import {Roster} from '../redis/roster.js'
 import {repeat, unlessAborted} from '../waiting.js'
-import type {Desk} from './desk.js'
 import {noWorkerError, routeOf} from './route.js'
+import type {Submitter} from './submitter.js'
 
 export interface Taker {
   worker: string
@@ -22,30 +22,30 @@ interface Placed {
 
 /** One attempt's place in a queue. Until it is claimed, it is kept in a queue that a fit worker serves. */
 export class Offer {
-  private readonly desk: Desk
+  private readonly submitter: Submitter
   private readonly job: Job
   private readonly channel: Channel
   private placed: Placed | undefined
   private isOpen = true
   private beatsWithoutWorker = 0
 
-  constructor(desk: Desk, job: Job, channel: Channel) {
-    this.desk = desk
+  constructor(submitter: Submitter, job: Job, channel: Channel) {
+    this.submitter = submitter
     this.job = job
     this.channel = channel
   }
 
   async untilTaken(): Promise<Taker> {
-    const {desk, channel} = this
+    const {submitter, channel} = this
     let stopTending = (): void => {}
     const taken = new Promise<Taker>((resolve, reject) => {
       const tend = (): Promise<void> => this.tend(resolve).catch((error) => reject(explained(error)))
       void tend().then(() => {
-        if (this.isOpen) stopTending = repeat(desk.connection.settings.beatMs, tend, reject)
+        if (this.isOpen) stopTending = repeat(submitter.connection.settings.beatMs, tend, reject)
       })
     })
     try {
-      return await unlessAborted(unlessAborted(taken, desk.givenUp), channel.signal)
+      return await unlessAborted(unlessAborted(taken, submitter.givenUp), channel.signal)
     } finally {
       this.isOpen = false
       stopTending()
@@ -56,16 +56,16 @@ export class Offer {
     const {placed} = this
     this.placed = undefined
     placed?.stopListening()
-    if (placed) await this.desk.withdraw(placed.queue, placed.address)
+    if (placed) await this.submitter.withdraw(placed.queue, placed.address)
   }
 
   private async tend(onTaken: (taker: Taker) => void): Promise<void> {
-    const {desk, job, channel} = this
-    const {beatMs, patienceMs} = desk.connection.settings
-    const workers = await new Roster(desk.connection).list()
+    const {submitter, job, channel} = this
+    const {beatMs, patienceMs} = submitter.connection.settings
+    const workers = await new Roster(submitter.connection).list()
     const queue = routeOf(job, workers)
     const isInPlace = await this.isWaitingIn(queue)
-    if (!this.isOpen || !desk.isRosterComplete) return
+    if (!this.isOpen || !submitter.isRosterComplete) return
     if (!queue) {
       if (this.beatsWithoutWorker++ * beatMs >= patienceMs) throw noWorkerError(job.vendors, workers)
       return channel.onActivity(
@@ -82,15 +82,15 @@ export class Offer {
 
   /** False too when Redis has lost the order, or a worker took it and died. */
   private async isWaitingIn(queue: string | undefined): Promise<boolean> {
-    const {placed, desk} = this
+    const {placed, submitter} = this
     if (!placed || placed.queue !== queue) return false
-    const {beatMs, leaseMs} = desk.connection.settings
-    const state = await desk.renew(placed.queue, placed.address)
+    const {beatMs, leaseMs} = submitter.connection.settings
+    const state = await submitter.renew(placed.queue, placed.address)
     return state === 'waiting' || (state === 'active' && ++placed.unclaimedBeats * beatMs < leaseMs)
   }
 
   private async place(queue: string, onTaken: (taker: Taker) => void): Promise<void> {
-    const {mailbox} = this.desk
+    const {mailbox} = this.submitter
     const address = mailbox.newAddress()
     const stopListening = mailbox.listen(address, (letter) => {
       const {message} = letter
@@ -101,7 +101,7 @@ export class Offer {
       onTaken({worker: message.worker, link})
     })
     this.placed = {queue, address, stopListening, unclaimedBeats: 0}
-    await this.desk.offer(queue, address)
+    await this.submitter.offer(queue, address)
   }
 }
 

@@ -8,7 +8,7 @@ import type {Link} from '../redis/link.js'
 import {Turns} from '../waiting.js'
 import {Mirror} from './mirror.js'
 
-export interface Workshop {
+export interface WorkerContext {
   host: Host
   /** Holds a repository for each submitter's checkout. */
   folder: string
@@ -19,25 +19,25 @@ export interface Workshop {
 const conversations = new Turns()
 
 /** The worker's side of one attempt, from the grant on. When the link breaks, the agent is stopped. */
-export async function serve(link: Link, grant: Grant, workshop: Workshop): Promise<Mirror> {
+export async function serve(link: Link, grant: Grant, context: WorkerContext): Promise<Mirror> {
   const {job, project} = grant
   if (!isPlainName(project)) throw new QueueError('The job names no valid project.', 'Upgrade the submitter.')
-  const mirror = await Mirror.at(join(workshop.folder, project))
+  const mirror = await Mirror.at(join(context.folder, project))
   await mirror.stock(link, grant)
   // An earlier attempt at the same task may still be stopping its agent in the same folder.
-  const result = await conversations.take(`${project}/${job.key}`, () => perform(link, grant, mirror, workshop))
+  const result = await conversations.take(`${project}/${job.key}`, () => perform(link, grant, mirror, context))
   try {
-    await deliver(link, result, grant, mirror, workshop.maxBundleBytes)
+    await deliver(link, result, grant, mirror, context.maxBundleBytes)
   } catch (error) {
     if (!job.commits.includes(result.commit))
-      workshop.log(`The work on ${job.key} was not delivered. It stays as commit ${result.commit} in ${mirror.path}.`)
+      context.log(`The work on ${job.key} was not delivered. It stays as commit ${result.commit} in ${mirror.path}.`)
     throw error
   }
   await mirror.release(result.commit)
   return mirror
 }
 
-function perform(link: Link, {job}: Grant, mirror: Mirror, {host, log}: Workshop): Promise<JobResult> {
+function perform(link: Link, {job}: Grant, mirror: Mirror, {host, log}: WorkerContext): Promise<JobResult> {
   link.broken.throwIfAborted()
   return host.perform(job, {
     repository: mirror.path,

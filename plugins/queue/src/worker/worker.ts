@@ -4,13 +4,13 @@ import type {Order, WorkerInfo} from '../protocol.js'
 import type {Connection} from '../redis/connection.js'
 import {Link} from '../redis/link.js'
 import {Mailbox} from '../redis/mailbox.js'
-import {doorbellOf, submitterKeyOf} from '../redis/queue-keys.js'
+import {newJobChannelOf, submitterKeyOf} from '../redis/queue-keys.js'
 import {Roster} from '../redis/roster.js'
 import {repeat, tryBriefly, unlessAborted} from '../waiting.js'
 import {type Delivery, Intake} from './intake.js'
-import {serve, type Workshop} from './serve.js'
+import {serve, type WorkerContext} from './serve.js'
 
-export type WorkerOptions = Workshop & Pick<WorkerInfo, 'name' | 'vendors' | 'slots'>
+export type WorkerOptions = WorkerContext & Pick<WorkerInfo, 'name' | 'vendors' | 'slots'>
 
 /** Takes jobs while it has a free slot, until it is drained. */
 export class Worker {
@@ -39,7 +39,7 @@ export class Worker {
     const {connection, intake} = this
     const {name, vendors, slots, log} = this.options
     const {address, beatMs} = connection.settings
-    await connection.newClient().on('message', this.ring).subscribe(doorbellOf(connection))
+    await connection.newClient().on('message', this.ring).subscribe(newJobChannelOf(connection))
     await this.announce()
     const onClose = (): void => log(`Redis at ${address} is away. Trying again until it is back.`)
     connection.redis.once('close', onClose).on('ready', () => {

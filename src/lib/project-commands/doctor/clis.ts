@@ -21,15 +21,15 @@ export interface CliStatus {
   notProbed: string | null
 }
 
-interface Setting {
+interface ProbeOptions {
   root: string
   used: Set<Vendor>
   prober: Prober
   versions: Versions
 }
 
-export async function checkClis(vendors: Vendor[], setting: Setting): Promise<Checked<{clis: CliStatus[]}>> {
-  const checked = await Promise.all(vendors.map((vendor) => checkCli(vendor, setting)))
+export async function checkClis(vendors: Vendor[], options: ProbeOptions): Promise<Checked<{clis: CliStatus[]}>> {
+  const checked = await Promise.all(vendors.map((vendor) => checkCli(vendor, options)))
   const clis = checked.map(({cli}) => cli)
   const ready = checked.find(({cli, problems}) => cli.authenticated && problems.length === 0)?.cli.name
   const wayOut = `Or use ${ready}, which is ready: set default_cli or agent_cli_mapping in ${CONFIG_FILE}.`
@@ -39,7 +39,10 @@ export async function checkClis(vendors: Vendor[], setting: Setting): Promise<Ch
   return {clis, problems: clis.some(({installed}) => installed) ? problems : [noVendorProblem(vendors)]}
 }
 
-async function checkCli(vendor: Vendor, {root, used, prober, versions}: Setting): Promise<Checked<{cli: CliStatus}>> {
+async function checkCli(
+  vendor: Vendor,
+  {root, used, prober, versions}: ProbeOptions,
+): Promise<Checked<{cli: CliStatus}>> {
   const {name, program} = vendor
   const notProbed = (program && whyNotProbed(vendor, prober)) ?? null
   const [{status, method}, answer] = await Promise.all([

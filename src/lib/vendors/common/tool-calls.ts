@@ -5,7 +5,7 @@ import {briefOf} from './json.js'
 import {RecentMap} from './recent.js'
 import type {ToolNames} from './tool-limit.js'
 
-export type Outcome = 'ok' | 'error' | 'refused'
+export type ToolOutcome = 'ok' | 'error' | 'refused'
 
 const DETAIL_KEYS = 'command pattern file_path notebook_path dir_path path url query skill description prompt'.split(
   ' ',
@@ -24,7 +24,7 @@ export class ToolCalls {
   }
 
   /** `fallbackTool` names a call that the stream never showed, as happens inside sub-agents. */
-  finish(id: string, outcome: Outcome, detail: string, fallbackTool = 'tool'): VendorEvent[] {
+  finish(id: string, outcome: ToolOutcome, detail: string, fallbackTool = 'tool'): VendorEvent[] {
     const {tool, refused} = this.calls.get(id) ?? {tool: fallbackTool, refused: false}
     if (refused) return []
     if (outcome === 'refused') this.calls.set(id, {tool, refused: true})

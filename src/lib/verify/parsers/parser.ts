@@ -1,5 +1,5 @@
 import {sum} from '../../base/lists.js'
-import type {Problem} from '../outcome.js'
+import type {Problem} from '../check-result.js'
 
 /** A header line and the lines that belong to it. */
 export interface Block {

@@ -1,4 +1,4 @@
-import type {Problem} from '../outcome.js'
+import type {Problem} from '../check-result.js'
 import {DIAGNOSTIC_PARSERS} from './diagnostics.js'
 import {JAVASCRIPT_TEST_PARSERS} from './javascript-tests.js'
 import {OTHER_TEST_PARSERS} from './other-tests.js'

@@ -4,13 +4,13 @@ import type {Address, Order} from '../protocol.js'
 import {Connection} from '../redis/connection.js'
 import {turnDown} from '../redis/link.js'
 import {Mailbox} from '../redis/mailbox.js'
-import {doorbellOf, queueOptions, renewQueue, submitterKeyOf} from '../redis/queue-keys.js'
+import {newJobChannelOf, queueOptions, renewQueue, submitterKeyOf} from '../redis/queue-keys.js'
 import {takeSettings} from '../settings.js'
 import {repeat, tryBriefly} from '../waiting.js'
 
 /** What the jobs of one submitter share: its sockets, its inbox, and the sign that it lives. */
-export class Desk {
-  private static current: Desk | undefined
+export class Submitter {
+  private static current: Submitter | undefined
   readonly connection = new Connection(takeSettings())
   readonly mailbox: Mailbox = new Mailbox(this.connection, (letter) => turnDown(this.mailbox, letter))
   private readonly outage = new AbortController()
@@ -24,15 +24,15 @@ export class Desk {
   private disconnectedAt = 0
   private refusal: string | undefined
 
-  /** The desk is open for as long as it is used, so that it keeps no finished process alive. */
-  static async use<T>(work: (desk: Desk) => Promise<T>): Promise<T> {
-    if (!Desk.current || Desk.current.givenUp.aborted) Desk.current = new Desk()
-    const desk = Desk.current
-    desk.users++
+  /** The submitter is open for as long as it is used, so that it keeps no finished process alive. */
+  static async use<T>(work: (submitter: Submitter) => Promise<T>): Promise<T> {
+    if (!Submitter.current || Submitter.current.givenUp.aborted) Submitter.current = new Submitter()
+    const submitter = Submitter.current
+    submitter.users++
     try {
-      return await work(desk)
+      return await work(submitter)
     } finally {
-      if (--desk.users === 0) await desk.close()
+      if (--submitter.users === 0) await submitter.close()
     }
   }
 
@@ -63,7 +63,7 @@ export class Desk {
     const order = connection.signer.seal(queue.toKey(jobId), {replyTo} satisfies Order)
     await this.showLife()
     await queue.add('task', order, {jobId, removeOnComplete: true, removeOnFail: true})
-    await Promise.all([renewQueue(connection, queue, jobId), connection.redis.publish(doorbellOf(connection), '')])
+    await Promise.all([renewQueue(connection, queue, jobId), connection.redis.publish(newJobChannelOf(connection), '')])
   }
 
   /** Keeps the order from expiring, and gives BullMQ's state of it. */
@@ -103,7 +103,7 @@ export class Desk {
 
   private async close(): Promise<void> {
     const {connection, mailbox} = this
-    if (Desk.current === this) Desk.current = undefined
+    if (Submitter.current === this) Submitter.current = undefined
     this.stopBeating()
     clearInterval(this.watchdog)
     mailbox.close()

@@ -9,7 +9,7 @@ export interface Problem extends Finding {
 }
 
 /** What a check found, in full and with secrets still in it. `present` makes a `Check` of it. */
-export interface Outcome {
+export interface CheckResult {
   name: string
   status: Check['status']
   message: string
@@ -25,15 +25,15 @@ export interface Outcome {
 
 /** A check whose failures may have been there before the task. */
 export interface Repeatable {
-  outcome: Outcome
+  outcome: CheckResult
   /** What one of its problems is called. */
   noun: string
   /** So many problems are only a warning. */
   tolerance: number
   /** The same check in another version of the code. */
-  repeat(place: Place): Promise<Outcome>
+  repeat(place: Place): Promise<CheckResult>
 }
 
-export function verdict(name: string, status: Check['status'], message: string, problems: Problem[] = []): Outcome {
+export function verdict(name: string, status: Check['status'], message: string, problems: Problem[] = []): CheckResult {
   return {name, status, message, problems}
 }
