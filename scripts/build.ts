@@ -11,9 +11,22 @@ import {secondZod} from './second-zod.js'
 
 const root = dirname(import.meta.dirname)
 const dist = join(root, 'dist')
-/** With all that they import: oclif, the base command, and what reads runs. */
-const FRAME =
-  /\/src\/lib\/(cli\/(base-command|inputs|report-error|route)|base\/(?!schema|yaml-file)[\w-]+|store\/select)\.ts$|@oclif\/core\/lib\/main\.js$/
+/**
+ * Each file costs a fifth of a millisecond to load, so what is needed together comes in one. A bundle has the modules
+ * named here and all that they import, but for what an earlier bundle has.
+ */
+const BUNDLES = {
+  // What nearly every command needs: oclif, the base command, and what reads runs.
+  frame:
+    /\/src\/lib\/(cli\/(base-command|inputs|report-error|route)|base\/(?!schema|yaml-file)[\w-]+|api\/(read|wait)|recovery\/recover-project)\.ts$|@oclif\/core\/lib\/main\.js$/,
+  git: /\/src\/lib\/git\/(changes|locks|head)\.ts$/,
+  config: /\/src\/lib\/project\/config\.ts$/,
+  agents: /\/src\/lib\/agents\/catalogue\.ts$/,
+  vendors: /\/src\/lib\/vendors\/registry\.ts$/,
+  summaries: /\/src\/lib\/cli\/run-replies\.ts$/,
+  engine: /\/src\/lib\/(cli\/start|supervisor\/detach)\.ts$/,
+  worktrees: /\/src\/lib\/(worktrees\/(work|lineage|release))\.ts$/,
+}
 const entries = globSync(['*.ts', 'commands/**/*.ts', 'hooks/*.ts'], {cwd: join(root, 'src')})
 
 // An entry for each command and hook, so that a command loads only the chunks it needs. CommonJS, because Node's ES
@@ -32,8 +45,7 @@ const {output} = await build({
     // V8 reads a file with one other character at two bytes for each.
     charset: 'ascii',
     minify: !process.env.OMA_BUILD_READABLE,
-    // Each file costs a fifth of a millisecond, so what nearly every command needs comes in one.
-    codeSplitting: {groups: [{name: 'frame', test: FRAME}]},
+    codeSplitting: {groups: Object.entries(BUNDLES).map(([name, test], index) => ({name, test, priority: -index}))},
     entryFileNames: '[name].cjs',
     chunkFileNames: 'chunks/[name]-[hash].cjs',
   },

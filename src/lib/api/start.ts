@@ -5,6 +5,7 @@ import type {Project} from '../project/project.js'
 import {forgetWorkspaces} from '../project/workspaces/detect.js'
 import type {RunRecord} from '../store/record.js'
 import type {Preview} from '../store/run.js'
+import {superviseDetached} from '../supervisor/detach.js'
 import {type SuperviseOptions, supervise} from '../supervisor/supervisor.js'
 import type {TaskRequest} from '../tasks/request.js'
 import {VendorRegistry} from '../vendors/registry.js'
@@ -29,7 +30,7 @@ export async function startPlan(project: Project, requests: TaskRequest[], optio
   await options.approve?.(plan)
   const {signal, onChange} = options
   if (!options.background) return supervise(plan, {registry, plugins: project.plugins, signal, onChange})
-  const records = await (await import('../supervisor/detach.js')).superviseDetached(plan)
+  const records = await superviseDetached(plan)
   return {records: () => records, done: Promise.resolve()}
 }
 

@@ -26,23 +26,32 @@ export interface IndexOptions extends View {
 /** A copy of an index, for holding a folder as it is on disk. The original is only read. */
 export class PrivateIndex {
   readonly folder: string
-  readonly file: string
   /** Ends the git commands that are started from now on. */
   signal: AbortSignal | undefined
   /** Repositories inside the folder, whose files git cannot record. */
   nestedRepositories: string[] = []
-  private readonly view: View
-  private readonly limits: (typeof LIMITS)['toLook']
+  private readonly scratch: string
+  private readonly options: IndexOptions
+  private ownFolder: string | undefined
 
-  constructor(folder: string, scratch: string, {source, borrowedObjects, env, config}: IndexOptions = {}) {
-    mkdirSync(scratch, {recursive: true, mode: 0o700})
-    const own = mkdtempSync(join(scratch, 'index-'))
+  constructor(folder: string, scratch: string, options: IndexOptions = {}) {
     this.folder = folder
-    this.file = join(own, 'index')
-    this.limits = borrowedObjects ? LIMITS.toLook : LIMITS.toKeep
-    const objects = borrowedObjects && objectVariables(own, borrowedObjects)
-    this.view = {env: {...env, ...objects, GIT_INDEX_FILE: this.file}, config}
-    if (source) copyIndex(source, this.file)
+    this.scratch = scratch
+    this.options = options
+  }
+
+  /** The copy is made when it is first needed, since most looks at a folder find nothing to record. */
+  get file(): string {
+    return join(this.copyNow(), 'index')
+  }
+
+  private copyNow(): string {
+    if (!this.ownFolder) {
+      mkdirSync(this.scratch, {recursive: true, mode: 0o700})
+      this.ownFolder = mkdtempSync(join(this.scratch, 'index-'))
+      if (this.options.source) copyIndex(this.options.source, join(this.ownFolder, 'index'))
+    }
+    return this.ownFolder
   }
 
   /** The folder as it is now, for comparing only: nothing at all is added to the repository. */
@@ -54,21 +63,25 @@ export class PrivateIndex {
     const [source, objects] = paths.split('\n').map((path) => resolve(folder, path)) as [string, string]
     const index = new PrivateIndex(folder, scratch, {source, borrowedObjects: [objects]})
     index.signal = signal
+    // Now, because the agent that is about to start can change the real index.
+    index.copyNow()
     await index.record(dirty)
     return index
   }
 
   git(args: string[], input?: Buffer): Promise<string> {
-    return git(this.folder, args, {...this.view, input, signal: this.signal})
+    return git(this.folder, args, {...this.gitOptions(this.file), input})
   }
 
   gitBytes(args: string[]): Promise<Buffer> {
-    return gitBytes(this.folder, args, {...this.view, signal: this.signal})
+    return gitBytes(this.folder, args, this.gitOptions(this.file))
   }
 
-  names(args: string[], config: string[] = []): Promise<string[]> {
-    const {env, config: own = []} = this.view
-    return gitNames(this.folder, args, {env, config: [...own, ...config], signal: this.signal})
+  /** For a command that only reads the index. */
+  names(args: string[], moreConfig: string[] = []): Promise<string[]> {
+    const {source, config = []} = this.options
+    const file = source && !this.ownFolder ? source : this.file
+    return gitNames(this.folder, args, {...this.gitOptions(file), config: [...config, ...moreConfig]})
   }
 
   /** The files that differ from this index, as far as `git status` would tell. */
@@ -81,7 +94,7 @@ export class PrivateIndex {
     const paths = [...new Set(dirty)]
     this.nestedRepositories = paths.filter((path) => path.endsWith('/'))
     const files = paths.filter((path) => !path.endsWith('/'))
-    const {limits} = this
+    const limits = this.options.borrowedObjects ? LIMITS.toLook : LIMITS.toKeep
     if (
       files.length > limits.files ||
       sum(files.map((file) => linkStat(onDisk(this.folder, file))?.size ?? 0)) > limits.megabytes * MEGABYTE
@@ -121,6 +134,12 @@ export class PrivateIndex {
   saveAs(target: string): void {
     copyIndex(this.file, `${target}.new`)
     renameSync(`${target}.new`, target)
+  }
+
+  private gitOptions(file: string): GitOptions {
+    const {env, config, borrowedObjects} = this.options
+    const objects = this.ownFolder && borrowedObjects && objectVariables(this.ownFolder, borrowedObjects)
+    return {env: {...env, ...objects, GIT_INDEX_FILE: file}, config, signal: this.signal}
   }
 }
 

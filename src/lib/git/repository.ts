@@ -64,8 +64,16 @@ export class Repository {
 
   /** HEAD itself when it has this tree, else a commit on top of it. */
   async commitOnHead(tree: string, message: string, folder = this.top): Promise<string> {
-    const [head, headTree] = await headOf(folder)
+    const [head, headTree] = await this.headOf(folder)
     return head && headTree === tree ? head : this.commit(tree, head, message)
+  }
+
+  /** The commit and its tree; nothing before the first commit. */
+  async headOf(folder = this.top): Promise<string[]> {
+    const [head, tree] = (await tryGit(folder, ['rev-parse', 'HEAD', 'HEAD^{tree}']))?.split('\n') ?? []
+    if (!head || !tree) return []
+    this.trees.set(head, Promise.resolve(tree))
+    return [head, tree]
   }
 
   async commit(tree: string, parent: string | undefined, message: string): Promise<string> {
@@ -121,11 +129,6 @@ export class Repository {
   changesBetween(from: string, to: string): Promise<TreeChange[]> {
     return diffTrees(this.top, from, to, this.exactView.converts ? this.exactView.of(this.top) : undefined)
   }
-}
-
-/** The commit and its tree; nothing before the first commit. */
-export async function headOf(folder: string): Promise<string[]> {
-  return (await tryGit(folder, ['rev-parse', 'HEAD', 'HEAD^{tree}']))?.split('\n') ?? []
 }
 
 function commitArguments(tree: string, parent: string | undefined, message: string): string[] {

@@ -50,6 +50,7 @@ type Unchecked = {checkout: Trees; base: string; tree: string}
  * then fail, and throws on a conflict. After a landing, the caller runs `completeLanding`.
  */
 export function land(work: Work, options: LandOptions): Promise<Landed | undefined> {
+  options.run.emit({type: 'phase', phase: 'landing', activity: 'Waiting to merge'})
   // The queue is held through the checks, or each landing would send all the others back to be checked again.
   return withMergeLock(work.state.top, () => new Landing(work, options).run(), options.signal)
 }

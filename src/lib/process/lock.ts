@@ -1,4 +1,3 @@
-import {createHash} from 'node:crypto'
 import {mkdirSync, rmdirSync, rmSync, utimesSync, writeFileSync} from 'node:fs'
 import {dirname, join} from 'node:path'
 import {setTimeout as sleep} from 'node:timers/promises'
@@ -38,7 +37,7 @@ export function withLock<T>(dir: string, work: () => Promise<T> | T, signal?: Ab
 }
 
 async function hold<T>(dir: string, work: () => Promise<T> | T, signal?: AbortSignal): Promise<T> {
-  self ??= identifySelf()
+  self ??= await identifySelf()
   const {scope, name: ownName} = self
   const own = join(dir, ownName)
   const isRival = (name: string): boolean => {
@@ -81,7 +80,9 @@ function enter(file: string): boolean {
   }
 }
 
-function identifySelf(): {scope: string; name: string} {
+async function identifySelf(): Promise<{scope: string; name: string}> {
+  // Commands that only read would otherwise wait a millisecond for it.
+  const {createHash} = await import('node:crypto')
   const scope = createHash('sha256').update(processTable.scope()).digest('hex').slice(0, 12)
   return {scope, name: `${scope}-${process.pid}-${identify(process.pid)?.startTime}`}
 }

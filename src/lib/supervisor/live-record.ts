@@ -12,16 +12,6 @@ import {failureFrom} from './failure.js'
 /** Other changes reach the disk at most this often. */
 const SAVE_EVERY_MS = 100
 
-/** The run acts on these next, so a crash must find them in the record. */
-const SAVED_AT_ONCE = new Set<RunChange['type']>([
-  'launched',
-  'assigned',
-  'turn-ended',
-  'baseline',
-  'work',
-  'landing-begun',
-])
-
 export interface RecordListener {
   onChange(record: OwnedRecord, change: RunChange): void
   /** A delayed save has failed. */
@@ -45,9 +35,10 @@ export class LiveRecord implements Recorder {
   }
 
   readonly emit = (change: RunChange): void => {
-    if (this.record.endedAt) return
+    const before = this.record
+    if (before.endedAt) return
     this.apply(change.type === 'launched' ? {...change, tempFiles: this.publishFiles(change.process.pid)} : change)
-    if (SAVED_AT_ONCE.has(change.type)) this.save()
+    if (mustBeSavedAtOnce(change, before)) this.save()
     else this.saveTimer ??= setTimeout(() => this.saveLate(), SAVE_EVERY_MS)
     this.listener.onChange(this.record, change)
   }
@@ -103,4 +94,11 @@ export class LiveRecord implements Recorder {
     this.store.listPid(session, pid, agent)
     return publishTempFiles(this.record, pid)
   }
+}
+
+/** The run acts on such a change next, so a crash must find it in the record. */
+function mustBeSavedAtOnce(change: RunChange, before: OwnedRecord): boolean {
+  // From here on, a resume need not ask the agent again.
+  if (change.type === 'phase') return before.phase === 'working' && ['checking', 'landing'].includes(change.phase)
+  return ['launched', 'assigned', 'baseline', 'work', 'landing-begun'].includes(change.type)
 }

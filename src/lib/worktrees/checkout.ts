@@ -6,7 +6,7 @@ import type {Trees} from '../git/convert.js'
 import {exactTreeOfCheckout} from '../git/exact-checkout.js'
 import {withCheckoutLock} from '../git/locks.js'
 import {PrivateIndex} from '../git/private-index.js'
-import {headOf, Repository, UNCOMMITTED_MESSAGE} from '../git/repository.js'
+import {Repository, UNCOMMITTED_MESSAGE} from '../git/repository.js'
 import {stampOf} from '../git/stamp.js'
 import {recoverCheckout} from '../transaction/checkout-journal.js'
 import type {Permissions} from '../transaction/intent.js'
@@ -75,7 +75,7 @@ export class Checkout {
       // The tasks of a plan mostly meet the same checkout, and hashing its uncommitted files again would be a waste.
       const version = gitFiles !== undefined && dirty !== undefined ? gitFiles + dirty : undefined
       if (version === undefined || version !== this.lastStart?.version) {
-        const [stored, head] = await Promise.all([repository.storedTree(listing), headOf(repository.top)])
+        const [stored, head] = await Promise.all([repository.storedTree(listing), repository.headOf()])
         this.lastStart = {version, stored, commit: await this.commitOf([stored, ...head].join(' '))}
       }
       return {...(await this.withExactTree(this.lastStart.stored, scratch)), commit: this.lastStart.commit}

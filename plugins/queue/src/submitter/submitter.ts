@@ -24,7 +24,7 @@ export class Submitter {
   private disconnectedAt = 0
   private refusal: string | undefined
 
-  /** The submitter is open for as long as it is used, so that it keeps no finished process alive. */
+  /** It stays connected only for as long as it is used, so that it keeps no finished process alive. */
   static async use<T>(work: (submitter: Submitter) => Promise<T>): Promise<T> {
     if (!Submitter.current || Submitter.current.givenUp.aborted) Submitter.current = new Submitter()
     const submitter = Submitter.current

@@ -23,7 +23,7 @@ export class Worker {
   private readonly running = new Set<Promise<void>>()
   private readonly draining = new AbortController()
   private readonly quitting = new AbortController()
-  private readonly bell = new EventEmitter()
+  private readonly wakeUps = new EventEmitter()
   private readonly startedAt = new Date().toISOString()
 
   constructor(connection: Connection, options: WorkerOptions) {
@@ -39,7 +39,7 @@ export class Worker {
     const {connection, intake} = this
     const {name, vendors, slots, log} = this.options
     const {address, beatMs} = connection.settings
-    await connection.newClient().on('message', this.ring).subscribe(newJobChannelOf(connection))
+    await connection.newClient().on('message', this.wakeUp).subscribe(newJobChannelOf(connection))
     await this.announce()
     const onClose = (): void => log(`Redis at ${address} is away. Trying again until it is back.`)
     connection.redis.once('close', onClose).on('ready', () => {
@@ -49,7 +49,7 @@ export class Worker {
     })
     const stopBeating = repeat(
       beatMs,
-      () => Promise.all([this.announce(), intake.renew()]).finally(this.ring),
+      () => Promise.all([this.announce(), intake.renew()]).finally(this.wakeUp),
       this.warn,
     )
     log(`Worker ${name} is ready on ${address}, for ${slots} at a time with ${vendors.join(', ')}.`)
@@ -73,20 +73,20 @@ export class Worker {
     this.options.log(`Taking no more jobs, and finishing ${this.running.size}. Signal again to hand them back.`)
     this.draining.abort()
     this.showChange()
-    this.ring()
+    this.wakeUp()
   }
 
   private async takeJobs(): Promise<void> {
     const {signal} = this.draining
     while (!signal.aborted) {
       // Listening before looking, so that a job that comes in between is not missed.
-      const rung = once(this.bell, 'ring')
+      const woken = once(this.wakeUps, 'wake')
       while (!signal.aborted && this.running.size < this.options.slots) {
         const delivery = await unlessAborted(this.intake.next().catch(this.warn), signal).catch(() => {})
         if (!delivery) break
         this.start(delivery)
       }
-      await rung
+      await woken
     }
   }
 
@@ -97,7 +97,7 @@ export class Worker {
       .then(() => {
         this.running.delete(done)
         this.showChange()
-        this.ring()
+        this.wakeUp()
       })
     this.running.add(done)
     this.showChange()
@@ -158,6 +158,6 @@ export class Worker {
   }
 
   private readonly showChange = (): void => void this.announce().catch(this.warn)
-  private readonly ring = (): void => void this.bell.emit('ring')
+  private readonly wakeUp = (): void => void this.wakeUps.emit('wake')
   private readonly warn = (error: unknown): undefined => void this.options.log(`Warning: ${messageOf(error)}`)
 }

@@ -3,7 +3,7 @@ import {cutShort, failure, NO_REPLY, reasonOf} from '../common/failure.js'
 import {briefOf, countOf, listOf, parseLine, textOf} from '../common/json.js'
 import {RecentMap} from '../common/recent.js'
 import {unknownSession} from '../common/resume.js'
-import type {Outcome} from '../common/tool-calls.js'
+import type {ToolOutcome} from '../common/tool-calls.js'
 import type {OutputReader, ToolKind, Usage, VendorEvent} from '../contract.js'
 import {NO_USAGE, usageSince} from '../usage.js'
 
@@ -111,7 +111,7 @@ function withoutShell(command: string): string {
 }
 
 /** A patch that does not fit its file never becomes an item, so a failed one was kept from being written. */
-function outcomeOf(item: Fields, output: string): Outcome {
+function outcomeOf(item: Fields, output: string): ToolOutcome {
   if (item.status === 'declined') return 'refused'
   if (item.status !== 'failed') return 'ok'
   return item.type === 'file_change' || DENIAL.test(output) ? 'refused' : 'error'
