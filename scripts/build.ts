@@ -45,7 +45,7 @@ const {output} = await build({
     // V8 reads a file with one other character at two bytes for each.
     charset: 'ascii',
     minify: !process.env.OMA_BUILD_READABLE,
-    codeSplitting: {groups: Object.entries(BUNDLES).map(([name, test], index) => ({name, test, priority: -index}))},
+    codeSplitting: {groups: Object.entries(BUNDLES).map(([name, test]) => ({name, test}))},
     entryFileNames: '[name].cjs',
     chunkFileNames: 'chunks/[name]-[hash].cjs',
   },

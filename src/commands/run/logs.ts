@@ -1,5 +1,5 @@
 import * as Flags from '@oclif/core/flags'
-import {findRun, settledRun} from '../../lib/api/read.js'
+import {findRun, recoveredRun} from '../../lib/api/read.js'
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
 import {RUN_ARG, requiredArg} from '../../lib/cli/inputs.js'
 import {streamLogs} from '../../lib/cli/stream-logs.js'
@@ -21,7 +21,7 @@ export default class RunLogs extends OmaCommand {
     const store = new RunStore(this.root)
     const run = await findRun(store, args.run)
     const data = this.jsonEnabled() ? await collectLogs(store, run, flags) : await streamLogs(store, run, flags)
-    const last = await settledRun(store, store.refresh(run))
+    const last = await recoveredRun(store, store.refresh(run))
     return {data, aside: (paint) => runState(last, paint)}
   }
 }

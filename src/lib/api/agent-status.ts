@@ -3,7 +3,7 @@ import {tempFolder} from '../base/environment.js'
 import {OmaError} from '../base/errors.js'
 import {namesIn} from '../base/files.js'
 import {slugOf} from '../base/slug.js'
-import {settled} from '../recovery/settle.js'
+import {recovered} from '../recovery/recovered.js'
 import {toRun} from '../store/record.js'
 import {memoriesDir, readResultFile} from '../store/result-file.js'
 import {overallStatus, type Run} from '../store/run.js'
@@ -27,7 +27,7 @@ export interface StatusReport {
 /** How each agent of a session stands. oma's records decide; other tools' files count where it has none. */
 export async function agentStatuses(store: RunStore, target: string, asked: string[]): Promise<StatusReport> {
   const session = resolveSession(store, target)
-  const records = await settled(store, store.runsOf(session))
+  const records = await recovered(store, store.runsOf(session))
   const recorded = [...new Set(records.map(({agent}) => agent))]
   const names = asked.length > 0 ? asked : recorded.length > 0 ? recorded : agentsOfOtherTools(store.root, session)
   let isKnown = records.length > 0

@@ -1,3 +1,4 @@
+import {resolve} from 'node:path'
 import {type Environment, withEnvironment} from '../base/environment.js'
 import {memoize} from '../base/memoize.js'
 import {existingFolder} from '../project/choose-workspace.js'
@@ -11,7 +12,7 @@ import {RunStore} from '../store/store.js'
 import {diffOfRun} from './diff-run.js'
 import {followRuns} from './events.js'
 import {findPlugins} from './find-plugins.js'
-import {readPlanInput, readResumeInput} from './inputs.js'
+import {readPlanInput, readResumeInput, readTarget} from './inputs.js'
 import {mergeRun} from './merge-run.js'
 import {findRun, findRuns, listRuns} from './read.js'
 import {resumptionOf} from './resume.js'
@@ -24,7 +25,7 @@ const DEFAULT_LIMIT = 50
 
 /** oma for programs. It never prints, exits or handles a signal, and several instances can work side by side. */
 export function createOma({cwd = '.', env = process.env, onWarning = () => {}}: OmaOptions = {}): Oma {
-  const environment: Environment = {cwd: existingFolder(process.cwd(), cwd), env: {...env}}
+  const environment: Environment = {cwd: existingFolder('/', resolve(cwd)), env: {...env}}
   const root = withEnvironment(environment, () => findProjectRoot(environment.cwd))
   const store = new RunStore(root)
   const project = memoize<void, Promise<Project>>(async () => ({root, plugins: await findPlugins(onWarning)}))
@@ -75,22 +76,29 @@ export function createOma({cwd = '.', env = process.env, onWarning = () => {}}: 
     resume: (target, input = {}) =>
       call(async () => {
         const {prompt, options} = readResumeInput(input)
-        const {session, selected, requests} = await resumptionOf(store, target, {prompt, access: options.access})
+        const {session, selected, requests} = await resumptionOf(store, readTarget(target), {
+          prompt,
+          access: options.access,
+        })
         if (requests.length === 0) return handleOf({records: () => selected, done: Promise.resolve()})
         return handleOf(await startPlan(await project(), requests, {...options, session}))
       }),
-    events: (target, options) => follow(() => findRuns(store, target), options?.signal),
-    wait: (target, options) => call(async () => reportOn(store, await waitForTarget(store, target, options))),
-    stop: (target) => call(async () => reportOn(store, await stopRuns(store, await findRuns(store, target)))),
-    run: (id) => call(() => findRun(store, id).then(toRun)),
+    events: (target, options) => follow(() => findRuns(store, readTarget(target)), options?.signal),
+    wait: (target, options) =>
+      call(async () => reportOn(store, await waitForTarget(store, readTarget(target), options))),
+    stop: (target) =>
+      call(async () => reportOn(store, await stopRuns(store, await findRuns(store, readTarget(target))))),
+    run: (id) => call(() => findRun(store, readTarget(id)).then(toRun)),
     runs: (target, {limit = DEFAULT_LIMIT} = {}) =>
       call(async () =>
-        (target === undefined ? (await listRuns(store, limit)).runs : await findRuns(store, target)).map(toRun),
+        (target === undefined ? (await listRuns(store, limit)).runs : await findRuns(store, readTarget(target))).map(
+          toRun,
+        ),
       ),
-    diff: (id) => call(async () => diffOfRun(store, await findRun(store, id))),
+    diff: (id) => call(async () => diffOfRun(store, await findRun(store, readTarget(id)))),
     merge: (id, {markers, signal} = {}) =>
       call(async () => {
-        const {run, conflicts} = await mergeRun(store, id, {withMarkers: markers, signal})
+        const {run, conflicts} = await mergeRun(store, readTarget(id), {withMarkers: markers, signal})
         return {run: toRun(run), conflicts}
       }),
   }

@@ -2,7 +2,7 @@ import {createReadStream} from 'node:fs'
 import {setTimeout as sleep} from 'node:timers/promises'
 import {statIfPresent} from '../base/files.js'
 import {LineSplitter} from '../process/output.js'
-import {settled} from '../recovery/settle.js'
+import {recovered} from '../recovery/recovered.js'
 import {MAX_EVENT_LINE_BYTES, parseEvent} from '../store/follow.js'
 import {type RunRecord, toRun} from '../store/record.js'
 import {isFinished} from '../store/run.js'
@@ -30,7 +30,7 @@ export async function* followRuns(store: RunStore, runs: RunRecord[], signal?: A
     const started = performance.now()
     const read = open.map(({run}) => store.refresh(run))
     const pause = Math.max(POLL_MS, 10 * (performance.now() - started))
-    for (const [index, run] of (await settled(store, read)).entries()) {
+    for (const [index, run] of (await recovered(store, read)).entries()) {
       const cursor = open[index] as Cursor
       const state = `${run.status} ${run.phase}`
       const news: OmaEvent[] = state === cursor.told ? [] : [{type: 'run', run: toRun(run)}]

@@ -59,6 +59,10 @@ export function readResumeInput(input: ResumeInput): {prompt?: string; options: 
   return {prompt, options: optionsOf(rest)}
 }
 
+export function readTarget(target: string): string {
+  return parse(z.object({target: text}), {target}).target
+}
+
 function optionsOf({vendor, access, concurrency, background, ...own}: StartSettings): StartOptions {
   return {vendor, access, concurrency, background, settings: own}
 }

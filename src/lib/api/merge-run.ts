@@ -4,7 +4,7 @@ import {shellWord} from '../base/text.js'
 import {withWorktreeLock} from '../git/locks.js'
 import {withOwnLauncher} from '../process/own-launcher.js'
 import {loadConfig} from '../project/config.js'
-import {recoverRuns} from '../recovery/recover.js'
+import {recoverSession} from '../recovery/recover.js'
 import {checkFailure} from '../run/check-results.js'
 import {checksFor} from '../run/checks.js'
 import type {RunContext} from '../run/context.js'
@@ -37,7 +37,7 @@ export interface MergeReport {
 /** Merges a finished run's work. One that had passed its checks must pass them again if the checkout has moved. */
 export async function mergeRun(store: RunStore, target: string, options: MergeOptions = {}): Promise<MergeReport> {
   const asked = selectRun(store, target)
-  await recoverRuns(store, store.runsOf(asked.session))
+  await recoverSession(store, asked.session, [asked, lastInWorktree(store, asked)])
   const find = (): OwnedRecord => mergeable(lastInWorktree(store, store.refresh(asked)))
   const {work} = find().owner
   return withWorktreeLock(work as NonNullable<typeof work>, async () => {

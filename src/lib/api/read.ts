@@ -1,4 +1,4 @@
-import {settled} from '../recovery/settle.js'
+import {recovered} from '../recovery/recovered.js'
 import type {RunRecord} from '../store/record.js'
 import {recentRuns, selectRun, selectRuns} from '../store/select.js'
 import type {RunStore} from '../store/store.js'
@@ -7,21 +7,21 @@ import type {RunStore} from '../store/store.js'
 
 /** The runs that a session id, a run id or `latest` stands for. Never empty. */
 export function findRuns(store: RunStore, target: string): Promise<[RunRecord, ...RunRecord[]]> {
-  return settled(store, selectRuns(store, target))
+  return recovered(store, selectRuns(store, target))
 }
 
 /** A run by its id, the only run of a session, or `latest`. */
 export function findRun(store: RunStore, target: string): Promise<RunRecord> {
-  return settledRun(store, selectRun(store, target))
+  return recoveredRun(store, selectRun(store, target))
 }
 
-export async function settledRun(store: RunStore, run: RunRecord): Promise<RunRecord> {
-  const [now] = await settled<[RunRecord]>(store, [run])
+export async function recoveredRun(store: RunStore, run: RunRecord): Promise<RunRecord> {
+  const [now] = await recovered<[RunRecord]>(store, [run])
   return now
 }
 
 /** The newest runs of the project, oldest first. */
 export async function listRuns(store: RunStore, limit: number): Promise<{runs: RunRecord[]; hasMore: boolean}> {
   const {runs, hasMore} = recentRuns(store, limit)
-  return {runs: await settled(store, runs), hasMore}
+  return {runs: await recovered(store, runs), hasMore}
 }

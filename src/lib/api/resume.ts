@@ -1,5 +1,5 @@
 import {Resumer} from '../plan/resume.js'
-import {recoverRuns} from '../recovery/recover.js'
+import {recoverSession} from '../recovery/recover.js'
 import type {RunRecord} from '../store/record.js'
 import {selectRun, selectRuns} from '../store/select.js'
 import type {RunStore} from '../store/store.js'
@@ -30,7 +30,7 @@ export async function resumptionOf(
   const asked = selectRuns(store, target)
   const [{session}] = asked
   // What a dead supervisor left running must not work beside its successor.
-  const runs = dryRun ? store.runsOf(session) : await recoverRuns(store, store.runsOf(session))
+  const runs = dryRun ? store.runsOf(session) : await recoverSession(store, session, asked)
   const ids = new Set(asked.map(({id}) => id))
   const selected = runs.filter(({id}) => ids.has(id))
   const resumer = new Resumer(store, runs, access)

@@ -1,5 +1,5 @@
 import {setTimeout as sleep} from 'node:timers/promises'
-import {settled} from '../recovery/settle.js'
+import {recovered} from '../recovery/recovered.js'
 import type {RunRecord} from '../store/record.js'
 import {isFinished} from '../store/run.js'
 import {selectRuns} from '../store/select.js'
@@ -23,7 +23,7 @@ export async function waitForRuns(
   options: WaitOptions = {},
 ): Promise<RunRecord[]> {
   const deadline = performance.now() + (options.timeoutMs || Number.POSITIVE_INFINITY)
-  let runs = await settled(store, first)
+  let runs = await recovered(store, first)
   if (runs.every(isFinished)) return runs
   let pause = POLL_MS
   while (!runs.every(isFinished) && performance.now() < deadline && !options.signal?.aborted) {
@@ -33,7 +33,7 @@ export async function waitForRuns(
     const read = runs.map((run) => (isFinished(run) ? run : store.refresh(run)))
     // Thousands of queued runs are read less often, so that waiting never takes the CPU from the agents.
     pause = Math.max(POLL_MS, 10 * (performance.now() - started))
-    runs = await settled(store, read)
+    runs = await recovered(store, read)
   }
   await options.onUpdate?.(runs)
   return runs
@@ -48,7 +48,7 @@ export async function waitForTarget(store: RunStore, target: string, options: Wa
     const known = new Set(runs.map(({task}) => task))
     const others = runs[0]?.session === target ? store.tasksOf(target).filter((task) => !known.has(task)) : []
     if (others.length === 0) return runs
-    runs = await settled(store, store.runsOf(target))
+    runs = await recovered(store, store.runsOf(target))
     if (Date.now() >= deadline || options.signal?.aborted) return runs
   }
 }

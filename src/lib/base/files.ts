@@ -1,9 +1,10 @@
 import {lstatSync, type PathLike, readdirSync, renameSync, rmSync, type Stats, statSync, writeFileSync} from 'node:fs'
 import {systemCode} from './errors.js'
+import {INSTANCE_ID} from './instance.js'
 
 /** A reader sees the old content or the new, never a part. */
 export function replaceFile(path: string, content: string | Buffer, mode = 0o600): void {
-  const draft = `${path}.${process.pid}.tmp`
+  const draft = `${path}.${process.pid}-${INSTANCE_ID}.tmp`
   try {
     writeFileSync(draft, content, {mode})
     renameSync(draft, path)

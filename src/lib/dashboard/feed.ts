@@ -71,7 +71,7 @@ export class Feed {
   }
 
   /** Returns once the snapshot shows how the runs of dead supervisors have ended. */
-  async settle(): Promise<void> {
+  async finishRecovery(): Promise<void> {
     const recoveries = [...this.watches.values()].flatMap(({recovery}) => recovery ?? [])
     if (recoveries.length === 0) return
     await Promise.all(recoveries)

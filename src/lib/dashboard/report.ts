@@ -40,7 +40,7 @@ export function reportOf({store, snapshot}: Feed, sessionId?: string): StateRepo
 export async function reportOnce(store: RunStore): Promise<StateReport> {
   const feed = new Feed(store)
   feed.finishReading()
-  await feed.settle()
+  await feed.finishRecovery()
   feed.close()
   return reportOf(feed)
 }

@@ -1,7 +1,7 @@
 import type {FSWatcher} from 'node:fs'
 import {basename} from 'node:path'
 import {namesIn, statIfPresent} from '../base/files.js'
-import {settled} from '../recovery/settle.js'
+import {recovered} from '../recovery/recovered.js'
 import {inboxDir, isSupervisorAlive} from '../store/inbox.js'
 import {isAbandoned, needsRecovery, type RunOwner, type RunRecord, toRun} from '../store/record.js'
 import {isFinished} from '../store/run.js'
@@ -133,7 +133,7 @@ export class SessionWatch {
 
   private async recover(): Promise<void> {
     const runs = this.toRecover.splice(0)
-    await settled(this.store, runs)
+    await recovered(this.store, runs)
     for (const {task} of runs) {
       this.recovered.add(task)
       this.changed.add(task)

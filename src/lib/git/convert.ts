@@ -1,8 +1,8 @@
-import {mkdirSync, mkdtempSync, rmSync} from 'node:fs'
+import {mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync} from 'node:fs'
 import {join} from 'node:path'
-import {gitDirOf} from './folders.js'
-import {joinNames} from './names.js'
-import {PrivateIndex, type View} from './private-index.js'
+import {linkStat} from '../base/files.js'
+import {joinNames, onDisk, parentsOf, splitNames} from './names.js'
+import {objectVariables, PrivateIndex, type View} from './private-index.js'
 import type {Repository} from './repository.js'
 import {diffTrees, isBlob} from './tree-diff.js'
 
@@ -30,34 +30,44 @@ export function withExact(repository: Repository, stored: string, known: Trees, 
   }))
 }
 
+/** Like `withStored`, but the files that differ from `known` keep their bytes, for a submitter to convert. */
+export function withBytesKept(repository: Repository, exact: string, known: Trees, scratch: string): Promise<string> {
+  return convert(repository, {from: 'exact', to: 'stored', tree: exact, keepsBytes: true}, known, scratch)
+}
+
 /** Writes the changed files to a folder as git does in the one form, and reads them back as it does in the other. */
 async function convert(
   repository: Repository,
-  {from, to, tree}: {from: Form; to: Form; tree: string},
+  {from, to, tree, keepsBytes}: {from: Form; to: Form; tree: string; keepsBytes?: boolean},
   known: Trees,
   scratch: string,
 ): Promise<string> {
-  const {top, exactView} = repository
+  const {top, gitDir, commonDir, exactView} = repository
   if (!exactView.converts) return tree
   if (tree === known[from]) return known[to]
   mkdirSync(scratch, {recursive: true, mode: 0o700})
   const folder = mkdtempSync(join(scratch, 'files-'))
-  const views: Record<Form, View> = {
-    exact: exactView.of(folder),
-    stored: {env: {GIT_DIR: gitDirOf(top), GIT_WORK_TREE: folder}},
-  }
   const config = ['core.sparseCheckout=false', 'core.fileMode=true', 'core.symlinks=true']
-  const [source, target] = [from, to].map((form) => new PrivateIndex(folder, scratch, {...views[form], config})) as [
-    PrivateIndex,
-    PrivateIndex,
-  ]
+  const exact = exactView.of(folder, config)
+  const stored = keepsBytes
+    ? {...exact.env, ...objectVariables(join(commonDir, 'objects'), [])}
+    : {GIT_DIR: gitDir, GIT_WORK_TREE: folder}
+  const views: Record<Form, View> = {exact, stored: {env: stored, config}}
+  const source = new PrivateIndex(folder, scratch, views[from])
+  const target = new PrivateIndex(folder, scratch, views[to])
   try {
     const [changes] = await Promise.all([
-      diffTrees(folder, known[from], tree, views.exact),
+      diffTrees(folder, known[from], tree, exact),
       source.reset(tree),
       target.reset(known[to]),
     ])
     const files = changes.filter(({after}) => isBlob(after)).map(({path}) => path)
+    linkOtherFiles(
+      top,
+      folder,
+      changes.map(({path}) => path),
+      files,
+    )
     await Promise.all([
       source.git(['checkout-index', '--force', '-z', '--stdin'], joinNames(files)),
       target.apply(changes.filter(({after}) => !isBlob(after))),
@@ -66,5 +76,21 @@ async function convert(
     return await target.writeTree()
   } finally {
     rmSync(folder, {recursive: true, force: true})
+  }
+}
+
+/** A filter runs at the top of the folder, and can be a script of the project or need its dependencies. */
+function linkOtherFiles(top: string, folder: string, changed: string[], toWrite: string[]): void {
+  const parents = new Set(toWrite.flatMap(parentsOf))
+  // In any letter case, or a file could be written through a link into the checkout.
+  const own = new Set([...changed, ...parents].map((path) => path.normalize().toLowerCase()))
+  for (const parent of ['', ...[...parents].map((path) => `${path}/`)]) {
+    mkdirSync(onDisk(folder, parent), {recursive: true})
+    if (!linkStat(onDisk(top, parent))?.isDirectory()) continue
+    for (const name of readdirSync(onDisk(top, parent), 'buffer').flatMap(splitNames)) {
+      // git follows no link to attributes, and reads them from the index instead.
+      if (name === '.gitattributes' || own.has((parent + name).normalize().toLowerCase())) continue
+      symlinkSync(onDisk(top, parent + name), onDisk(folder, parent + name))
+    }
   }
 }

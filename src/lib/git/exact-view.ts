@@ -45,10 +45,12 @@ export class ExactView {
     return this.converts ? [this.ownObjects, this.userObjects] : [this.userObjects]
   }
 
-  of(folder: string): View {
+  of(folder: string, config: string[] = []): View {
     if (!this.isSetUp) this.setUp()
     const [own, ...others] = this.objectFolders
-    return {env: {GIT_DIR: this.gitDir, GIT_WORK_TREE: folder, ...objectVariables(own, others)}}
+    const env = {GIT_DIR: this.gitDir, GIT_WORK_TREE: folder, ...objectVariables(own, others)}
+    // What LFS keeps is large and mostly compressed already.
+    return {env, config: others.length > 0 ? [...config, 'core.looseCompression=0', 'pack.compression=0'] : config}
   }
 
   private setUp(): void {

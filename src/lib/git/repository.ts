@@ -118,6 +118,14 @@ export class Repository {
     return {tree, conflicts: isClean || files.length > 0 ? [...new Set(files)] : ['a renamed folder']}
   }
 
+  /** An exact tree with some of its entries changed. */
+  async withEntries(tree: string, changes: TreeChange[], scratch: string): Promise<string> {
+    const index = new PrivateIndex(this.top, scratch, this.exactView.of(this.top))
+    await index.reset(tree)
+    await index.apply(changes)
+    return index.writeTree()
+  }
+
   /** Between two stored trees, which is the form that `git apply` expects. */
   async difference(from: string, to: string): Promise<Difference> {
     return from === to

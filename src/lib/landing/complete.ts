@@ -1,4 +1,6 @@
 import {existsSync} from 'node:fs'
+import {messageOf} from '../base/errors.js'
+import {trace} from '../base/trace.js'
 import {withWorktreeLock} from '../git/locks.js'
 import {recordDifference} from '../store/difference.js'
 import type {LandedWork, PendingLanding, RunRecord, WorkState} from '../store/record.js'
@@ -20,12 +22,25 @@ export async function completeLanding(
   run: Recorder,
   landing: PendingLanding,
 ): Promise<void> {
-  recordDifference(store, run, await work.difference(landing.own.tree, landing.from))
-  for (const earlier of landing.earlier) await completeEarlier(store, run.record.session, earlier, work)
-  await work.markMerged(landing.own)
-  await releaseWorktree(work, run, store.root)
-  if (run.record.resumedFrom) tellEarlierRuns(store, run.record, work.state)
+  const attempt = (step: () => Promise<void> | void): Promise<void> => orNote(run, step)
+  await attempt(async () => recordDifference(store, run, await work.difference(landing.own.tree, landing.from)))
+  for (const earlier of landing.earlier) await attempt(() => completeEarlier(store, run.record.session, earlier, work))
+  await attempt(async () => {
+    await work.markMerged(landing.own)
+    await releaseWorktree(work, run, store.root)
+  })
+  if (run.record.resumedFrom) await attempt(() => tellEarlierRuns(store, run.record, work.state))
   run.emit({type: 'landing-closed'})
+}
+
+/** The work is in the checkout, so a step that fails, perhaps for good, must not hold up the others or the session. */
+async function orNote(run: Recorder, step: () => Promise<void> | void): Promise<void> {
+  try {
+    await step()
+  } catch (error) {
+    trace.error('%O', error)
+    run.emit({type: 'note', text: `The work is merged, but oma could not tidy up after it: ${messageOf(error)}`})
+  }
 }
 
 /** A resume that has begun since has work of its own, and is left alone. */

@@ -9,6 +9,7 @@ import {newTransactionId, transact} from '../transaction/transaction.js'
 import {type Change, isEmptyChange, withChanges} from '../worktrees/change.js'
 import {workInOtherRepositories} from '../worktrees/leftovers.js'
 import type {UnmergedWork} from '../worktrees/lineage.js'
+import {mergeWithCheckout} from '../worktrees/merge-with-checkout.js'
 import type {Work} from '../worktrees/work.js'
 import type {Snapshot} from '../worktrees/worktree.js'
 
@@ -108,7 +109,7 @@ class Landing {
     for (let round = 1; ; round++) {
       const head = await this.acceptedHead()
       const now = await checkout.snapshot(scratch, distrusted)
-      const {base, tree, conflicts} = await this.merge(now.exact, change)
+      const {base, tree, conflicts} = await this.merge(now, change)
       if (checks && tree !== checks.passedTree() && conflicts.length === 0) return {checkout: now, base, tree}
       signal.throwIfAborted()
       const id = newTransactionId()
@@ -132,14 +133,14 @@ class Landing {
     }
   }
 
-  private async merge(checkout: string, change: Change): Promise<{base: string; tree: string; conflicts: string[]}> {
+  private async merge(checkout: Trees, change: Change): Promise<{base: string; tree: string; conflicts: string[]}> {
     const {repository} = this.work
-    const start = await withChanges(repository, checkout, this.options.earlier)
+    const start = await withChanges(repository, checkout.exact, this.options.earlier)
     if (start.conflicts.length > 0) {
       const message = `The tasks that it needs conflict with the checkout in ${start.conflicts.join(', ')}.`
       throw new OmaError('conflict', message, 'Merge them first.')
     }
-    const {tree, conflicts} = await repository.merge(change.before, start.tree, change.after)
+    const {tree, conflicts} = await mergeWithCheckout(this.work, change.after, start.tree, checkout)
     if (conflicts.length > 0 && !this.options.withMarkers)
       throw this.conflict(`Its changes conflict with the checkout in ${conflicts.join(', ')}.`)
     return {base: start.tree, tree, conflicts}

@@ -4,6 +4,7 @@ import {setTimeout as sleep} from 'node:timers/promises'
 import {atMost} from '../base/at-most.js'
 import {systemCode} from '../base/errors.js'
 import {namesIn, statIfPresent} from '../base/files.js'
+import {INSTANCE_ID} from '../base/instance.js'
 import {stopwatch, trace} from '../base/trace.js'
 import {identify, isAlive, processTable} from './table.js'
 
@@ -42,8 +43,9 @@ async function hold<T>(dir: string, work: () => Promise<T> | T, signal?: AbortSi
   const own = join(dir, ownName)
   const isRival = (name: string): boolean => {
     const [itsScope, pid, startTime] = name.split('-')
+    // Another thread of this process can have been terminated, which only its heartbeat tells.
     const lives =
-      itsScope === scope
+      itsScope === scope && Number(pid) !== process.pid
         ? isAlive({pid: Number(pid), startTime: Number(startTime)})
         : Date.now() - (statIfPresent(join(dir, name))?.mtimeMs ?? 0) < HEARTBEAT_LIFE_MS
     if (!lives) rmSync(join(dir, name), {force: true})
@@ -84,7 +86,7 @@ async function identifySelf(): Promise<{scope: string; name: string}> {
   // Commands that only read would otherwise wait a millisecond for it.
   const {createHash} = await import('node:crypto')
   const scope = createHash('sha256').update(processTable.scope()).digest('hex').slice(0, 12)
-  return {scope, name: `${scope}-${process.pid}-${identify(process.pid)?.startTime}`}
+  return {scope, name: `${scope}-${process.pid}-${identify(process.pid)?.startTime}-${INSTANCE_ID}`}
 }
 
 function removeIfEmpty(dir: string): void {

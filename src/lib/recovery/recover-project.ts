@@ -1,9 +1,9 @@
-import {existsSync} from 'node:fs'
+import {isInside} from '../base/paths.js'
 import {omaDirOf} from '../git/folders.js'
 import {findGitTop} from '../project/root.js'
 import {RunStore} from '../store/store.js'
 import {Journal} from '../transaction/journal.js'
-import {settled} from './settle.js'
+import {recovered} from './recovered.js'
 
 /** Finishes or undoes a merge into the project's checkout that was cut off. Returns what to tell the user about it. */
 export async function recoverProject(root: string): Promise<string[]> {
@@ -14,13 +14,12 @@ export async function recoverProject(root: string): Promise<string[]> {
     import('../transaction/checkout-journal.js'),
   ])
   // A merge that is merely under way is over once the lock is free.
-  const recovered = await withCheckoutLock(top, () => recoverCheckout(top))
-  const run = recovered?.intent.run
-  if (!recovered || !run) return []
-  if (existsSync(run.root)) {
-    const store = new RunStore(run.root)
-    await settled(store, store.runsOf(run.session))
-  }
-  const ending = recovered.obstacle ? `undone, because ${recovered.obstacle}` : 'finished'
-  return [`The merge of ${run.session}/${run.task} was cut off, and is now ${ending}.`, ...recovered.notes]
+  const result = await withCheckoutLock(top, () => recoverCheckout(top))
+  const run = result?.intent.run
+  if (!result || !run) return []
+  // The run can be of another project in this checkout, and the checkout can have been moved.
+  const store = new RunStore(isInside(run.root, top) ? run.root : root)
+  await recovered(store, store.runsOf(run.session))
+  const ending = result.obstacle ? `undone, because ${result.obstacle}` : 'finished'
+  return [`The merge of ${run.session}/${run.task} was cut off, and is now ${ending}.`, ...result.notes]
 }

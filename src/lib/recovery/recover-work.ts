@@ -4,6 +4,7 @@ import {withTempFolder} from '../base/temp-folder.js'
 import {withCheckoutLock, withWorktreeLock} from '../git/locks.js'
 import {completeLanding} from '../landing/complete.js'
 import {findGitTop} from '../project/root.js'
+import {readSpec} from '../store/read-spec.js'
 import {needsRecovery, type OwnedRecord, type PendingLanding, type RunRecord} from '../store/record.js'
 import type {RunStore} from '../store/store.js'
 import {StoredRun} from '../store/stored-run.js'
@@ -20,8 +21,10 @@ export async function recoverWork(store: RunStore, seen: OwnedRecord): Promise<v
   const isOpen = (run: RunRecord): run is OwnedRecord =>
     needsRecovery(run) && Boolean(run.owner.landing || run.owner.work?.move)
   const {work} = seen.owner
+  if (!work) return
   // git is run only in a real checkout, since a cloned repository can bring a record that names any folder.
-  if (!work || findGitTop(work.top) !== work.top) return
+  if (readSpec(store, seen).root !== store.root || findGitTop(work.top) !== work.top)
+    return recoverElsewhere(store, seen)
   const recover = (): Promise<void> | undefined => {
     const run = store.refresh(seen)
     return isOpen(run)
@@ -43,12 +46,24 @@ async function recoverLocked(store: RunStore, run: StoredRun, scratch: string): 
   const work = await Work.of(state, {scratch, onState: (next) => run.emit({type: 'work', work: next})})
   await work.recover()
   if (!landing) return
-  if (!(await settle(run, landing, state.top))) return run.emit({type: 'landing-closed'})
+  if (!(await recordResult(run, landing, state.top))) return run.emit({type: 'landing-closed'})
+  // Nothing refers to the tree that has landed, so `git gc` may have pruned it. This writes it again.
+  if (work.worktree.isReady) await work.snapshot().catch(() => {})
   await completeLanding(store, work, run, landing)
 }
 
+/** The project was moved or copied. Its journal came with it, but the worktree is still that of the old place. */
+async function recoverElsewhere(store: RunStore, seen: OwnedRecord): Promise<void> {
+  const run = new StoredRun(store, seen)
+  const {landing, work} = seen.owner
+  const top = findGitTop(store.root)
+  if (landing && top) await recordResult(run, landing, top)
+  run.emit({type: 'landing-closed'})
+  if (work?.move) run.emit({type: 'work', work: {...work, move: undefined}})
+}
+
 /** Returns whether the work is in the checkout, and has the record say so. */
-async function settle(run: StoredRun, {id}: PendingLanding, top: string): Promise<boolean> {
+async function recordResult(run: StoredRun, {id}: PendingLanding, top: string): Promise<boolean> {
   const {journal} = checkoutTarget(top)
   const recovered = await withCheckoutLock(top, () => recoverCheckout(top))
   const hasLanded = id === null || journal.hasLanded(id)

@@ -37,6 +37,16 @@ export async function recoverRuns(store: RunStore, runs: RunRecord[]): Promise<R
   return runs.map((run) => store.refresh(run))
 }
 
+/** Before work goes on in a session. It throws only when one of the `needed` runs cannot be recovered. */
+export async function recoverSession(store: RunStore, session: string, needed: RunRecord[]): Promise<RunRecord[]> {
+  try {
+    return await recoverRuns(store, store.runsOf(session))
+  } catch (error) {
+    if (needed.some((run) => needsRecovery(store.refresh(run)))) throw error
+    return store.runsOf(session)
+  }
+}
+
 async function endProcesses(owners: RunOwner[]): Promise<void> {
   const origins = new Map<string, TreeOrigin>()
   for (const owner of owners.filter(({supervisor}) => sharesPids(supervisor) && RANDOM_ID.test(supervisor.id))) {

@@ -3,7 +3,7 @@ import type {Run} from '../store/run.js'
 import {branchNames} from '../worktrees/branch.js'
 import type {Work} from '../worktrees/work.js'
 
-// Files travel to and from a worker as commits, in the form in which git stores them.
+// Files travel to and from a worker as commits.
 
 /** The work so far, as a commit on its base. */
 export async function commitForWorker(work: Work): Promise<string> {
@@ -24,10 +24,19 @@ export async function takeFromWorker(copy: InWorktree, commit: string, run: Run)
   await work.move(await work.snapshot(), {tree, head: work.state.base, next: {}}, failure)
 }
 
-/** The worker's own bytes, with what git's filters had left out of them. Where those clash, git converts as usual. */
+/**
+ * The worker was given the files as git stores them, and sends those that it changed byte for byte. Merging gives them
+ * back what git's filters had left out. Where that clashes, as with line endings, git converts the worker's file.
+ */
 async function exactTreeOf(work: Work, commit: string): Promise<string> {
   const {repository} = work
   const base = await work.base()
   const {tree, conflicts} = await repository.merge(base.stored, base.exact, await repository.treeOf(commit))
-  return conflicts.length === 0 ? tree : (await work.treesOf(commit)).exact
+  if (conflicts.length === 0) return tree
+  const changes = await repository.changesBetween(tree, (await work.treesOf(commit)).exact)
+  return repository.withEntries(
+    tree,
+    changes.filter(({path}) => conflicts.includes(path)),
+    work.scratch,
+  )
 }

@@ -47,7 +47,7 @@ export class InPlace implements WorkingCopy {
     if (tree) context.emit({type: 'baseline', tree})
   }
 
-  async settle(): Promise<void> {}
+  async afterTurn(): Promise<void> {}
 
   async tree(): Promise<string | null> {
     const {repository} = this

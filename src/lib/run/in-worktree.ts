@@ -14,6 +14,7 @@ import type {WorkState} from '../store/record.js'
 import type {TaskSpec} from '../store/task-spec.js'
 import {withChanges} from '../worktrees/change.js'
 import {type UnmergedWork, unmergedNeeds} from '../worktrees/lineage.js'
+import {mergeWithCheckout} from '../worktrees/merge-with-checkout.js'
 import {worktreeEnv} from '../worktrees/provision/environment.js'
 import {releaseWorktree} from '../worktrees/release.js'
 import {Work, type WorkOptions} from '../worktrees/work.js'
@@ -83,7 +84,7 @@ export class InWorktree implements WorkingCopy {
       emit({type: 'note', text})
   }
 
-  settle(): Promise<void> {
+  afterTurn(): Promise<void> {
     return this.work.returnToBase()
   }
 
@@ -125,7 +126,7 @@ export class InWorktree implements WorkingCopy {
   async merge(options: Pick<LandOptions, 'checks' | 'isAskedFor' | 'withMarkers'>): Promise<Landed | undefined> {
     const {work, earlier, context} = this
     const {workspace, target} = this.task.spec
-    await this.settle()
+    await this.work.returnToBase()
     const writer = context.writers.enter(workspace)
     const head = target.kind === 'checkout' ? target.head : undefined
     const {signal, store} = context
@@ -142,7 +143,7 @@ export class InWorktree implements WorkingCopy {
       return context.emit({type: 'worktree-removed'})
     }
     if (record.merged && record.owner.landing) return completeLanding(store, work, context, record.owner.landing)
-    await this.settle()
+    await this.work.returnToBase()
     await releaseWorktree(work, context, store.root)
     recordDifference(store, context, await work.heldDifference())
   }
@@ -152,7 +153,7 @@ export class InWorktree implements WorkingCopy {
     const {work} = this
     const {repository, checkout} = work
     const {target} = this.task.spec
-    await this.settle()
+    await this.work.returnToBase()
     // The work is for the branch that the user has left.
     if (target.kind === 'checkout' && target.head && describeDeparture(target.head, await readHead(repository.top)))
       return undefined
@@ -161,7 +162,7 @@ export class InWorktree implements WorkingCopy {
     if (start.conflicts.length > 0) return undefined
     const own = await work.snapshot()
     const base = (await work.base()).exact
-    const {tree, conflicts} = await repository.merge(base, start.tree, own.tree)
+    const {tree, conflicts} = await mergeWithCheckout(work, own.tree, start.tree, now)
     const open = [...new Set([...work.unresolved(), ...conflicts])]
     if (start.tree !== base || !work.state.result) await work.rebase(own, {tree: start.tree, checkout: now}, tree, open)
     if (open.length === 0) return undefined

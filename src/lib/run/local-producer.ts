@@ -53,7 +53,7 @@ export class LocalProducer implements Producer {
         : turn.outcome
     context.emit({type: 'turn-ended', outcome, threadUsage: session.conversation.thread?.usage})
     if (outcome.status !== 'completed') return {outcome, copy}
-    await copy.settle()
+    await copy.afterTurn()
     return checked(copy, checks, context)
   }
 

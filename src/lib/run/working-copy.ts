@@ -17,8 +17,8 @@ export interface WorkingCopy {
   readonly rules?: string
   /** Makes the files ready. Returns what the agent must be told about them ahead of its task, if anything. */
   prepare(): Promise<string | undefined>
-  /** Called after each turn, before anything looks at the files. */
-  settle(): Promise<void>
+  /** Puts right what a turn has done to git, before anything looks at the files. */
+  afterTurn(): Promise<void>
   /** The git tree of the files as they are now; null outside git. */
   tree(): Promise<string | null>
   /** What the run has changed so far. Null when that cannot be told, or is not this run's alone. */

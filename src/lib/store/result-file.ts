@@ -46,7 +46,7 @@ export function writeResultFile(store: RunStore, run: Run): void {
 /** A process that was killed as it wrote a result file leaves its draft in the user's checkout. */
 export function removeDeadDrafts(root: string): void {
   for (const name of namesIn(memoriesDir(root))) {
-    const pid = /^result-.*\.md\.(\d+)\.tmp$/.exec(name)?.[1]
+    const pid = /^result-.*\.md\.(\d+)-\w*\.tmp$/.exec(name)?.[1]
     if (pid && processTable.find(Number(pid))?.zombie !== false) rmSync(join(memoriesDir(root), name), {force: true})
   }
 }

@@ -1,4 +1,5 @@
 import type {OwnedRecord} from './record.js'
+import {reduce} from './reduce.js'
 import type {Recorder, RunChange} from './run-change.js'
 import type {RunStore} from './store.js'
 
@@ -13,7 +14,7 @@ export class StoredRun implements Recorder {
   }
 
   readonly emit = (change: RunChange): void => {
-    // Neither changes a run that has ended, and a check can print thousands of times.
-    if (change.type !== 'progress' && change.type !== 'phase') this.record = this.store.apply(this.record, change)
+    // Most changes mean nothing to a run that has ended, and a check can print thousands of times.
+    if (reduce(this.record, change) !== this.record) this.record = this.store.apply(this.record, change)
   }
 }

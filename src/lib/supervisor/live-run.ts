@@ -139,7 +139,7 @@ export class LiveRun implements Job {
     }
   }
 
-  /** The only place that asks where a task's agent runs. */
+  /** A task with an executor always has a worktree, into which the worker's files come back. */
   private producerIn(context: RunContext): CreateProducer {
     const {task} = this
     const {registry, spending, executor} = this.services

@@ -1,6 +1,7 @@
-import {closeSync, fdatasyncSync, openSync} from 'node:fs'
+import {closeSync, fdatasyncSync, fstatSync, openSync, writeFileSync} from 'node:fs'
 import {type GitOptions, gitBytes} from '../git/git.js'
-import {readRange} from './files.js'
+import {readRange, withOpen} from './files.js'
+import type {FileChange} from './intent.js'
 
 /** Longer than any `<oid> blob <size>` line. */
 const HEADER_BYTES = 128
@@ -12,24 +13,27 @@ export class BlobFile {
 
   private constructor(fd: number) {
     this.fd = fd
+    this.findRanges()
   }
 
   /** The copies are on the disk, and not only in its cache, when this returns. */
-  static async write(path: string, oids: string[], cwd: string, options: GitOptions): Promise<BlobFile> {
-    const file = new BlobFile(openSync(path, 'w+', 0o600))
+  static async write(path: string, files: FileChange[], cwd: string, options: GitOptions): Promise<void> {
+    const oids = new Set(files.flatMap(({before, after}) => [before?.oid ?? [], after?.oid ?? []].flat()))
+    const outputFd = openSync(path, 'w', 0o600)
     try {
-      const input = oids.map((oid) => `${oid}\n`).join('')
-      await gitBytes(cwd, ['cat-file', '--batch', '--buffer'], {...options, input, outputFd: file.fd})
-      fdatasyncSync(file.fd)
-      file.findRanges(oids)
-      return file
-    } catch (error) {
-      file.close()
-      throw error
+      const input = [...oids].map((oid) => `${oid}\n`).join('')
+      await gitBytes(cwd, ['cat-file', '--batch', '--buffer'], {...options, input, outputFd})
+      fdatasyncSync(outputFd)
+    } finally {
+      closeSync(outputFd)
     }
   }
 
-  read(oid: string, take: (chunk: Buffer) => void): void {
+  static use<T>(path: string, work: (blobs: BlobFile) => T): T {
+    return withOpen(path, 'r', (fd) => work(new BlobFile(fd)))
+  }
+
+  private read(oid: string, take: (chunk: Buffer) => void): void {
     const {start, length} = this.ranges.get(oid) as {start: number; length: number}
     readRange(this.fd, start, length, take)
   }
@@ -41,21 +45,21 @@ export class BlobFile {
     return Buffer.concat(chunks)
   }
 
-  close(): void {
-    closeSync(this.fd)
+  /** Makes a new file of a blob. */
+  copyTo(path: string | Buffer, oid: string, mode: number): void {
+    withOpen(path, 'wx', (fd) => this.read(oid, (chunk) => writeFileSync(fd, chunk)), mode)
   }
 
-  private findRanges(oids: string[]): void {
-    let offset = 0
-    for (const oid of oids) {
+  private findRanges(): void {
+    for (let offset = 0, {size} = fstatSync(this.fd); offset < size; ) {
       let text = ''
       readRange(this.fd, offset, HEADER_BYTES, (chunk) => {
         text += chunk.toString('latin1')
       })
-      const [header, size] = /^\w+ blob (\d+)\n/.exec(text) ?? []
-      if (!header) throw new Error(`git has no blob ${oid}.`)
-      this.ranges.set(oid, {start: offset + header.length, length: Number(size)})
-      offset += header.length + Number(size) + 1
+      const [header, oid = '', length] = /^(\w+) blob (\d+)\n/.exec(text) ?? []
+      if (!header) throw new Error(`git could not give the content of a file: ${text.split('\n')[0]}`)
+      this.ranges.set(oid, {start: offset + header.length, length: Number(length)})
+      offset += header.length + Number(length) + 1
     }
   }
 }

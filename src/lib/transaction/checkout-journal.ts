@@ -1,9 +1,9 @@
 import {messageOf, OmaError} from '../base/errors.js'
 import {omaDirOf} from '../git/folders.js'
 import {Journal} from './journal.js'
-import {type Recovered, recoverTransaction, type Target} from './transaction.js'
+import {type JournaledFolder, type Recovered, recoverTransaction} from './transaction.js'
 
-export function checkoutTarget(top: string): Target {
+export function checkoutTarget(top: string): JournaledFolder {
   return {folder: top, journal: new Journal(omaDirOf(top))}
 }
 

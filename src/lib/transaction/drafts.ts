@@ -3,8 +3,11 @@ import {linkStat} from '../base/files.js'
 import {onDisk, parentsOf} from '../git/names.js'
 import {MODES} from '../git/tree-diff.js'
 import type {BlobFile} from './blobs.js'
-import {withOpen} from './files.js'
+import {holds} from './files.js'
 import type {FileChange, FileVersion, Intent} from './intent.js'
+
+/** Is in each folder of drafts among the user's files, once that has all of them. */
+const COMPLETE = 'complete'
 
 /** One file's three places during a transaction. Which of them exist tells how far it has got. */
 export interface Slot extends FileChange {
@@ -36,22 +39,53 @@ export function chooseDraftFolders(folder: string, {id, files}: Intent): string[
 
 /** Writes every new version in full, so that the disk space is taken before any of the folder's files is touched. */
 export function writeDrafts(folder: string, journalDir: string, intent: Intent, blobs: BlobFile): void {
-  for (const drafts of draftFoldersOf(folder, journalDir, intent)) mkdirSync(drafts, {mode: 0o700})
-  for (const drafts of new Set(intent.draftFolders)) writeFileSync(onDisk(folder, `${drafts}/.gitignore`), '*\n')
-  for (const slot of slotsOf(folder, journalDir, intent)) {
-    const {path, draft, target, before, after} = slot
-    if (!after) continue
-    const current = before ? linkStat(target) : undefined
-    if (after.mode === MODES.link) symlinkSync(after.linkTarget ?? blobs.bytesOf(after.oid), draft)
-    else {
-      const write = (fd: number): void => blobs.read(after.oid, (chunk) => writeFileSync(fd, chunk))
-      withOpen(draft, 'wx', write, after.mode === MODES.executable ? 0o777 : 0o666)
+  withDraftFolders(folder, journalDir, intent, () => {
+    for (const slot of slotsOf(folder, journalDir, intent)) {
+      const {path, draft, target, before, after} = slot
+      if (!after) continue
+      const current = before ? linkStat(target) : undefined
+      writeVersion(draft, after, blobs)
+      if (current) keepOwner(draft, current)
+      const chosen = Object.hasOwn(intent.permissions, path) ? intent.permissions[path] : undefined
+      const permissions = chosen ?? keptPermissions(slot, after, current)
+      if (permissions !== undefined && after.mode !== MODES.link) chmodSync(draft, permissions)
     }
-    if (current) keepOwner(draft, current)
-    const chosen = Object.hasOwn(intent.permissions, path) ? intent.permissions[path] : undefined
-    const permissions = chosen ?? keptPermissions(slot, after, current)
-    if (permissions !== undefined && after.mode !== MODES.link) chmodSync(draft, permissions)
-  }
+  })
+}
+
+/** `git clean` takes drafts and backups away when they lie among the user's files. */
+export function hasLostDrafts(folder: string, {draftFolders = []}: Intent): boolean {
+  return [...new Set(draftFolders)].some((drafts) => !linkStat(onDisk(folder, `${drafts}/${COMPLETE}`)))
+}
+
+/** Writes what an undo needs of them again. How far each file had got is told from its content. */
+export function rewriteDrafts(folder: string, journalDir: string, intent: Intent, blobs: BlobFile): void {
+  withDraftFolders(folder, journalDir, intent, () => {
+    for (const slot of slotsOf(folder, journalDir, intent)) {
+      const {draft, backup, target, before, after} = slot
+      const isSwapped = before?.oid !== after?.oid && holds(target, after)
+      if (after && !isSwapped && !linkStat(draft)) writeVersion(draft, after, blobs)
+      if (!before || linkStat(backup) || (!isSwapped && linkStat(target))) continue
+      writeVersion(backup, before, blobs)
+      // Nobody knows any more who could read a file that is gone.
+      const permissions = keptPermissions({...slot, before: after}, before, linkStat(target))
+      if (before.mode !== MODES.link)
+        chmodSync(backup, permissions ?? (before.mode === MODES.executable ? 0o700 : 0o600))
+    }
+  })
+}
+
+function withDraftFolders(folder: string, journalDir: string, intent: Intent, fill: () => void): void {
+  const amongFiles = [...new Set(intent.draftFolders)]
+  for (const drafts of draftFoldersOf(folder, journalDir, intent)) mkdirSync(drafts, {recursive: true, mode: 0o700})
+  for (const drafts of amongFiles) writeFileSync(onDisk(folder, `${drafts}/.gitignore`), '*\n')
+  fill()
+  for (const drafts of amongFiles) writeFileSync(onDisk(folder, `${drafts}/${COMPLETE}`), '')
+}
+
+function writeVersion(path: string | Buffer, {mode, oid, linkTarget}: FileVersion, blobs: BlobFile): void {
+  if (mode === MODES.link) symlinkSync(linkTarget ?? blobs.bytesOf(oid), path)
+  else blobs.copyTo(path, oid, mode === MODES.executable ? 0o777 : 0o666)
 }
 
 export function removeDrafts(folder: string, journalDir: string, intent: Intent): void {

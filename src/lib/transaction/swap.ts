@@ -3,6 +3,7 @@ import {currentFolder} from '../base/environment.js'
 import {systemCode} from '../base/errors.js'
 import {createsAnew, linkStat} from '../base/files.js'
 import {onDisk, parentsOf, splitNames} from '../git/names.js'
+import {spellingTestFor} from '../git/spelling.js'
 import {type Slot, slotsOf} from './drafts.js'
 import {holds, isSameFile, moveWithoutOverwriting, removeIfEmpty, stampOfFile} from './files.js'
 import type {Intent} from './intent.js'
@@ -43,13 +44,14 @@ export class Swap {
     return this.slots.filter((slot) => !isAsRead(slot)).map(({path}) => path)
   }
 
-  /** Whether someone has put back a file that was already swapped, as `git stash` or `git reset --hard` would. */
-  wasReverted(): boolean {
-    const isReverted = (slot: Slot): boolean =>
-      slot.before?.oid !== slot.after?.oid && this.isSwapped(slot) && holds(slot.target, slot.before)
-    // After a rename of letter case alone, the new file can answer to the old name.
-    const added = new Set(this.slots.flatMap(({path, before}) => (before ? [] : path.toLowerCase())))
-    return this.slots.some((slot) => isReverted(slot) && (slot.after || !added.has(slot.path.toLowerCase())))
+  /** The files that were swapped, and that someone has changed since. */
+  findTouched(): Slot[] {
+    const isOnDisk = spellingTestFor(this.folder)
+    // A deleted file's name can have gone to a new folder, or to a file in another letter case.
+    const isBack = ({path, target}: Slot): boolean => isOnDisk(path) && !linkStat(target)?.isDirectory()
+    return this.slots.filter(
+      (slot) => this.isSwapped(slot) && (slot.after ? !holds(slot.target, slot.after) : isBack(slot)),
+    )
   }
 
   /** Returns the files that someone else has changed. With any, the swap is incomplete and must be undone. */

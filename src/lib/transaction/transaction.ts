@@ -9,10 +9,11 @@ import {describeDeparture, readHead} from '../git/head.js'
 import type {Repository} from '../git/repository.js'
 import {MODES} from '../git/tree-diff.js'
 import {BlobFile} from './blobs.js'
-import {chooseDraftFolders, removeDrafts, writeDrafts} from './drafts.js'
+import {chooseDraftFolders, hasLostDrafts, removeDrafts, rewriteDrafts, writeDrafts} from './drafts.js'
 import {drawUp, filesInTheWay, forbiddenPaths} from './draw-up.js'
 import type {FileChange, Intent, Permissions} from './intent.js'
 import type {Journal} from './journal.js'
+import {isReverted} from './reverted.js'
 import {Swap} from './swap.js'
 
 // A folder goes from one exact tree to another in these steps, each of which the journal knows of first:
@@ -23,7 +24,7 @@ import {Swap} from './swap.js'
 //       └────────────┴──> discarded
 
 /** A folder with its journal. Whoever calls the functions here holds the lock that goes with the folder. */
-export interface Target {
+export interface JournaledFolder {
   folder: string
   journal: Journal
 }
@@ -57,7 +58,7 @@ export function newTransactionId(): string {
 }
 
 /** Changes all of the files, or none. A file is replaced only while it is still what was read. */
-export async function transact(target: Target, request: Request): Promise<Result> {
+export async function transact(target: JournaledFolder, request: Request): Promise<Result> {
   const {folder} = target
   const {repository, id, head, run, permissions = {}} = request
   const changes = await repository.changesBetween(request.from, request.to)
@@ -75,7 +76,7 @@ export async function transact(target: Target, request: Request): Promise<Result
 }
 
 /** Finishes the transaction that a dead process left, or undoes it when the folder has changed in its way since. */
-export async function recoverTransaction(target: Target): Promise<Recovered | undefined> {
+export async function recoverTransaction(target: JournaledFolder): Promise<Recovered | undefined> {
   const {folder, journal} = target
   const pending = journal.hasPending ? journal.read() : undefined
   if (!pending) {
@@ -89,28 +90,40 @@ export async function recoverTransaction(target: Target): Promise<Recovered | un
     discard(target, intent)
     return {obstacle: 'it had not begun to write', notes: [], intent}
   }
-  if (state === 'undoing') return {obstacle: 'it was being undone', notes: undo(target, intent, swap), intent}
-  const objection = swap.wasReverted() ? 'its first changes were taken back meanwhile' : await departure(folder, intent)
+  const isRewritten = hasLostDrafts(folder, intent)
+  if (isRewritten) {
+    // First, since the drafts are written again only as far as an undo needs them.
+    if (state === 'swapping') journal.advance('swapping', 'undoing')
+    BlobFile.use(journal.blobsFile, (blobs) => rewriteDrafts(folder, journal.pendingDir, intent, blobs))
+  }
+  if (isRewritten || state === 'undoing') {
+    const obstacle = isRewritten ? 'its new files were cleaned away meanwhile' : 'it was being undone'
+    return {obstacle, notes: undo(target, intent, swap), intent}
+  }
+  const objection = (await departure(folder, intent)) ?? (await reversal(swap, journal))
   return {...(await swapOrUndo(target, intent, swap, objection)), intent}
+}
+
+async function reversal(swap: Swap, journal: Journal): Promise<string | undefined> {
+  for (const slot of swap.findTouched())
+    if (await isReverted(slot, journal)) return `its change to ${slot.path} was taken back meanwhile`
+  return undefined
 }
 
 type Attempt = Result & {isAcrossDisks?: boolean}
 
-async function attempt(target: Target, planned: Intent, request: Request): Promise<Attempt> {
+async function attempt(target: JournaledFolder, planned: Intent, request: Request): Promise<Attempt> {
   const {folder, journal} = target
   let intent = planned
   let swap: Swap
   try {
     journal.open()
-    const oids = new Set(intent.files.flatMap(({before, after}) => [before?.oid ?? [], after?.oid ?? []].flat()))
-    const blobs = await BlobFile.write(journal.blobsFile, [...oids], folder, request.repository.exactView.of(folder))
-    try {
+    await BlobFile.write(journal.blobsFile, intent.files, folder, request.repository.exactView.of(folder))
+    BlobFile.use(journal.blobsFile, (blobs) => {
       intent = {...intent, files: intent.files.map((file) => withMovedLink(file, blobs, request.linksFrom, folder))}
       journal.writeIntent(intent)
       writeDrafts(folder, journal.pendingDir, intent, blobs)
-    } finally {
-      blobs.close()
-    }
+    })
     const objection = await departure(folder, intent)
     swap = new Swap(folder, journal.pendingDir, intent)
     const changed = swap.findChanged()
@@ -126,7 +139,7 @@ async function attempt(target: Target, planned: Intent, request: Request): Promi
   return swapOrUndo(target, intent, swap)
 }
 
-async function swapOrUndo(target: Target, intent: Intent, swap: Swap, objection?: string): Promise<Attempt> {
+async function swapOrUndo(target: JournaledFolder, intent: Intent, swap: Swap, objection?: string): Promise<Attempt> {
   const {folder, journal} = target
   let failure: Attempt
   try {
@@ -143,7 +156,7 @@ async function swapOrUndo(target: Target, intent: Intent, swap: Swap, objection?
 }
 
 /** The files are in, so a failure to tidy up must not read as a failed transaction. The next recovery does the rest. */
-function commitOrLeave(target: Target, intent: Intent, swap: Swap): Result {
+function commitOrLeave(target: JournaledFolder, intent: Intent, swap: Swap): Result {
   try {
     return commit(target, intent, swap)
   } catch (error) {
@@ -152,7 +165,7 @@ function commitOrLeave(target: Target, intent: Intent, swap: Swap): Result {
   }
 }
 
-function commit({folder, journal}: Target, intent: Intent, swap: Swap): Result {
+function commit({folder, journal}: JournaledFolder, intent: Intent, swap: Swap): Result {
   swap.finish()
   removeDrafts(folder, journal.pendingDir, intent)
   journal.archive(intent.id)
@@ -160,7 +173,7 @@ function commit({folder, journal}: Target, intent: Intent, swap: Swap): Result {
 }
 
 /** Returns notes for the user. */
-function undo(target: Target, intent: Intent, swap: Swap): string[] {
+function undo(target: JournaledFolder, intent: Intent, swap: Swap): string[] {
   const notes = swap.backward().map(({path, backup}) => {
     const note = `${path} was saved during a merge that was then undone, and stays as it was saved.`
     if (!backup) return note
@@ -175,7 +188,7 @@ function undo(target: Target, intent: Intent, swap: Swap): string[] {
   return notes
 }
 
-function discard({folder, journal}: Target, intent: Intent): void {
+function discard({folder, journal}: JournaledFolder, intent: Intent): void {
   removeDrafts(folder, journal.pendingDir, intent)
   journal.discard()
 }

@@ -22,6 +22,7 @@ import {configOfJob} from './job-config.js'
 import {clearWorktree, type Leftovers} from './leftovers.js'
 import {recover} from './recover.js'
 import {ChangeRelay, relayEvents, relayLog} from './relay.js'
+import {resultCommit} from './result-commit.js'
 
 /** Carries out a job as a plan of one task, in a worktree of the worker's repository. `project` gives the vendors. */
 export async function perform(
@@ -66,9 +67,10 @@ export async function perform(
 
   const [record] = records() as [OwnedRecord]
   const state = record.owner.work ?? work
-  const commit = state.branch ? (state.result as string) : record.attempts > 0 ? payload.base : payload.start
+  const saved = state.branch ? (state.result as string) : record.attempts > 0 ? payload.base : payload.start
   const resultFiles = takeResultFiles(root)
-  const left = await clearWorktree(state, commit)
+  const left = await clearWorktree(state, saved)
+  const commit = state.branch ? await resultCommit(state) : saved
   rmSync(store.sessionDir(record.session), {recursive: true, force: true})
   for (const text of notesOn(left)) relay.add({type: 'note', text})
   // The submitter must know what was spent before it grants this worker another job.

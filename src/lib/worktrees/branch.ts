@@ -1,5 +1,6 @@
 import {rmSync} from 'node:fs'
 import {basename, join} from 'node:path'
+import {linkStat} from '../base/files.js'
 import {slugOf} from '../base/slug.js'
 import type {Repository} from '../git/repository.js'
 import type {Run} from '../store/run.js'
@@ -25,6 +26,20 @@ export async function createBranch(
   return undefined
 }
 
+/** False when someone has committed to the branch since `tip`, or has it checked out. It is then theirs. */
+export async function moveBranch(
+  repository: Repository,
+  branch: string,
+  tip: string | null,
+  commit: string,
+): Promise<boolean> {
+  if (((await tipOf(repository, branch)) ?? tip) !== tip) return false
+  return (
+    (await repository.git(['branch', '--force', '--no-track', '--', branch, commit]).catch(() => undefined)) !==
+    undefined
+  )
+}
+
 export function tipOf(repository: Repository, branch: string | null): Promise<string | undefined> {
   return branch ? repository.resolve(`refs/heads/${branch}`) : Promise.resolve(undefined)
 }
@@ -43,5 +58,6 @@ export async function deleteBranch(repository: Repository, branch: string, tip: 
 
 /** A git that was killed leaves its lock. The caller knows that no oma is at work on the branch. */
 export function removeStaleBranchLock(repository: Repository, branch: string): void {
-  if (!branch.includes('..')) rmSync(join(repository.commonDir, 'refs', 'heads', `${branch}.lock`), {force: true})
+  const lock = join(repository.commonDir, 'refs', 'heads', `${branch}.lock`)
+  if (!branch.includes('..') && linkStat(lock)) rmSync(lock)
 }

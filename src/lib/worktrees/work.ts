@@ -10,7 +10,7 @@ import type {Shell} from '../process/shell.js'
 import type {LandedWork, PendingMove, WorkState} from '../store/record.js'
 import type {Permissions} from '../transaction/intent.js'
 import {newTransactionId, recoverTransaction, transact} from '../transaction/transaction.js'
-import {createBranch, deleteBranch, findBranchAt, removeStaleBranchLock, tipOf} from './branch.js'
+import {createBranch, deleteBranch, findBranchAt, moveBranch, removeStaleBranchLock, tipOf} from './branch.js'
 import {type Change, withChanges} from './change.js'
 import {Checkout, type Checkouts} from './checkout.js'
 import {CommitTrees} from './commit-trees.js'
@@ -215,10 +215,10 @@ export class Work {
 
   /** Points the branch at a commit. A new branch gets the first of the names that is free. */
   async keep(result: string, exactResult: string, permissions: Permissions, names: string[]): Promise<void> {
-    const {branch} = this.state
-    if (branch) await this.repository.git(['update-ref', `refs/heads/${branch}`, result])
-    this.update({result, exactResult, permissions})
-    if (branch) return
+    const {branch, result: tip} = this.state
+    const hasMoved = branch !== null && (await moveBranch(this.repository, branch, tip, result))
+    this.update({result, exactResult, permissions, branch: hasMoved ? branch : null})
+    if (hasMoved) return
     const made = await createBranch(this.repository, names, result)
     if (!made)
       throw new OmaError('storage', `The branch ${names[0]} could not be made.`, `The work is in ${this.state.path}.`)

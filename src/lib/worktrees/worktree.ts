@@ -1,8 +1,9 @@
-import {existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync} from 'node:fs'
+import {existsSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync} from 'node:fs'
 import {rm} from 'node:fs/promises'
 import {basename, join} from 'node:path'
 import {systemCode} from '../base/errors.js'
 import {linkStat, replaceFile, statIfPresent} from '../base/files.js'
+import {removeTree} from '../base/remove-tree.js'
 import type {Trees} from '../git/convert.js'
 import {git, gitNames, tryGit, WITHOUT_OWN_FILES} from '../git/git.js'
 import {listFiles} from '../git/listing.js'
@@ -13,7 +14,7 @@ import type {Repository} from '../git/repository.js'
 import type {Shell} from '../process/shell.js'
 import type {Permissions} from '../transaction/intent.js'
 import {Journal} from '../transaction/journal.js'
-import type {Target} from '../transaction/transaction.js'
+import type {JournaledFolder} from '../transaction/transaction.js'
 import {chosenPermissions, type GivenPermissions, setPermissions} from './permissions.js'
 import {covers} from './provision/ignored.js'
 import {provisionWorktree} from './provision/provision.js'
@@ -67,7 +68,7 @@ export class Worktree {
     return existsSync(this.gitDir) && !existsSync(this.gitFile(PROVIDED))
   }
 
-  get target(): Target {
+  get target(): JournaledFolder {
     return {folder: this.path, journal: new Journal(this.gitFile('oma'))}
   }
 
@@ -79,6 +80,9 @@ export class Worktree {
       await rm(this.gitDir, {recursive: true, force: true})
       await repository.git(['worktree', 'add', '--detach', '--no-checkout', path, commit])
     })
+    // git-crypt looks for its key in each worktree's own git folder.
+    const keys = join(repository.gitDir, 'git-crypt')
+    if (existsSync(keys)) symlinkSync(keys, this.gitFile('git-crypt'))
     const index = new PrivateIndex(path, scratch, repository.exactView.of(path))
     await index.git(['read-tree', '--reset', '-u', '--no-recurse-submodules', trees.exact])
     await this.saveIndexes(index, trees.exact === trees.stored ? undefined : commit, scratch)
@@ -89,7 +93,7 @@ export class Worktree {
       ? await provisionWorktree({checkout: repository.top, worktree: path, workspace, shell})
       : {paths: [], notes: []}
     const provided = Object.fromEntries(paths.map((entry) => [entry, this.stampOf(entry)]))
-    replaceFile(this.gitFile(PROVIDED), JSON.stringify(provided), 0o666)
+    replaceFile(this.gitFile(PROVIDED), JSON.stringify(provided))
     return notes
   }
 
@@ -105,6 +109,7 @@ export class Worktree {
     const isWork = (file: string): boolean => !provided.some((entry) => covers(entry, file))
     const added = [...untracked, ...forceAdded].filter(isWork)
     await index.record([...modified.filter(isWork), ...added])
+    exactView.noticeConversions(added)
     return {tree: await index.writeTree(), index, files: [...tracked, ...added]}
   }
 
@@ -177,13 +182,13 @@ export class Worktree {
   async remove(): Promise<void> {
     // First, or a removal that is cut off would look like an agent that has deleted files.
     rmSync(this.gitFile(PROVIDED), {force: true})
-    await rm(this.path, {recursive: true, force: true})
+    await removeTree(this.path)
     // Not `git worktree prune`, which would also forget the user's worktrees on a disk that is not mounted.
     await withCheckoutLock(this.repository.top, () => rmSync(this.gitDir, {recursive: true, force: true}))
   }
 
   private async ownIndex(scratch: string, options: IndexOptions = {}): Promise<PrivateIndex> {
-    const view = {...this.repository.exactView.of(this.path), config: this.modeSettings, ...options}
+    const view = {...this.repository.exactView.of(this.path, this.modeSettings), ...options}
     const isFormat1 = !existsSync(this.gitFile(OWN_INDEX))
     const index = new PrivateIndex(this.path, scratch, {
       ...view,
@@ -224,7 +229,7 @@ export class Worktree {
 
   /** The mode that a new file got when the worktree was made. */
   private get plainMode(): number {
-    return statSync(this.gitFile(PROVIDED)).mode & 0o777
+    return (statIfPresent(join(this.path, '.git'))?.mode ?? 0o644) & 0o777
   }
 
   /** The user may have git overlook the executable bit. It counts here, on any disk that does not set it on every file. */

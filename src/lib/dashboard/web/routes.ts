@@ -1,6 +1,6 @@
 import {existsSync, realpathSync} from 'node:fs'
 import {diffOfRun} from '../../api/diff-run.js'
-import {settledRun} from '../../api/read.js'
+import {recoveredRun} from '../../api/read.js'
 import {stopRuns} from '../../api/stop.js'
 import {OmaError} from '../../base/errors.js'
 import {isInside} from '../../base/paths.js'
@@ -31,7 +31,7 @@ const MAX_DIFF_BYTES = MEGABYTE / 2
 export const ROUTES = new Map<string, Route>([
   ['/api/state', {method: 'GET', answer: state}],
   ['/api/sessions', {method: 'GET', answer: (feed, query) => ({sessions: feed.find(query.get('match') ?? '')})}],
-  ['/api/run', {method: 'GET', answer: ({store}, query) => settledRun(store, runOf(store, query)).then(toRun)}],
+  ['/api/run', {method: 'GET', answer: ({store}, query) => recoveredRun(store, runOf(store, query)).then(toRun)}],
   ['/api/transcript', {method: 'GET', answer: transcript}],
   ['/api/diff', {method: 'GET', answer: diff}],
   ['/api/stop', {method: 'POST', answer: stop}],
@@ -40,7 +40,7 @@ export const ROUTES = new Map<string, Route>([
 async function state(feed: Feed, query: URLSearchParams): Promise<unknown> {
   const session = query.get('session') ?? undefined
   if (session !== undefined) feed.include(sessionOf(feed.store, session))
-  await feed.settle()
+  await feed.finishRecovery()
   return reportOf(feed, session)
 }
 
@@ -51,7 +51,7 @@ function transcript({store}: Feed, query: URLSearchParams): unknown {
 }
 
 async function diff({store}: Feed, query: URLSearchParams): Promise<DiffReply> {
-  const {changes, patch} = await diffOfRun(store, await settledRun(store, runOf(store, query)))
+  const {changes, patch} = await diffOfRun(store, await recoveredRun(store, runOf(store, query)))
   return {changes, diff: patch.toString('utf8', 0, MAX_DIFF_BYTES), isCut: patch.length > MAX_DIFF_BYTES}
 }
 

@@ -6,7 +6,7 @@ import type {RunStore} from '../store/store.js'
  * The runs as they may be reported: whoever says `crashed` has ended the run's processes, and has seen to a merge that
  * was cut off. A reader that cannot write, as on a full disk, still gets the runs.
  */
-export async function settled<Runs extends RunRecord[]>(store: RunStore, runs: Runs): Promise<Runs> {
+export async function recovered<Runs extends RunRecord[]>(store: RunStore, runs: Runs): Promise<Runs> {
   if (!runs.some(needsRecovery)) return runs
   const {recoverRuns} = await import('./recover.js')
   const after = await recoverRuns(store, runs).catch((error: unknown) => {
