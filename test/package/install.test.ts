@@ -9,11 +9,15 @@ import {box, CHECKOUT, useSandbox} from '../support/sandbox.js'
 const TSC = join(CHECKOUT, 'node_modules/typescript/bin/tsc')
 const {version} = JSON.parse(fs.readFileSync(join(CHECKOUT, 'package.json'), 'utf8'))
 const USER_OF_TYPES = `
+import {createOma, type Run} from 'oma'
 import * as conformance from 'oma/conformance'
 import {CONTRACT_VERSION, type VendorsHook} from 'oma/plugin'
 export const hook: VendorsHook = () => ({contract: CONTRACT_VERSION, vendors: []})
 // @ts-expect-error
 export const wrongHook: VendorsHook = () => ({contract: CONTRACT_VERSION, vendors: [{}]})
+export const runs: Promise<Run[]> = createOma().runs()
+// @ts-expect-error
+createOma().start({tasks: [{agent: 'qa', prompt: 'Test it', check: 'npm test'}]})
 // @ts-expect-error
 conformance.noSuchExport
 `
