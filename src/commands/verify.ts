@@ -35,7 +35,9 @@ export default class Verify extends OmaCommand {
     const {args, flags} = await this.parse(Verify)
     const workspace = existingFolder(process.cwd(), flags.workspace ?? '.')
     const request = {type: args['agent-type'], workspace, ownRoot: this.root, base: flags.base}
-    const report = await withStopSignals((signal) => withOwnLauncher(signal, ({shell}) => verifyFolder(request, shell)))
+    const report = await withStopSignals((signal) =>
+      withOwnLauncher({signal}, ({shell}) => verifyFolder(request, shell)),
+    )
     return {
       data: report,
       text: (paint) => renderVerification(report, flags.base !== undefined, paint),

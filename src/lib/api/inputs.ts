@@ -4,7 +4,7 @@ import {locateErrors, OmaError} from '../base/errors.js'
 import {refuseOversized} from '../base/read-text.js'
 import {MAX_CONCURRENCY} from '../project/config.js'
 import {ISOLATIONS} from '../project/run-settings.js'
-import {MAX_REPAIRS} from '../project/task-settings.js'
+import {MAX_REPAIRS, VARIABLE_NAME} from '../project/task-settings.js'
 import type {TaskRequest} from '../tasks/request.js'
 import type {StartOptions} from './start.js'
 import type {PlanInput, ResumeInput, Settings, StartSettings} from './types.js'
@@ -27,6 +27,7 @@ const settings = {
   scope: z.nullable(z.array(text)),
   isolation: z.enum(ISOLATIONS),
   merge: z.boolean(),
+  env: z.record(z.string().check(z.regex(VARIABLE_NAME)), z.string()),
   executor: z.nullable(text),
   budgetUsd: amount,
   budgetTokens: amount,

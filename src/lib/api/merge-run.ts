@@ -3,12 +3,14 @@ import {withTempFolder} from '../base/temp-folder.js'
 import {shellWord} from '../base/text.js'
 import {withWorktreeLock} from '../git/locks.js'
 import {withOwnLauncher} from '../process/own-launcher.js'
+import {Ports} from '../process/ports.js'
 import {loadConfig} from '../project/config.js'
 import {recoverSession} from '../recovery/recover.js'
 import {checkFailure} from '../run/check-results.js'
 import {checksFor} from '../run/checks.js'
 import type {RunContext} from '../run/context.js'
 import {InWorktree} from '../run/in-worktree.js'
+import {variablesFor} from '../run/variables.js'
 import {closeWorkingCopy} from '../run/working-copy.js'
 import {Writers} from '../run/writers.js'
 import {readSpecForHere} from '../store/read-spec.js'
@@ -45,7 +47,7 @@ export async function mergeRun(store: RunStore, target: string, options: MergeOp
     if (record.merged) return {run: record, conflicts: []}
     const spec = readSpecForHere(store, record)
     const run = new StoredRun(store, record)
-    const conflicts = await withContext(store, run, options.signal, (context) => merge(spec, context, options))
+    const conflicts = await withContext(store, run, spec, options.signal, (context) => merge(spec, context, options))
     return {run: run.record, conflicts}
   })
 }
@@ -79,22 +81,30 @@ async function merge(spec: TaskSpec, context: RunContext, {withMarkers}: MergeOp
 async function withContext<T>(
   store: RunStore,
   run: StoredRun,
+  spec: TaskSpec,
   signal = new AbortController().signal,
   use: (context: RunContext) => Promise<T>,
 ): Promise<T> {
   const config = loadConfig(store.root)
   const log = new RunLog(store, run.record)
-  const shared = {store, config, checkouts: new Map(), writers: new Writers(), log, signal, emit: run.emit}
-  return withTempFolder((scratch) =>
-    withOwnLauncher(signal, (launcher) =>
+  const ports = new Ports()
+  const shared = {store, config, checkouts: new Map(), writers: new Writers(), ports, log, signal, emit: run.emit}
+  const useIn = (scratch: string, port: number): Promise<T> =>
+    withOwnLauncher({signal, env: variablesFor(spec, port)}, (launcher) =>
       use({
         ...shared,
         launcher,
+        port,
         scratch,
         get record() {
           return run.record
         },
       }),
-    ),
-  ).finally(() => log.close())
+    )
+  try {
+    return await withTempFolder((scratch) => ports.lend((port) => useIn(scratch, port)))
+  } finally {
+    ports.close()
+    await log.close()
+  }
 }

@@ -1,3 +1,4 @@
+import type {Variables} from '../base/environment.js'
 import {type Launched, type LaunchOptions, launch} from './launch.js'
 import {createShell, type Shell, type ShellOptions} from './shell.js'
 
@@ -8,6 +9,15 @@ export interface Launcher {
   shell: Shell
 }
 
-export function createLauncher(options: ShellOptions): Launcher {
-  return {launch: (command) => launch({...command, marker: options.marker}), shell: createShell(options)}
+export interface LauncherOptions extends ShellOptions {
+  /** For every program, under those that it is given itself. */
+  env?: Variables
+}
+
+export function createLauncher({env: common, ...options}: LauncherOptions): Launcher {
+  const shell = createShell(options)
+  return {
+    launch: (command) => launch({...command, env: {...common, ...command.env}, marker: options.marker}),
+    shell: (command, cwd, env) => shell(command, cwd, {...common, ...env}),
+  }
 }

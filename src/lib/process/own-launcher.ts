@@ -1,12 +1,15 @@
 import {DEFAULT_IDLE_TIMEOUT_MS} from '../base/duration.js'
-import {createLauncher, type Launcher} from './launcher.js'
+import {createLauncher, type Launcher, type LauncherOptions} from './launcher.js'
 import {newMarker} from './tree.js'
 import {reapIfKilled} from './watcher.js'
 
 /** A launcher for work that has no supervisor, such as `verify`. As in a run, no kill leaves a process behind. */
-export async function withOwnLauncher<T>(signal: AbortSignal, work: (launcher: Launcher) => Promise<T>): Promise<T> {
+export async function withOwnLauncher<T>(
+  options: Pick<LauncherOptions, 'signal' | 'env'>,
+  work: (launcher: Launcher) => Promise<T>,
+): Promise<T> {
   const marker = newMarker()
-  const launcher = createLauncher({marker, signal, idleTimeoutMs: DEFAULT_IDLE_TIMEOUT_MS})
+  const launcher = createLauncher({...options, marker, idleTimeoutMs: DEFAULT_IDLE_TIMEOUT_MS})
   let releaseWatcher: (() => void) | undefined
   // Many commands start no program, and need no watcher.
   const watched = (): Launcher => {
@@ -15,7 +18,7 @@ export async function withOwnLauncher<T>(signal: AbortSignal, work: (launcher: L
   }
   try {
     return await work({
-      launch: (options) => watched().launch(options),
+      launch: (command) => watched().launch(command),
       shell: (...command) => watched().shell(...command),
     })
   } finally {

@@ -16,6 +16,8 @@ export interface RunSettings {
   isolation: (typeof ISOLATIONS)[number]
   /** False leaves the work on a branch. */
   merge: boolean
+  /** More variables for the agent and the checks. A value can use others, as in `$OMA_PORT`. */
+  env: Record<string, string>
   /** Null runs it on this machine. */
   executor: string | null
   /** For the whole session. */

@@ -15,10 +15,23 @@ const DEFAULTS: RunSettings = {
   scope: null,
   isolation: 'auto',
   merge: true,
+  env: {},
   executor: null,
   budgetUsd: null,
   budgetTokens: null,
 }
+
+const VARIABLES_FORM = 'lines of "NAME: value", with letters, digits and "_" in a name'
+export const VARIABLE_NAME = /^[A-Za-z_]\w*$/
+
+const variables = z.record(
+  z.string().check(z.regex(VARIABLE_NAME)),
+  z.pipe(
+    z.nullable(z.union([z.string(), z.number(), z.boolean()], VARIABLES_FORM)),
+    z.transform((value) => String(value ?? '')),
+  ),
+  VARIABLES_FORM,
+)
 
 /** The keys that a task and the config share. */
 export const settingsShape = {
@@ -28,6 +41,7 @@ export const settingsShape = {
   check: z.optional(listOf(text('a command, or a list of commands; quote "true" and "false"'))),
   repairs: z.optional(wholeNumber(0, MAX_REPAIRS)),
   isolation: z.optional(choice(ISOLATIONS)),
+  env: z.optional(variables),
 }
 
 export const budgetShape = {budget_usd: z.optional(amount), budget_tokens: z.optional(amount)}
@@ -48,12 +62,13 @@ export function settingsFrom(written: Written): Partial<RunSettings> {
     repairs,
     isolation,
     scope,
+    env: written.env,
     budgetUsd: budget_usd,
     budgetTokens: budget_tokens,
   }
 }
 
-/** The flags win over the task, and the task over the config. Only checks add up, so that a flag never drops one. */
+/** The flags win over the task, and the task over the config. Checks and variables add up, so that none is dropped. */
 export function resolveSettings(
   flags: Partial<RunSettings>,
   task: Partial<RunSettings>,
@@ -63,7 +78,7 @@ export function resolveSettings(
     Object.entries(layer).filter(([, value]) => value !== undefined),
   )
   const checks = [...new Set([...(task.checks ?? config.checks ?? []), ...(flags.checks ?? [])])]
-  return {...DEFAULTS, ...Object.fromEntries(given), checks}
+  return {...DEFAULTS, ...Object.fromEntries(given), checks, env: {...config.env, ...task.env, ...flags.env}}
 }
 
 /** For a run that only gives an opinion, whatever the config's defaults. */

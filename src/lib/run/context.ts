@@ -1,4 +1,5 @@
 import type {Launcher} from '../process/launcher.js'
+import type {Ports} from '../process/ports.js'
 import type {ProjectConfig} from '../project/config.js'
 import type {Recorder} from '../store/run-change.js'
 import type {RunLog} from '../store/run-log.js'
@@ -13,11 +14,14 @@ export interface PlanContext {
   config: ProjectConfig
   checkouts: Checkouts
   writers: Writers
+  ports: Ports
 }
 
 /** All that a run works with, apart from its task. */
 export interface RunContext extends PlanContext, Recorder {
   launcher: Launcher
+  /** The first of the run's own ports. */
+  port: number
   log: RunLog
   /** A private folder that is removed when the run ends. */
   scratch: string

@@ -21,6 +21,7 @@ import {Work, type WorkOptions} from '../worktrees/work.js'
 import {baselineOf} from './baseline.js'
 import {hasChecks} from './checks.js'
 import type {RunContext} from './context.js'
+import {portsRule} from './variables.js'
 import type {WorkingCopy} from './working-copy.js'
 
 const RULES = `You work in a git worktree of your own, and your changes are merged for you. Stay in it and on its commit. Do not use
@@ -33,7 +34,7 @@ export class InWorktree implements WorkingCopy {
   readonly workspace: string
   readonly root: string
   readonly env: Variables
-  readonly rules = RULES
+  readonly rules: string
   readonly work: Work
   /** Nothing at all was changed in it, so the next task can have it. */
   private isAsNew = false
@@ -48,6 +49,7 @@ export class InWorktree implements WorkingCopy {
     this.earlier = earlier
     this.task = task
     this.context = context
+    this.rules = `${RULES} ${portsRule(context.port)}`
     this.env = worktreeEnv({checkout: top, worktree: path})
     this.workspace = work.mirror(task.spec.workspace)
     this.root = isInside(root, top) ? work.mirror(root) : path

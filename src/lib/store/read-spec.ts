@@ -12,6 +12,9 @@ import {type AgentSpec, parseVendorRef, SPEC_VERSION, type TaskSpec} from './tas
 
 type RunRef = Pick<Run, 'session' | 'task' | 'needs'>
 
+/** The settings that older specs lack, as those specs meant them. */
+const LATER_SETTINGS: Partial<RunSettings> = {env: {}}
+
 /** A task file of format 1, which named no version. Its `needs` were positions, so the record's are taken. */
 interface Format1 {
   version?: undefined
@@ -40,7 +43,7 @@ export function readSpec(store: RunStore, run: RunRef): TaskSpec {
     const texts = [spec.prompt, spec.root, spec.workspace, spec.agent.name, spec.agent.persona, spec.vendors[0].name]
     if (!texts.every((text) => typeof text === 'string') || !spec.policy || !spec.target)
       throw new Error('It is no task.')
-    return spec
+    return {...spec, policy: {...LATER_SETTINGS, ...spec.policy}}
   } catch (cause) {
     if (cause instanceof OmaError) throw cause
     throw new OmaError('storage', `Cannot read ${displayPath(path)}.`, 'Start the task anew with agent:spawn.', {cause})

@@ -14,6 +14,7 @@ import {LocalProducer} from '../run/local-producer.js'
 import type {CreateProducer} from '../run/producer.js'
 import {runTask} from '../run/run-task.js'
 import type {Spending} from '../run/spending.js'
+import {variablesFor} from '../run/variables.js'
 import {markerOf, type Outcome, type OwnedRecord} from '../store/record.js'
 import {isFinished, type Run} from '../store/run.js'
 import type {RunChange} from '../store/run-change.js'
@@ -105,9 +106,11 @@ export class LiveRun implements Job {
     const alarm = new Alarm(timeoutMs, () => this.cutShort({status: 'failed', reason: 'timeout', message})).start()
     try {
       if (!this.record.owner.hasAnswered) spending.refuseIfSpent(policy)
-      const context = this.contextWith(log)
       const needed = needs.flatMap((id) => runOf(id) ?? [])
-      return await runTask({task, needed, createProducer: this.producerIn(context)}, context)
+      return await shared.ports.lend((port) => {
+        const context = this.contextWith(log, port)
+        return runTask({task, needed, createProducer: this.producerIn(context)}, context)
+      })
     } catch (error) {
       if (stopper.signal.aborted) return stopper.signal.reason
       trace.error('%s: %O', this.record.id, error)
@@ -120,7 +123,7 @@ export class LiveRun implements Job {
     }
   }
 
-  private contextWith(log: RunLog): RunContext {
+  private contextWith(log: RunLog, port: number): RunContext {
     const {live} = this
     const {signal} = this.stopper
     const {owner} = live.record
@@ -132,7 +135,14 @@ export class LiveRun implements Job {
         return live.record
       },
       emit: live.emit,
-      launcher: createLauncher({marker: markerOf(owner), signal, idleTimeoutMs, onOutput}),
+      launcher: createLauncher({
+        marker: markerOf(owner),
+        signal,
+        idleTimeoutMs,
+        onOutput,
+        env: variablesFor(this.task.spec, port),
+      }),
+      port,
       log,
       scratch: scratchDirOf(owner),
       signal,

@@ -1,5 +1,6 @@
 import {messageOf} from '../base/errors.js'
 import {needsByPosition, type Plan} from '../plan/plan.js'
+import {Ports} from '../process/ports.js'
 import {identify, type ProcessId, processTable} from '../process/table.js'
 import {newMarker} from '../process/tree.js'
 import {reapIfKilled} from '../process/watcher.js'
@@ -43,7 +44,7 @@ export async function supervise(plan: Plan, options: SuperviseOptions): Promise<
   const self = identifySelf()
   const session = store.openSession(plan.session)
   const runs = new Map<string, LiveRun>()
-  const shared: PlanContext = {store, config, checkouts: new Map(), writers: new Writers()}
+  const shared: PlanContext = {store, config, checkouts: new Map(), writers: new Writers(), ports: new Ports()}
   const services: Services = {
     shared,
     registry,
@@ -61,6 +62,7 @@ export async function supervise(plan: Plan, options: SuperviseOptions): Promise<
   const leave = (): void => {
     signal?.removeEventListener('abort', stopAll)
     inbox.close()
+    shared.ports.close()
     releaseWatcher()
   }
 
