@@ -25,13 +25,13 @@ export async function takeFromWorker(copy: InWorktree, commit: string, run: Run)
 }
 
 /**
- * The worker was given the files as git stores them, and sends those that it changed byte for byte. Merging gives them
+ * The worker was given the work so far as git stores it, and sends changed files byte for byte. Merging gives them
  * back what git's filters had left out. Where that clashes, as with line endings, git converts the worker's file.
  */
 async function exactTreeOf(work: Work, commit: string): Promise<string> {
   const {repository} = work
-  const base = await work.base()
-  const {tree, conflicts} = await repository.merge(base.stored, base.exact, await repository.treeOf(commit))
+  const given = await work.withStored((await work.change()).after)
+  const {tree, conflicts} = await repository.merge(given.stored, given.exact, await repository.treeOf(commit))
   if (conflicts.length === 0) return tree
   const changes = await repository.changesBetween(tree, (await work.treesOf(commit)).exact)
   return repository.withEntries(
