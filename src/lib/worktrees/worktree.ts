@@ -100,6 +100,7 @@ export class Worktree {
   /** `onlyToLook` adds nothing to the repository, and its tree is good only for comparing. */
   async snapshot(scratch: string, {onlyToLook = false} = {}): Promise<Snapshot> {
     const {exactView, settings} = this.repository
+    const didConvert = exactView.converts
     const index = await this.ownIndex(scratch, onlyToLook ? {borrowedObjects: exactView.objectFolders} : {})
     const [{tracked, untracked, modified}, forceAdded] = await Promise.all([
       listFiles(index, settings),
@@ -108,8 +109,10 @@ export class Worktree {
     const provided = Object.keys(this.provided())
     const isWork = (file: string): boolean => !provided.some((entry) => covers(entry, file))
     const added = [...untracked, ...forceAdded].filter(isWork)
-    await index.record([...modified.filter(isWork), ...added])
     exactView.noticeConversions(added)
+    // The first .gitattributes can come with a secret, which this index would write into the repository unfiltered.
+    if (exactView.converts !== didConvert) return this.snapshot(scratch, {onlyToLook})
+    await index.record([...modified.filter(isWork), ...added])
     return {tree: await index.writeTree(), index, files: [...tracked, ...added]}
   }
 
