@@ -1,4 +1,4 @@
-import {copyFileSync, readFileSync, rmSync} from 'node:fs'
+import {copyFileSync, readFileSync, rmSync, statSync} from 'node:fs'
 import {join} from 'node:path'
 import {linkStat} from '../base/files.js'
 import {tryGit} from '../git/git.js'
@@ -23,7 +23,9 @@ export async function isReverted({before, after, target}: Slot, journal: Journal
       blobs.copyTo(base, before.oid, 0o600)
       blobs.copyTo(change, after.oid, 0o600)
     })
-    const isClean = (await tryGit('/', ['merge-file', '--quiet', merged, base, change])) !== undefined
+    // An edit next to the change clashes with it. Keeping both sides sees past that, but would miss an undone deletion.
+    const union = statSync(change).size > statSync(base).size ? ['--union'] : []
+    const isClean = (await tryGit('/', ['merge-file', '--quiet', ...union, merged, base, change])) !== undefined
     return !isClean || !readFileSync(merged).equals(readFileSync(now))
   } finally {
     for (const path of [now, merged, base, change]) rmSync(path, {force: true})
