@@ -6,16 +6,16 @@ import {type Difference, NO_DIFFERENCE} from '../git/changes.js'
 import type {RunRecord} from '../store/record.js'
 import {isFinished} from '../store/run.js'
 import type {RunStore} from '../store/store.js'
-import {lastInWorktree} from '../worktrees/lineage.js'
+import {lastOnWork} from '../worktrees/lineage.js'
 import {Work} from '../worktrees/work.js'
 
 /** What a run changed: from its worktree or branch while it is not merged, else as it was recorded. */
 export async function diffOfRun(store: RunStore, run: RunRecord): Promise<Difference> {
-  const state = run.merged === false ? lastInWorktree(store, run).owner?.work : undefined
+  const state = run.merged === false ? lastOnWork(store, run).owner?.work : undefined
   if (state) {
     return withTempFolder(async (scratch) => {
-      const work = await Work.of(state, {scratch})
-      return work.difference((await work.change()).after)
+      const work = await Work.of(state, {scratch, sessionDir: store.sessionDir(run.session)})
+      return work.difference(await work.change())
     })
   }
   if (!run.changes) {

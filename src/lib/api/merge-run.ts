@@ -1,14 +1,14 @@
 import {OmaError} from '../base/errors.js'
 import {withTempFolder} from '../base/temp-folder.js'
 import {shellWord} from '../base/text.js'
-import {withWorktreeLock} from '../git/locks.js'
+import {withWorkLock} from '../git/locks.js'
 import {withOwnLauncher} from '../process/own-launcher.js'
 import {Ports} from '../process/ports.js'
 import {loadConfig} from '../project/config.js'
 import {recoverSession} from '../recovery/recover.js'
 import {checkFailure} from '../run/check-results.js'
 import {checksFor} from '../run/checks.js'
-import type {RunContext} from '../run/context.js'
+import {closeCheckouts, type RunContext} from '../run/context.js'
 import {InWorktree} from '../run/in-worktree.js'
 import {variablesFor} from '../run/variables.js'
 import {closeWorkingCopy} from '../run/working-copy.js'
@@ -21,7 +21,7 @@ import {selectRun} from '../store/select.js'
 import type {RunStore} from '../store/store.js'
 import {StoredRun} from '../store/stored-run.js'
 import type {TaskSpec} from '../store/task-spec.js'
-import {lastInWorktree} from '../worktrees/lineage.js'
+import {lastOnWork} from '../worktrees/lineage.js'
 
 export interface MergeOptions {
   /** Writes conflict markers into the checkout instead of refusing. */
@@ -39,10 +39,10 @@ export interface MergeReport {
 /** Merges a finished run's work. One that had passed its checks must pass them again if the checkout has moved. */
 export async function mergeRun(store: RunStore, target: string, options: MergeOptions = {}): Promise<MergeReport> {
   const asked = selectRun(store, target)
-  await recoverSession(store, asked.session, [asked, lastInWorktree(store, asked)])
-  const find = (): OwnedRecord => mergeable(lastInWorktree(store, store.refresh(asked)))
+  await recoverSession(store, asked.session, [asked, lastOnWork(store, asked)])
+  const find = (): OwnedRecord => mergeable(lastOnWork(store, store.refresh(asked)))
   const {work} = find().owner
-  return withWorktreeLock(work as NonNullable<typeof work>, async () => {
+  return withWorkLock(work as NonNullable<typeof work>, async () => {
     const record = find()
     if (record.merged) return {run: record, conflicts: []}
     const spec = readSpecForHere(store, record)
@@ -67,7 +67,6 @@ async function merge(spec: TaskSpec, context: RunContext, {withMarkers}: MergeOp
   // Merging a run that had not passed its checks is the user's own decision.
   const checks = status === 'completed' || reason === 'conflict' ? checksFor(spec.policy, copy, context) : undefined
   try {
-    await copy.ensureWorktree()
     const landed = await copy.merge({checks, withMarkers, isAskedFor: true})
     if (landed) return landed.conflicts
     const message = `Nothing was merged. ${checkFailure(context.record).message}`
@@ -105,6 +104,7 @@ async function withContext<T>(
     return await withTempFolder((scratch) => ports.lend((port) => useIn(scratch, port)))
   } finally {
     ports.close()
+    await closeCheckouts(shared)
     await log.close()
   }
 }

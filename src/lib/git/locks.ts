@@ -6,13 +6,9 @@ import {commonDirOf} from './folders.js'
 
 type Work<T> = () => Promise<T> | T
 
-/** Keeps a merge, a resume, a recovery and a cleanup from working on one worktree at once. */
-export function withWorktreeLock<T>(
-  {top, path}: {top: string; path: string},
-  work: Work<T>,
-  signal?: AbortSignal,
-): Promise<T> {
-  return withLock(lockOf(top, `worktree-${basename(path)}`), work, signal)
+/** Keeps a merge, a resume, a recovery and a cleanup from being at one task's work at once. */
+export function withWorkLock<T>({top, id}: {top: string; id: string}, work: Work<T>, signal?: AbortSignal): Promise<T> {
+  return withLock(lockOf(top, `worktree-${basename(id)}`), work, signal)
 }
 
 /** The queue in which runs land, one at a time. */
@@ -20,7 +16,7 @@ export function withMergeLock<T>(top: string, work: Work<T>, signal?: AbortSigna
   return withLock(lockOf(top, 'merge'), work, signal)
 }
 
-/** Held briefly, to read or write the checkout's files or the list of worktrees. */
+/** Held briefly, to read or write the checkout's files. */
 export function withCheckoutLock<T>(top: string, work: Work<T>): Promise<T> {
   return withLock(lockOf(top, 'checkout'), work)
 }

@@ -1,4 +1,4 @@
-import {copyFileSync, mkdirSync, mkdtempSync, renameSync, utimesSync} from 'node:fs'
+import {copyFileSync, mkdirSync, mkdtempSync, readFileSync, renameSync, utimesSync, writeFileSync} from 'node:fs'
 import {join, resolve} from 'node:path'
 import {OmaError} from '../base/errors.js'
 import {linkStat, statIfPresent} from '../base/files.js'
@@ -6,7 +6,7 @@ import {sum} from '../base/lists.js'
 import {MEGABYTE} from '../base/units.js'
 import {type GitOptions, git, gitBytes, gitNames, WITHOUT_OWN_FILES} from './git.js'
 import {joinNames, onDisk} from './names.js'
-import type {TreeChange} from './tree-diff.js'
+import {MODES, type TreeChange} from './tree-diff.js'
 
 /** Past these, hashing the uncommitted files would take longer than anyone expects. */
 const LIMITS = {toLook: {files: 5000, megabytes: 64}, toKeep: {files: 100_000, megabytes: 1024}}
@@ -16,9 +16,15 @@ const LIST_DIRTY = ['ls-files', '-z', '--modified', '--others', '--exclude-stand
 /** The variables and settings with which git is to look at a folder. */
 export type View = Pick<GitOptions, 'env' | 'config'>
 
+/** An index that outlasts the scratch folder that it was made in. */
+export interface SavedIndex {
+  bytes: Buffer
+  writtenAt: Date
+}
+
 export interface IndexOptions extends View {
   /** The index to start from. Without one, this one starts empty. */
-  source?: string
+  source?: string | SavedIndex
   /** Keeps new objects in the scratch folder and only reads these, so that nothing is added to the repository. */
   borrowedObjects?: string[]
 }
@@ -80,7 +86,7 @@ export class PrivateIndex {
   /** For a command that only reads the index. */
   names(args: string[], moreConfig: string[] = []): Promise<string[]> {
     const {source, config = []} = this.options
-    const file = source && !this.ownFolder ? source : this.file
+    const file = typeof source === 'string' && !this.ownFolder ? source : this.file
     return gitNames(this.folder, args, {...this.gitOptions(file), config: [...config, ...moreConfig]})
   }
 
@@ -126,12 +132,29 @@ export class PrivateIndex {
     await this.git(['read-tree', '--reset', '--no-recurse-submodules', tree])
   }
 
+  /** Makes the entries and the folder's files those of a tree, and writes only the files that differ from it. */
+  async checkOut(tree: string): Promise<void> {
+    await this.git(['read-tree', '--reset', '-u', '--no-recurse-submodules', tree])
+  }
+
+  /** `tracked` spares the question where there can be none. */
+  async submodules(tracked: string[]): Promise<string[]> {
+    const rows = tracked.includes('.gitmodules') ? await this.names(['ls-files', '-z', '--stage']) : []
+    return rows.filter((row) => row.startsWith(MODES.submodule)).map((row) => row.slice(row.indexOf('\t') + 1))
+  }
+
+  save(): SavedIndex | undefined {
+    const stats = statIfPresent(this.file)
+    return stats && {bytes: readFileSync(this.file), writtenAt: stats.mtime}
+  }
+
   writeTree(): Promise<string> {
     return this.git(['write-tree'])
   }
 
   /** Replaces another index by this one, in one step. */
   saveAs(target: string): void {
+    if (!statIfPresent(this.file)) return
     copyIndex(this.file, `${target}.new`)
     renameSync(`${target}.new`, target)
   }
@@ -150,7 +173,12 @@ export function objectVariables(own: string, others: string[]): Record<string, s
   return {GIT_OBJECT_DIRECTORY: own, GIT_ALTERNATE_OBJECT_DIRECTORIES: alternates}
 }
 
-function copyIndex(source: string, target: string): void {
+function copyIndex(source: string | SavedIndex, target: string): void {
+  if (typeof source !== 'string') {
+    writeFileSync(target, source.bytes)
+    utimesSync(target, source.writtenAt, source.writtenAt)
+    return
+  }
   const original = statIfPresent(source)
   if (!original) return
   copyFileSync(source, target)

@@ -18,6 +18,9 @@ const IDENTITY = {
   GIT_COMMITTER_EMAIL: 'oma@localhost',
 }
 
+/** A landing asks for the same comparison at several steps. */
+const RECENT_CHANGES = 64
+
 export const UNCOMMITTED_MESSAGE = 'The checkout as the agent was given it'
 
 export interface Merge {
@@ -33,6 +36,8 @@ export class Repository {
   readonly commonDir: string
   readonly settings: GitSettings
   readonly exactView: ExactView
+
+  private readonly recentChanges = new Map<string, TreeChange[]>()
 
   private constructor(top: string, settings: GitSettings) {
     this.top = top
@@ -62,15 +67,9 @@ export class Repository {
     return index.writeTree()
   }
 
-  /** HEAD itself when it has this tree, else a commit on top of it. */
-  async commitOnHead(tree: string, message: string, folder = this.top): Promise<string> {
-    const [head, headTree] = await this.headOf(folder)
-    return head && headTree === tree ? head : this.commit(tree, head, message)
-  }
-
   /** The commit and its tree; nothing before the first commit. */
-  async headOf(folder = this.top): Promise<string[]> {
-    const [head, tree] = (await tryGit(folder, ['rev-parse', 'HEAD', 'HEAD^{tree}']))?.split('\n') ?? []
+  async headOf(): Promise<string[]> {
+    const [head, tree] = (await tryGit(this.top, ['rev-parse', 'HEAD', 'HEAD^{tree}']))?.split('\n') ?? []
     if (!head || !tree) return []
     this.trees.set(head, Promise.resolve(tree))
     return [head, tree]
@@ -118,9 +117,19 @@ export class Repository {
     return {tree, conflicts: isClean || files.length > 0 ? [...new Set(files)] : ['a renamed folder']}
   }
 
-  /** An exact tree with some of its entries changed. */
-  async withEntries(tree: string, changes: TreeChange[], scratch: string): Promise<string> {
-    const index = new PrivateIndex(this.top, scratch, this.exactView.of(this.top))
+  /** A tree with some of its entries changed. */
+  async withEntries(
+    tree: string,
+    changes: TreeChange[],
+    scratch: string,
+    form: 'exact' | 'stored' = 'exact',
+  ): Promise<string> {
+    if (changes.length === 0) return tree
+    const index = new PrivateIndex(
+      this.top,
+      scratch,
+      form === 'exact' ? this.exactView.of(this.top) : {config: ['index.sparse=false']},
+    )
     await index.reset(tree)
     await index.apply(changes)
     return index.writeTree()
@@ -134,8 +143,14 @@ export class Repository {
   }
 
   /** Between two trees of the same form, exact or stored. */
-  changesBetween(from: string, to: string): Promise<TreeChange[]> {
-    return diffTrees(this.top, from, to, this.exactView.converts ? this.exactView.of(this.top) : undefined)
+  async changesBetween(from: string, to: string): Promise<TreeChange[]> {
+    const {top, exactView, recentChanges} = this
+    const changes =
+      recentChanges.get(from + to) ??
+      (await diffTrees(top, from, to, exactView.converts ? exactView.of(top) : undefined))
+    if (recentChanges.size >= RECENT_CHANGES) recentChanges.delete(recentChanges.keys().next().value as string)
+    recentChanges.set(from + to, changes)
+    return changes
   }
 }
 

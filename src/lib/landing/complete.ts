@@ -1,15 +1,18 @@
-import {existsSync} from 'node:fs'
 import {messageOf} from '../base/errors.js'
+import {firstFew} from '../base/text.js'
 import {trace} from '../base/trace.js'
-import {withWorktreeLock} from '../git/locks.js'
+import {withWorkLock} from '../git/locks.js'
 import {recordDifference} from '../store/difference.js'
-import type {LandedWork, PendingLanding, RunRecord, WorkState} from '../store/record.js'
+import type {RunRecord} from '../store/record.js'
 import {isFinished} from '../store/run.js'
-import type {Recorder, RunChange} from '../store/run-change.js'
+import type {Recorder} from '../store/run-change.js'
 import type {RunStore} from '../store/store.js'
 import {StoredRun} from '../store/stored-run.js'
-import {lastInWorktree, runsInWorktree} from '../worktrees/lineage.js'
+import type {LandedWork, PendingLanding, WorkState} from '../store/work-state.js'
+import {dropBranch} from '../worktrees/hold.js'
+import {lastOnWork, runsOnWork} from '../worktrees/lineage.js'
 import {releaseWorktree} from '../worktrees/release.js'
+import {dropLandedCopies, keptNote} from '../worktrees/side-files/landing.js'
 import {Work} from '../worktrees/work.js'
 
 /**
@@ -23,11 +26,18 @@ export async function completeLanding(
   landing: PendingLanding,
 ): Promise<void> {
   const attempt = (step: () => Promise<void> | void): Promise<void> => orNote(run, step)
-  await attempt(async () => recordDifference(store, run, await work.difference(landing.own.tree, landing.from)))
+  await attempt(async () => recordDifference(store, run, await work.difference(landing)))
   for (const earlier of landing.earlier) await attempt(() => completeEarlier(store, run.record.session, earlier, work))
   await attempt(async () => {
-    await work.markMerged(landing.own)
-    await releaseWorktree(work, run, store.root)
+    const arrived =
+      work.state.sideChanges?.map(({path}) => path).filter((path) => !landing.staying.includes(path)) ?? []
+    if (arrived.length > 0)
+      run.emit({
+        type: 'note',
+        text: `It also changed files that are ignored or in a submodule, which its diff does not show: ${firstFew(arrived)}.`,
+      })
+    if (landing.staying.length > 0) run.emit({type: 'note', text: keptNote(landing.staying, work.kept)})
+    await letGo(work, run, landing.own, landing.staying)
   })
   if (run.record.resumedFrom) await attempt(() => tellEarlierRuns(store, run.record, work.state))
   run.emit({type: 'landing-closed'})
@@ -43,30 +53,45 @@ async function orNote(run: Recorder, step: () => Promise<void> | void): Promise<
   }
 }
 
+/** The checkout has this work now, so its branch, its copies and its worktree can go. */
+async function letGo(work: Work, run: Recorder, {tip}: LandedWork, staying: string[]): Promise<void> {
+  const {sideChanges, stranded} = work.state
+  await dropBranch(work, tip)
+  if (sideChanges)
+    dropLandedCopies(
+      work.kept,
+      sideChanges.map(({path}) => path).filter((path) => !staying.includes(path)),
+    )
+  if (sideChanges || stranded) work.update({sideChanges: undefined, stranded: undefined})
+  await releaseWorktree(work, run, {hasLanded: true})
+}
+
 /** A resume that has begun since has work of its own, and is left alone. */
 async function completeEarlier(store: RunStore, session: string, landed: LandedWork, {scratch}: Work): Promise<void> {
   const find = (): RunRecord | undefined => {
     const run = store.read(session, landed.task)
-    return run && lastInWorktree(store, run).task === landed.task ? run : undefined
+    return run && lastOnWork(store, run).task === landed.task ? run : undefined
   }
   const place = find()?.owner?.work
   if (!place) return
-  await withWorktreeLock(place, async () => {
+  await withWorkLock(place, async () => {
     const record = find()
     if (!record?.owner?.work) return
     const run = new StoredRun(store, {...record, owner: record.owner})
-    const work = await Work.of(record.owner.work, {scratch, onState: (state) => run.emit({type: 'work', work: state})})
+    const work = await Work.of(record.owner.work, {
+      scratch,
+      sessionDir: store.sessionDir(session),
+      onState: (state) => run.emit({type: 'work', work: state}),
+    })
     run.emit({type: 'landed'})
     await work.recover()
-    await work.markMerged(landed)
-    await releaseWorktree(work, run, store.root)
+    await letGo(work, run, landed, [])
     tellEarlierRuns(store, run.record, work.state)
   })
 }
 
-/** The runs that this one resumed worked in the same worktree, so their work is in the checkout too. */
+/** The runs that this one resumed had the same work, so theirs is in the checkout too. */
 function tellEarlierRuns(store: RunStore, last: RunRecord, work: WorkState): void {
-  const changes: RunChange[] = [{type: 'work', work}, {type: 'landed'}]
-  if (!existsSync(work.path)) changes.push({type: 'worktree-removed'})
-  for (const run of runsInWorktree(store, last)) if (run.id !== last.id && isFinished(run)) store.apply(run, ...changes)
+  for (const run of runsOnWork(store, last))
+    if (run.id !== last.id && isFinished(run)) store.apply(run, {type: 'work', work}, {type: 'landed'})
 }

@@ -1,17 +1,22 @@
 import {OmaError} from '../base/errors.js'
-import {shellWord} from '../base/text.js'
+import {linkStat} from '../base/files.js'
+import {firstFew, shellWord} from '../base/text.js'
 import type {Trees} from '../git/convert.js'
 import {describeDeparture, type Head, isMoving, readHead} from '../git/head.js'
 import {withMergeLock} from '../git/locks.js'
+import {onDisk, parentsOf} from '../git/names.js'
 import type {Recorder} from '../store/run-change.js'
+import type {StartingPoint} from '../store/work-state.js'
 import {checkoutTarget} from '../transaction/checkout-journal.js'
+import {hasMode, holds} from '../transaction/files.js'
 import {newTransactionId, transact} from '../transaction/transaction.js'
-import {type Change, isEmptyChange, withChanges} from '../worktrees/change.js'
-import {workInOtherRepositories} from '../worktrees/leftovers.js'
+import {startFrom, unresolvedIn} from '../worktrees/catch-up.js'
+import {type Change, isEmptyChange} from '../worktrees/change.js'
 import type {UnmergedWork} from '../worktrees/lineage.js'
 import {mergeWithCheckout} from '../worktrees/merge-with-checkout.js'
+import {planSideLanding, type SideLanding} from '../worktrees/side-files/landing.js'
 import type {Work} from '../worktrees/work.js'
-import type {Snapshot} from '../worktrees/worktree.js'
+import {discardedFiles} from './users-content.js'
 
 /** Each is a full run of the checks or a full write, so a checkout that never rests must end them. */
 const MAX_ROUNDS = 5
@@ -32,7 +37,7 @@ export interface LandOptions {
   earlier: UnmergedWork[]
   /** Where the user stood when the task was planned. */
   head?: Head
-  /** The user has asked for this merge, and so for it to go to the branch that they are on now. */
+  /** The user has asked for this merge, and so for it to go to the branch that they are on now, whatever it replaces. */
   isAskedFor?: boolean
   /** Writes conflict markers into the checkout instead of refusing. */
   withMarkers?: boolean
@@ -42,18 +47,19 @@ export interface LandOptions {
 /** The files that now hold conflict markers. */
 export type Landed = {conflicts: string[]}
 
-/** The checks have not seen this tree, so the worktree must first be brought to it. */
-type Unchecked = {checkout: Trees; base: string; tree: string}
+/** The checks have not seen this tree, so the work must first be brought to it. */
+type Unchecked = {start: StartingPoint & Trees; tree: string}
+
+/** What the checkout's files are to go through. `start` is missing when the checkout did not have to be read. */
+type Step = {from: string; tree: string; conflicts: string[]; start?: StartingPoint & Trees}
 
 /**
  * Brings the work into the checkout as uncommitted changes: all of it, or nothing. What goes in is exactly a tree that
- * passed the checks; if the checkout moved, the worktree follows it and is checked again. Returns undefined when they
+ * passed the checks; if the checkout moved, the work follows it and is checked again. Returns undefined when they
  * then fail, and throws on a conflict. After a landing, the caller runs `completeLanding`.
  */
 export function land(work: Work, options: LandOptions): Promise<Landed | undefined> {
-  options.run.emit({type: 'phase', phase: 'landing', activity: 'Waiting to merge'})
-  // The queue is held through the checks, or each landing would send all the others back to be checked again.
-  return withMergeLock(work.state.top, () => new Landing(work, options).run(), options.signal)
+  return new Landing(work, options).run()
 }
 
 class Landing {
@@ -67,19 +73,27 @@ class Landing {
 
   async run(): Promise<Landed | undefined> {
     const {work} = this
-    const {run, checks, earlier} = this.options
+    const {run, earlier, signal} = this.options
+    run.emit({type: 'phase', phase: 'landing', activity: 'Waiting to merge'})
+    const change = await this.mergeableChange()
+    if (isEmptyChange(change) && earlier.length === 0 && !work.state.sideChanges?.length) {
+      this.begin(null, change, [])
+      run.emit({type: 'landed'})
+      return {conflicts: []}
+    }
+    // The queue is held through the checks, or each landing would send all the others back to be checked again.
+    return withMergeLock(work.state.top, () => this.writeOnceChecked(change), signal)
+  }
+
+  private async writeOnceChecked(first: Change): Promise<Landed | undefined> {
+    const {work} = this
+    const {run, checks} = this.options
     for (let round = 0; round < MAX_ROUNDS; round++) {
       run.emit({type: 'phase', phase: 'landing', activity: 'Merging'})
-      const own = await work.snapshot()
-      const change = await this.mergeableChange(own)
-      if (isEmptyChange(change) && earlier.length === 0) {
-        this.begin(null, change)
-        run.emit({type: 'landed'})
-        return {conflicts: []}
-      }
+      const change = round === 0 ? first : await this.mergeableChange()
       const step = await work.checkout.locked(() => this.write(change))
       if ('conflicts' in step) return step
-      await work.rebase(own, {tree: step.base, checkout: step.checkout}, step.tree)
+      await work.rebase(step.start, step.tree)
       if (!(await checks?.pass())) return undefined
     }
     throw this.held(
@@ -88,41 +102,51 @@ class Landing {
     )
   }
 
-  private async mergeableChange(own: Snapshot): Promise<Change> {
+  private async mergeableChange(): Promise<Change> {
     const {work} = this
-    const change = await work.changeIn(own)
-    const stranded = await workInOtherRepositories(own, change.before)
-    if (stranded.length > 0) {
-      const message = `The changes in ${stranded.join(', ')} belong to another repository, and cannot be merged.`
-      throw new OmaError('conflict', message, `They are in ${work.state.path}.`)
-    }
-    const unresolved = this.options.withMarkers ? [] : work.unresolved()
+    const {withMarkers, isAskedFor} = this.options
+    const change = await work.change()
+    const unresolved = withMarkers ? [] : await unresolvedIn(work, change.after)
     if (unresolved.length > 0) throw this.conflict(`There are still conflict markers in ${unresolved.join(', ')}.`)
+    if (isAskedFor) return change
+    if (change.stranded.length > 0)
+      throw this.held(
+        `The changes in ${change.stranded.join(', ')} belong to another repository, and cannot be merged.`,
+        'To merge the rest',
+      )
+    const discarded = await discardedFiles(work, change)
+    if (discarded.length > 0)
+      throw this.held(
+        `Nothing was merged, because that would throw away your uncommitted work in ${firstFew(discarded)}.`,
+        'If you want that',
+      )
     return change
   }
 
   /** When the user saves a file in the middle of it, the checkout is read and merged again. */
   private async write(change: Change): Promise<Landed | Unchecked> {
-    const {repository, checkout, scratch, state} = this.work
+    const {repository, state} = this.work
     const {run, root, checks, earlier, signal} = this.options
     const distrusted: string[] = []
     for (let round = 1; ; round++) {
       const head = await this.acceptedHead()
-      const now = await checkout.snapshot(scratch, distrusted)
-      const {base, tree, conflicts} = await this.merge(now, change)
-      if (checks && tree !== checks.passedTree() && conflicts.length === 0) return {checkout: now, base, tree}
+      const {from, tree, conflicts, start} =
+        (round === 1 && (await this.directStep(change))) || (await this.mergedStep(change, distrusted))
+      if (checks && start && tree !== checks.passedTree() && conflicts.length === 0) return {start, tree}
       signal.throwIfAborted()
+      const {copies, staying} = this.sideLanding()
       const id = newTransactionId()
-      this.begin(id, change)
+      this.begin(id, change, staying)
       const {obstacle, changed, notes} = await transact(checkoutTarget(state.top), {
         repository,
         id,
         head,
         run: {root, session: run.record.session, task: run.record.task},
-        from: now.exact,
+        from,
         to: tree,
+        copies,
         permissions: Object.assign({}, ...[...earlier, change].map(({permissions}) => permissions)),
-        linksFrom: state.path,
+        linksFrom: state.path ?? undefined,
       })
       run.emit({type: obstacle ? 'landing-closed' : 'landed'})
       for (const text of notes) run.emit({type: 'note', text})
@@ -133,17 +157,43 @@ class Landing {
     }
   }
 
-  private async merge(checkout: Trees, change: Change): Promise<{base: string; tree: string; conflicts: string[]}> {
+  /** Without checks only the files that the work changes matter. If nobody else has changed them, there is nothing to merge. */
+  private async directStep({before, after}: Change): Promise<Step | undefined> {
     const {repository} = this.work
-    const start = await withChanges(repository, checkout.exact, this.options.earlier)
-    if (start.conflicts.length > 0) {
-      const message = `The tasks that it needs conflict with the checkout in ${start.conflicts.join(', ')}.`
-      throw new OmaError('conflict', message, 'Merge them first.')
-    }
-    const {tree, conflicts} = await mergeWithCheckout(this.work, change.after, start.tree, checkout)
+    const {checks, earlier} = this.options
+    if (checks || earlier.length > 0) return undefined
+    const changes = await repository.changesBetween(before.exact, after)
+    // A folder that is gone may have been renamed, and one that is a link leads elsewhere.
+    const folders = [...new Set(changes.flatMap(({path}) => parentsOf(path)))]
+    const isUntouched =
+      folders.every((folder) => linkStat(onDisk(repository.top, folder))?.isDirectory()) &&
+      changes.every(
+        (file) =>
+          holds(onDisk(repository.top, file.path), file.before) &&
+          hasMode(onDisk(repository.top, file.path), file.before),
+      )
+    return isUntouched ? {from: before.exact, tree: after, conflicts: []} : undefined
+  }
+
+  private async mergedStep(change: Change, distrusted: string[]): Promise<Step> {
+    const {work} = this
+    const checkout = await work.checkout.snapshot(work.scratch, distrusted)
+    const start = await startFrom(work, checkout, this.options.earlier)
+    const {tree, conflicts} = await mergeWithCheckout(work, change, start.exact, checkout)
     if (conflicts.length > 0 && !this.options.withMarkers)
       throw this.conflict(`Its changes conflict with the checkout in ${conflicts.join(', ')}.`)
-    return {base: start.tree, tree, conflicts}
+    return {from: checkout.exact, tree, conflicts, start}
+  }
+
+  private sideLanding(): SideLanding {
+    const {state, kept} = this.work
+    const {conflicts, copies, staying} = planSideLanding(state.sideChanges ?? [], state.top, kept)
+    if (conflicts.length > 0 && !this.options.isAskedFor)
+      throw this.held(
+        `Its changes to a submodule conflict with the checkout in ${firstFew(conflicts)}. They are in ${kept}.`,
+        'To merge the rest',
+      )
+    return {conflicts: [], copies, staying: [...staying, ...conflicts]}
   }
 
   /** Uncommitted changes would end up on another branch, or be thrown away by an `--abort`. */
@@ -162,18 +212,19 @@ class Landing {
   }
 
   /** Tells the record first, so that whoever finds it after a crash knows which transaction to look for. */
-  private begin(id: string | null, change: Change): void {
+  private begin(id: string | null, {before, after}: Change, staying: string[]): void {
     const {run, earlier} = this.options
-    const {base, result} = this.work.state
+    const own = {task: run.record.task, tip: this.tip}
+    const trees = {before: {exact: before.exact, stored: before.stored}, after}
     run.emit({
       type: 'landing-begun',
-      landing: {
-        id,
-        from: {base, exactBase: change.before},
-        own: {task: run.record.task, tree: change.after, tip: result},
-        earlier: earlier.map(({task, after, tip}) => ({task, tree: after, tip})),
-      },
+      landing: {id, ...trees, staying, own, earlier: earlier.map(({task, tip}) => ({task, tip}))},
     })
+  }
+
+  /** The commit of the branch whose work is in what lands. */
+  private get tip(): string | null {
+    return this.work.takenTip ?? this.work.state.held?.result ?? null
   }
 
   private conflict(message: string): OmaError {

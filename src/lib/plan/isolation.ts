@@ -6,21 +6,18 @@ import {readHead} from '../git/head.js'
 import {findGitTop} from '../project/root.js'
 import type {TaskSpec} from '../store/task-spec.js'
 import {topologicalOrder} from '../tasks/graph.js'
-import {collidingWriters} from './colliding-writers.js'
 import {needsByPosition, type PlannedTask} from './plan.js'
 
 /** The first with a merge that needs no working tree. */
 const MIN_GIT = {major: 2, minor: 38}
 
-/** The tasks, with a worktree for those that get one. Refuses a task that needs one and cannot have it. */
+/** The tasks, with a worktree for each that can write in a git repository. Refuses a task that needs one and cannot have it. */
 export async function withIsolation(
   tasks: PlannedTask[],
-  concurrency: number,
   placeOf: (position: number) => string | undefined,
 ): Promise<PlannedTask[]> {
   const specs = tasks.map(({spec}) => spec)
   const needs = needsByPosition(specs)
-  const colliding = concurrency > 1 && tasks.length > 1 ? collidingWriters(specs, needs) : new Set<number>()
   const obstacleIn = memoize(findObstacle)
   const isolated = new Set<number>()
   for (const position of topologicalOrder(needs)) {
@@ -33,7 +30,7 @@ export async function withIsolation(
       (access !== 'read-only' || spec.needs.length > inPlan.length || inPlan.some((needed) => isolated.has(needed)))
     const mustTravel = Boolean(continuation?.work) || executor !== null
     const isRequired = isolation === 'worktree' || mustStayApart || mustTravel
-    if (!isRequired && (isolation === 'none' || !colliding.has(position))) continue
+    if (!isRequired && (isolation === 'none' || access === 'read-only')) continue
     const obstacle = isolation === 'none' && !mustTravel ? 'its isolation is "none"' : await obstacleIn(spec.workspace)
     if (!obstacle) isolated.add(position)
     else if (isRequired) {
@@ -66,9 +63,5 @@ async function refuseOldGit(): Promise<void> {
   const [major = 0, minor = 0] = version.match(/\d+/g)?.map(Number) ?? []
   if (major > MIN_GIT.major || (major === MIN_GIT.major && minor >= MIN_GIT.minor)) return
   const message = `Worktrees need git ${MIN_GIT.major}.${MIN_GIT.minor} or later (here: ${version}).`
-  throw new OmaError(
-    'unsupported',
-    message,
-    'Upgrade git, run the tasks in turn with -j 1, or share the folder with --isolation none.',
-  )
+  throw new OmaError('unsupported', message, 'Upgrade git, or let agents work in the checkout with --isolation none.')
 }

@@ -74,7 +74,7 @@ export async function makePlan(
   // Workers have their own limits, and the config's is meant for this machine.
   const isRemote = planned.every(({spec}) => spec.policy.executor)
   const concurrency = options.concurrency ?? (isRemote ? MAX_CONCURRENCY : (config.concurrency ?? DEFAULT_CONCURRENCY))
-  const isolated = await withIsolation(planned, concurrency, (position) => requests[position]?.placeOf?.('isolation'))
+  const isolated = await withIsolation(planned, (position) => requests[position]?.placeOf?.('isolation'))
 
   // Last, because a mistake in the tasks is the same on every machine and so the more useful thing to hear of.
   const tasks = isolated.map((task, position) => {

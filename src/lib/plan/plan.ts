@@ -1,6 +1,6 @@
-import type {WorkState} from '../store/record.js'
 import type {Run} from '../store/run.js'
 import type {Conversation, TaskSpec} from '../store/task-spec.js'
+import type {WorkState} from '../store/work-state.js'
 
 /** Validated and complete. It is plain JSON, so that it can be handed to a background supervisor. */
 export interface Plan {
@@ -23,8 +23,8 @@ export interface PlannedTask {
 /** What a task takes over from earlier runs, or on a worker from its submitter. */
 export interface Continuation {
   readonly conversation: Conversation
-  /** `heldBy` is the task whose record has the state. Null for a worker's job, whose files come as they are. */
-  readonly work: {state: WorkState; heldBy: string | null} | null
+  /** `heldBy` is the task whose record has the state. Null for a worker's job, whose files come as they are, and which has a folder of `memories` of its own. */
+  readonly work: {state: WorkState; heldBy: string | null; memories?: string} | null
   readonly resumes?: Resumed
   /** From an unfinished run in place: the git tree that it started from. */
   readonly startTree?: string

@@ -2,6 +2,7 @@ import {existsSync} from 'node:fs'
 import {OmaError} from '../base/errors.js'
 import {groupBy} from '../base/lists.js'
 import {shellWord} from '../base/text.js'
+import {findGitTop} from '../project/root.js'
 import {readSpec, readSpecForHere} from '../store/read-spec.js'
 import type {RunRecord} from '../store/record.js'
 import {isFinished, type Run, withoutResumed} from '../store/run.js'
@@ -82,8 +83,11 @@ export class Resumer {
       settings: {
         ...request.settings,
         ...(spec.policy.access === 'read-only' && {repairs: undefined}),
-        // A task that had to be kept apart from others still has to be.
         ...(spec.hasWorktree && {isolation: 'worktree'}),
+        // Its conversation and its unfinished edits are in the checkout.
+        ...(!spec.hasWorktree &&
+          spec.policy.access !== 'read-only' &&
+          findGitTop(spec.workspace) && {isolation: 'none'}),
       },
       earlier: {
         id: run.task,
@@ -149,7 +153,13 @@ export function stillAtWork({id}: Run): OmaError {
 /** The agent had finished, no check has found fault with its work, and that work is still there. */
 function needsNoAgent(run: RunRecord, holder: RunRecord | undefined, lineage: RunRecord[]): boolean {
   const work = holder?.owner?.work
-  const isThere = !work || holder.merged || work.result !== null || existsSync(work.path)
+  const isThere =
+    !work ||
+    holder.merged ||
+    work.held ||
+    work.sideChanges?.length ||
+    (work.lease && existsSync(work.path ?? '')) ||
+    run.changes?.files === 0
   return Boolean(run.owner?.hasAnswered && isThere) && run.reason !== 'check' && lineage.at(-1)?.id === run.id
 }
 

@@ -1,15 +1,13 @@
 import {mkdirSync, rmdirSync, rmSync, utimesSync, writeFileSync} from 'node:fs'
 import {dirname, join} from 'node:path'
 import {setTimeout as sleep} from 'node:timers/promises'
-import {atMost} from '../base/at-most.js'
+import {untilAborted} from '../base/at-most.js'
 import {systemCode} from '../base/errors.js'
 import {namesIn, statIfPresent} from '../base/files.js'
 import {INSTANCE_ID} from '../base/instance.js'
 import {stopwatch, trace} from '../base/trace.js'
 import {identify, isAlive, processTable} from './table.js'
 
-/** The longest that a timer can run. */
-const MAX_WAIT_MS = 2 ** 31 - 1
 const HEARTBEAT_MS = 2000
 const HEARTBEAT_LIFE_MS = 30_000
 
@@ -23,10 +21,7 @@ let self: {scope: string; name: string} | undefined
  */
 export function withLock<T>(dir: string, work: () => Promise<T> | T, signal?: AbortSignal): Promise<T> {
   const ahead = queues.get(dir) ?? Promise.resolve()
-  const turn = atMost(MAX_WAIT_MS, ahead, signal).then(() => {
-    signal?.throwIfAborted()
-    return ahead.then(() => hold(dir, work, signal))
-  })
+  const turn = (signal ? untilAborted(ahead, signal) : ahead).then(() => hold(dir, work, signal))
   // A caller that gave up early must not let the next one jump the queue.
   const queue: Promise<unknown> = Promise.allSettled([ahead, turn]).then(() => {
     if (queues.get(dir) !== queue) return

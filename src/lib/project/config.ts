@@ -6,6 +6,7 @@ import {YamlFile} from '../base/yaml-file.js'
 import {CONFIG_FILE} from './root.js'
 import {budgetShape, settingsShape} from './task-settings.js'
 import {verifySchema} from './verify-settings.js'
+import {worktreeSchema} from './worktree-settings.js'
 
 export const VERSION_4_CONFIG_FILE = '.agents/config/user-preferences.yaml'
 export const VENDOR_CONFIG_FILE = '.agents/skills/oma-orchestrator/config/cli-config.yaml'
@@ -29,6 +30,7 @@ const settingsSchema = mapping(
     ...budgetShape,
     always_verify: z.optional(yesOrNo),
     verify: z.optional(verifySchema),
+    worktree: z.optional(worktreeSchema),
   },
   {form: 'lines of "key: value", such as "default_cli: claude"', allowOtherKeys: true},
 )

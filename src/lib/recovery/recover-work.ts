@@ -1,14 +1,18 @@
 import {existsSync} from 'node:fs'
 import {join} from 'node:path'
 import {withTempFolder} from '../base/temp-folder.js'
-import {withCheckoutLock, withWorktreeLock} from '../git/locks.js'
+import {withCheckoutLock, withWorkLock} from '../git/locks.js'
 import {completeLanding} from '../landing/complete.js'
 import {findGitTop} from '../project/root.js'
+import {closeWorkingCopy} from '../run/working-copy.js'
+import {recordDifference} from '../store/difference.js'
 import {readSpec} from '../store/read-spec.js'
-import {needsRecovery, type OwnedRecord, type PendingLanding, type RunRecord} from '../store/record.js'
+import {isAbandoned, needsRecovery, type OwnedRecord, type RunRecord} from '../store/record.js'
 import type {RunStore} from '../store/store.js'
 import {StoredRun} from '../store/stored-run.js'
+import type {PendingLanding} from '../store/work-state.js'
 import {checkoutTarget, recoverCheckout} from '../transaction/checkout-journal.js'
+import {releaseWorktree} from '../worktrees/release.js'
 import {Work} from '../worktrees/work.js'
 
 const LOOK_AGAIN_MS = 500
@@ -18,8 +22,10 @@ const UNDONE = 'oma was cut off as it merged this work, and the checkout was lef
 
 /** Finishes what a dead process was doing to a run's worktree, or to the checkout on its behalf. */
 export async function recoverWork(store: RunStore, seen: OwnedRecord): Promise<void> {
+  let isReleased = false
   const isOpen = (run: RunRecord): run is OwnedRecord =>
-    needsRecovery(run) && Boolean(run.owner.landing || run.owner.work?.move)
+    needsRecovery(run) &&
+    Boolean(run.owner.landing || run.owner.work?.move || (isAbandoned(run) && run.owner.work?.start && !isReleased))
   const {work} = seen.owner
   if (!work) return
   // git is run only in a real checkout, since a cloned repository can bring a record that names any folder.
@@ -28,13 +34,15 @@ export async function recoverWork(store: RunStore, seen: OwnedRecord): Promise<v
   const recover = (): Promise<void> | undefined => {
     const run = store.refresh(seen)
     return isOpen(run)
-      ? withTempFolder((scratch) => recoverLocked(store, new StoredRun(store, run), scratch))
+      ? withTempFolder((scratch) => recoverLocked(store, new StoredRun(store, run), scratch)).then(() => {
+          isReleased = true
+        })
       : undefined
   }
   // Whoever holds the lock either does this too, or is a resume that began after it was done and may last an hour.
   while (isOpen(store.refresh(seen))) {
     const patience = AbortSignal.timeout(LOOK_AGAIN_MS)
-    await withWorktreeLock(work, recover, patience).catch((error: unknown) => {
+    await withWorkLock(work, recover, patience).catch((error: unknown) => {
       if (error !== patience.reason) throw error
     })
   }
@@ -43,13 +51,23 @@ export async function recoverWork(store: RunStore, seen: OwnedRecord): Promise<v
 async function recoverLocked(store: RunStore, run: StoredRun, scratch: string): Promise<void> {
   const {work: state, landing} = run.record.owner
   if (!state) return
-  const work = await Work.of(state, {scratch, onState: (next) => run.emit({type: 'work', work: next})})
+  const work = await Work.of(state, {
+    scratch,
+    sessionDir: store.sessionDir(run.record.session),
+    onState: (next) => run.emit({type: 'work', work: next}),
+  })
   await work.recover()
-  if (!landing) return
-  if (!(await recordResult(run, landing, state.top))) return run.emit({type: 'landing-closed'})
-  // Nothing refers to the tree that has landed, so `git gc` may have pruned it. This writes it again.
-  if (work.worktree.isReady) await work.snapshot().catch(() => {})
-  await completeLanding(store, work, run, landing)
+  if (landing && (await recordResult(run, landing, state.top))) {
+    // Nothing refers to the tree that has landed, so `git gc` may have pruned it. This writes it again.
+    await work.change().catch(() => {})
+    return completeLanding(store, work, run, landing)
+  }
+  if (landing) run.emit({type: 'landing-closed'})
+  const close = async (): Promise<void> => {
+    await releaseWorktree(work, run, {hasLanded: run.record.merged === true})
+    if (!run.record.merged) recordDifference(store, run, await work.difference(await work.change()))
+  }
+  await closeWorkingCopy({close}, run)
 }
 
 /** The project was moved or copied. Its journal came with it, but the worktree is still that of the old place. */

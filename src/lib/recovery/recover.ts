@@ -24,7 +24,7 @@ export async function recoverRuns(store: RunStore, runs: RunRecord[]): Promise<R
   await endProcesses(broken.filter(isAbandoned).map(({owner}) => owner))
   const failures: unknown[] = []
   const stuck = new Set<OwnedRecord>()
-  for (const run of broken.filter(({owner}) => owner.landing || owner.work?.move)) {
+  for (const run of broken.filter(({owner}) => owner.landing || owner.work?.move || owner.work?.start)) {
     const {recoverWork} = await import('./recover-work.js')
     await recoverWork(store, run).catch((error: unknown) => failures.push(error) && stuck.add(run))
   }

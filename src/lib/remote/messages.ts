@@ -2,11 +2,12 @@ import type {Outcome} from '../store/record.js'
 import type {RunEvent} from '../store/run.js'
 import type {RunChange} from '../store/run-change.js'
 import type {Conversation, TaskSpec} from '../store/task-spec.js'
+import type {Memories} from './memories.js'
 
 // What oma tells itself through an executor, which does not look inside.
 
 /** Raised for any change to these, to `TaskSpec` or to `RunChange`, since submitters and workers are upgraded apart. */
-export const MESSAGES_VERSION = 3
+export const MESSAGES_VERSION = 4
 
 export interface Payload {
   version: number
@@ -15,6 +16,7 @@ export interface Payload {
   /** The commit that the task's changes are counted against, and the one with its changes so far. */
   base: string
   start: string
+  memories: Memories
   conversation: Conversation
 }
 
@@ -28,8 +30,8 @@ export interface Update {
 export interface Report {
   outcome: Outcome
   thread: Conversation['thread']
-  /** What agents wrote in result files, by file name. */
-  resultFiles: Record<string, string>
+  /** Those that the agent wrote. */
+  memories: Memories
 }
 
 const SHARED = new Set<RunChange['type']>(['note', 'vendor', 'attempt', 'progress', 'checked', 'repair'])

@@ -1,4 +1,4 @@
-import {basename, relative} from 'node:path'
+import {relative} from 'node:path'
 import {isInside} from '../base/paths.js'
 import type {PlannedTask} from '../plan/plan.js'
 import {vendorNames} from '../plan/vendors.js'
@@ -6,11 +6,12 @@ import type {RunContext} from '../run/context.js'
 import type {InWorktree} from '../run/in-worktree.js'
 import type {Candidate, Producer} from '../run/producer.js'
 import type {Spending} from '../run/spending.js'
+import {memoriesDir} from '../store/result-file.js'
 import {type Conversation, NEW_CONVERSATION, type TaskSpec} from '../store/task-spec.js'
 import type {Executor, Job, JobResult} from './contract.js'
+import {readMemories, writeMemories} from './memories.js'
 import {isShared, MESSAGES_VERSION, type Payload, type Report, type Update} from './messages.js'
-import {addResultFiles} from './result-files.js'
-import {commitForWorker, takeFromWorker} from './transfer.js'
+import {commitsForWorker, takeFromWorker} from './transfer.js'
 
 export interface RemoteOptions {
   task: PlannedTask
@@ -19,7 +20,7 @@ export interface RemoteOptions {
   spending: Spending
 }
 
-/** Has a worker take the task through its turns, checks and repairs, and puts the result in the run's own worktree. */
+/** Has a worker take the task through its turns, checks and repairs, and puts the result in the run's own work. */
 export class RemoteProducer implements Producer {
   private conversation: Conversation
   private readonly options: RemoteOptions
@@ -37,9 +38,9 @@ export class RemoteProducer implements Producer {
     const job = await this.jobFor(prompt)
     context.emit({type: 'phase', phase: 'waiting', activity: 'Waiting for a worker'})
     const {commit, report} = await this.execute(job, prompt)
-    const {outcome, thread, resultFiles} = report as Report
-    await takeFromWorker(copy, commit, context.record)
-    addResultFiles(context.store.root, resultFiles)
+    const {outcome, thread, memories} = report as Report
+    await takeFromWorker(copy.work, commit, context.record)
+    writeMemories(memoriesDir(context.store.root), memories, (job.payload as Payload).memories)
     this.conversation = {thread, turns: [...this.conversation.turns, {prompt, answer: outcome.answer ?? null}]}
     context.emit({type: 'turn-ended', outcome, threadUsage: thread?.usage})
     context.signal.throwIfAborted()
@@ -77,11 +78,11 @@ export class RemoteProducer implements Producer {
   private async jobFor(prompt: string): Promise<Job> {
     const {task, copy} = this.options
     const spec = this.specFor(prompt)
-    const start = await commitForWorker(copy.work)
-    const {base, path} = copy.work.state
-    const payload: Payload = {version: MESSAGES_VERSION, spec, base, start, conversation: this.conversation}
+    const {base, start} = await commitsForWorker(copy.work)
+    const memories = readMemories(memoriesDir(this.context.store.root), {withResults: false})
+    const payload: Payload = {version: MESSAGES_VERSION, spec, base, start, memories, conversation: this.conversation}
     return {
-      key: basename(path),
+      key: copy.work.state.id,
       worker: this.context.record.worker ?? task.continuation?.worker ?? null,
       vendors: vendorNames(task.spec),
       commits: [...new Set([base, start])],

@@ -1,20 +1,27 @@
 import {join, relative} from 'node:path'
 import {isInside} from '../base/paths.js'
+import {worktreeSettingsOf} from '../project/worktree-settings.js'
 import type {VerifyRequest} from '../verify/verify.js'
 import type {Revision} from '../worktrees/checkout-at.js'
+import type {WorktreeTools} from '../worktrees/prepare.js'
 import type {RunContext} from './context.js'
 
 /** Lets `verify` look at the workspace as it was before the task. `top` is the top of its checkout. */
 export function baselineOf(
   {top, workspace}: {top: string; workspace: string},
-  revision: () => Promise<Revision>,
-  {store: {root}, launcher}: RunContext,
+  revision: Revision,
+  context: RunContext,
 ): VerifyRequest['atBaseline'] {
   return async (look) => {
+    const {store, checkouts, signal} = context
     const {withCheckoutAt} = await import('../worktrees/checkout-at.js')
-    const toRoot = relative(workspace, isInside(root, top) ? root : top)
-    return withCheckoutAt(workspace, await revision(), launcher.shell, (before) =>
+    const toRoot = relative(workspace, isInside(store.root, top) ? store.root : top)
+    return withCheckoutAt(workspace, revision, {tools: worktreeToolsOf(context), checkouts, signal}, (before) =>
       look({workspace: before, root: join(before, toRoot)}),
     )
   }
+}
+
+export function worktreeToolsOf({launcher, config}: RunContext): WorktreeTools {
+  return {shell: launcher.shell, settings: worktreeSettingsOf(config.settings.values.worktree)}
 }

@@ -1,6 +1,7 @@
 import type {Launcher} from '../process/launcher.js'
 import type {Ports} from '../process/ports.js'
 import type {ProjectConfig} from '../project/config.js'
+import {worktreeSettingsOf} from '../project/worktree-settings.js'
 import type {Recorder} from '../store/run-change.js'
 import type {RunLog} from '../store/run-log.js'
 import type {RunStore} from '../store/store.js'
@@ -27,4 +28,10 @@ export interface RunContext extends PlanContext, Recorder {
   scratch: string
   /** A stop, a timeout or a failing disk. In a supervised run, its reason is the run's `Outcome`. */
   signal: AbortSignal
+}
+
+/** When the plan has ended. Leaves as many worktrees warm as the project wants. */
+export async function closeCheckouts({checkouts, config}: PlanContext): Promise<void> {
+  const {keep} = worktreeSettingsOf(config.settings.values.worktree)
+  await Promise.allSettled([...checkouts.values()].map(async (checkout) => (await checkout).close(keep)))
 }

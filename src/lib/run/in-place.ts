@@ -1,4 +1,5 @@
 import {join} from 'node:path'
+import type {Variables} from '../base/environment.js'
 import {isInside} from '../base/paths.js'
 import {type Difference, NO_DIFFERENCE, watchChanges} from '../git/changes.js'
 import type {Repository} from '../git/repository.js'
@@ -8,6 +9,7 @@ import {findGitTop} from '../project/root.js'
 import {recordDifference} from '../store/difference.js'
 import {baselineOf} from './baseline.js'
 import type {RunContext} from './context.js'
+import {TURNS_VARIABLE, type Turn, takeTurn} from './turns.js'
 import type {WorkingCopy} from './working-copy.js'
 import type {Writer} from './writers.js'
 
@@ -15,26 +17,32 @@ import type {Writer} from './writers.js'
 export class InPlace implements WorkingCopy {
   readonly workspace: string
   readonly root: string
-  readonly env = {}
+  env: Variables = {}
   private readonly task: PlannedTask
   private readonly context: RunContext
   /** Undefined for a read-only run. */
-  private readonly writer: Writer | undefined
+  private writer: Writer | undefined
+  private turn: Turn | undefined
   private repository: Repository | undefined
   private changesSinceStart: Awaited<ReturnType<typeof watchChanges>> = null
 
   constructor(task: PlannedTask, context: RunContext) {
-    const {workspace, policy} = task.spec
-    this.workspace = workspace
+    this.workspace = task.spec.workspace
     this.root = context.store.root
     this.task = task
     this.context = context
-    this.writer = policy.access === 'read-only' ? undefined : context.writers.enter(workspace)
   }
 
   async prepare(): Promise<undefined> {
-    const {workspace, writer, context} = this
+    const {workspace, context} = this
     const {policy} = this.task.spec
+    const canWrite = policy.access !== 'read-only'
+    if (canWrite && policy.isolation !== 'none') {
+      this.turn = await takeTurn(workspace, context)
+      this.env = {[TURNS_VARIABLE]: this.turn.names}
+    }
+    const writer = canWrite ? context.writers.enter(workspace) : undefined
+    this.writer = writer
     const top = findGitTop(workspace)
     if (!top) return
     if (writer && !writer.sharesFolder)
@@ -45,6 +53,10 @@ export class InPlace implements WorkingCopy {
     // A resume answers for what the runs before it left unchecked, too.
     const tree = needsHistory && (this.task.continuation?.startTree ?? (await this.tree()))
     if (tree) context.emit({type: 'baseline', tree})
+  }
+
+  async beforeTurn(prompt: string): Promise<string> {
+    return prompt
   }
 
   async afterTurn(): Promise<void> {}
@@ -74,12 +86,9 @@ export class InPlace implements WorkingCopy {
     const files = (await repository.changesBetween(start, now)).map(({path}) => join(repository.top, path))
     // Beside other writers, only what happened in its own workspace can be this run's doing.
     const ownFiles = writer?.hadCompany ? files.filter((file) => isInside(file, workspace)) : files
-    const before = async (): Promise<{commit: string}> => ({
-      commit: await repository.commitOnHead(start, 'Before the task'),
-    })
     return {
       changedFiles: writer ? ownFiles : [],
-      atBaseline: baselineOf({top: repository.top, workspace}, before, context),
+      atBaseline: baselineOf({top: repository.top, workspace}, {stored: start}, context),
     }
   }
 
@@ -88,7 +97,10 @@ export class InPlace implements WorkingCopy {
   }
 
   async close(): Promise<void> {
-    const difference = await this.difference().finally(() => this.writer?.leave())
+    const difference = await this.difference().finally(() => {
+      this.writer?.leave()
+      this.turn?.end()
+    })
     recordDifference(this.context.store, this.context, difference)
   }
 }

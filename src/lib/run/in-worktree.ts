@@ -1,177 +1,199 @@
-import {existsSync} from 'node:fs'
-import {basename, join} from 'node:path'
+import {randomBytes} from 'node:crypto'
+import {join, relative} from 'node:path'
 import type {Variables} from '../base/environment.js'
 import {isInside} from '../base/paths.js'
 import {slugOf} from '../base/slug.js'
-import {type Difference, NO_DIFFERENCE} from '../git/changes.js'
+import type {Difference} from '../git/changes.js'
 import {describeDeparture, readHead} from '../git/head.js'
 import {completeLanding} from '../landing/complete.js'
 import {type Checks, type Landed, type LandOptions, land} from '../landing/land.js'
 import type {PlannedTask} from '../plan/plan.js'
 import {findGitTop} from '../project/root.js'
 import {recordDifference} from '../store/difference.js'
-import type {WorkState} from '../store/record.js'
+import {memoriesDir} from '../store/result-file.js'
 import type {TaskSpec} from '../store/task-spec.js'
-import {withChanges} from '../worktrees/change.js'
+import type {WorkState} from '../store/work-state.js'
+import {catchUp, stayBehind} from '../worktrees/catch-up.js'
 import {type UnmergedWork, unmergedNeeds} from '../worktrees/lineage.js'
-import {mergeWithCheckout} from '../worktrees/merge-with-checkout.js'
+import {isWorktreePath} from '../worktrees/location.js'
+import {placeWork} from '../worktrees/place.js'
+import {nestedDirOf} from '../worktrees/pool.js'
 import {worktreeEnv} from '../worktrees/provision/environment.js'
-import {releaseWorktree} from '../worktrees/release.js'
+import {pathsIntoWorktree} from '../worktrees/provision/rewrite-paths.js'
+import {releaseWorktree, takeStock} from '../worktrees/release.js'
+import {inheritSideChanges} from '../worktrees/side-files/capture.js'
 import {Work, type WorkOptions} from '../worktrees/work.js'
-import {baselineOf} from './baseline.js'
-import {hasChecks} from './checks.js'
+import {baselineOf, worktreeToolsOf} from './baseline.js'
 import type {RunContext} from './context.js'
 import {portsRule} from './variables.js'
 import type {WorkingCopy} from './working-copy.js'
 
-const RULES = `You work in a git worktree of your own, and your changes are merged for you. Stay in it and on its commit. Do not use
-git stash: the stash is shared with the user's checkout.`
+const RULES =
+  "You work in a private copy of the user's checkout, and your changes to its files are merged for you. Leave them in the files, on this branch."
 
 type Task = Pick<PlannedTask, 'spec' | 'continuation'>
 
 /** The agent works in a worktree, and its changes reach the checkout only by landing. */
 export class InWorktree implements WorkingCopy {
-  readonly workspace: string
-  readonly root: string
-  readonly env: Variables
   readonly rules: string
   readonly work: Work
-  /** Nothing at all was changed in it, so the next task can have it. */
-  private isAsNew = false
   private readonly earlier: UnmergedWork[]
   private readonly task: Task
   private readonly context: RunContext
 
   private constructor(work: Work, earlier: UnmergedWork[], task: Task, context: RunContext) {
-    const {top, path} = work.state
-    const {root} = context.store
     this.work = work
     this.earlier = earlier
     this.task = task
     this.context = context
     this.rules = `${RULES} ${portsRule(context.port)}`
-    this.env = worktreeEnv({checkout: top, worktree: path})
-    this.workspace = work.mirror(task.spec.workspace)
-    this.root = isInside(root, top) ? work.mirror(root) : path
   }
 
-  /** Goes on with `held`, whose lock the caller has, or else starts from the checkout. Nothing is on disk yet. */
+  /** Goes on with `held`, whose lock the caller has, or else with new work. It has no worktree yet. */
   static async open(task: Task, held: WorkState | undefined, context: RunContext): Promise<InWorktree> {
-    const {store, scratch, checkouts} = context
+    const {store, scratch, checkouts, record} = context
     const top = findGitTop(task.spec.workspace) as string
+    const options: WorkOptions = {scratch, checkouts, sessionDir: store.sessionDir(record.session)}
+    const earlier = await unmergedNeeds(store, record, top, options)
     const onState = (work: WorkState): void => context.emit({type: 'work', work})
-    const options: WorkOptions = {scratch, checkouts, onState}
-    const earlier = await unmergedNeeds(store, context.record, top, {scratch, checkouts})
-    // With no work left from before, a resume needs only the same folder again.
-    const hasWork = held && (held.result !== null || existsSync(held.path))
-    const name = held ? slugOf(basename(held.path)) : newWorktreeName(task.spec)
-    const work = hasWork ? await Work.of(held, options) : await Work.begin(top, name, earlier, options)
-    onState(work.state)
-    if (hasWork) await work.recover()
+    const work = await Work.of(held ?? {id: newWorkId(task.spec), top, path: null, branch: null, conflicts: []}, {
+      ...options,
+      onState,
+    })
+    if (held) {
+      onState(held)
+      await work.recover()
+      await releaseWorktree(work, context)
+    }
     return new InWorktree(work, earlier, task, context)
   }
 
-  async prepare(): Promise<string | undefined> {
-    const {spec, continuation} = this.task
-    // A task for a worker needs no files here until it comes back.
-    if (continuation?.work || !spec.policy.executor) await this.ensureWorktree()
-    return continuation?.work?.heldBy ? this.catchUp() : undefined
+  get workspace(): string {
+    return this.mirror(this.task.spec.workspace)
   }
 
-  async ensureWorktree(): Promise<void> {
-    const {spec} = this.task
-    const {launcher, emit} = this.context
-    const runsNothingHere = spec.policy.executor !== null && !hasChecks(spec.policy)
-    for (const text of await this.work.ensureWorktree(spec.workspace, runsNothingHere ? undefined : launcher.shell))
-      emit({type: 'note', text})
+  get root(): string {
+    const {root} = this.context.store
+    return this.mirror(isInside(root, this.work.state.top) ? root : this.work.state.top)
+  }
+
+  get env(): Variables {
+    const {top} = this.work.state
+    const worktree = this.mirror(top)
+    return {...worktreeEnv({checkout: top, worktree}), OMA_WORKTREES: nestedDirOf(worktree)}
+  }
+
+  async prepare(): Promise<string | undefined> {
+    const {work, earlier} = this
+    const {spec, continuation} = this.task
+    const {top, held, sideChanges} = work.state
+    const head = spec.target.kind === 'checkout' ? spec.target.head : undefined
+    // A worker's job comes as it is to be, and work for a branch that the user has left stays with that branch.
+    const isApart =
+      continuation?.work?.heldBy === null || (held && head && describeDeparture(head, await readHead(top)))
+    await (isApart ? stayBehind(work, head?.branch ?? null) : catchUp(work, earlier))
+    if (earlier.some((each) => each.sideChanges.length > 0))
+      work.update({sideChanges: inheritSideChanges(earlier, sideChanges ?? [], work.kept)})
+    // A task for a worker needs files here only if it has to be checked again.
+    if (!spec.policy.executor) await this.ensureWorktree()
+    const {conflicts} = work.state
+    if (conflicts.length === 0) return undefined
+    return `Others changed these files while you did, and both versions are now in them between conflict markers, or the others' alone where a file cannot hold markers. Resolve that first, keeping what both meant: ${conflicts.join(', ')}`
+  }
+
+  async beforeTurn(prompt: string): Promise<string> {
+    const {top} = this.work.state
+    const {worktree} = this.work
+    if (this.context.record.checks.length > 0) await worktree?.disownSideFiles()
+    worktree?.reopenStock()
+    return pathsIntoWorktree(prompt, {checkout: top, worktree: this.mirror(top)})
   }
 
   afterTurn(): Promise<void> {
-    return this.work.returnToBase()
+    return takeStock(this.work, this.context)
   }
 
   async tree(): Promise<string> {
-    return (await this.work.snapshot()).tree
+    return (await this.work.change()).after
   }
 
   async difference(): Promise<Difference> {
-    return this.work.difference(await this.tree())
+    return this.work.difference(await this.work.change())
   }
 
   async history(): ReturnType<WorkingCopy['history']> {
     const {work} = this
-    const {top, path, base} = work.state
-    const {exact} = await work.base()
-    const changes = await work.repository.changesBetween(exact, await this.tree())
+    const {top, sideChanges = []} = work.state
+    const {before, after} = await work.change()
+    const changes = [
+      ...(await work.repository.changesBetween(before.exact, after)),
+      ...sideChanges.filter(({isInSubmodule}) => isInSubmodule),
+    ]
     return {
-      changedFiles: changes.map((change) => join(path, change.path)),
-      atBaseline: baselineOf(
-        {top, workspace: this.task.spec.workspace},
-        async () => ({commit: base, exact}),
-        this.context,
-      ),
+      changedFiles: changes.map(({path}) => join(this.mirror(top), path)),
+      atBaseline: baselineOf({top, workspace: this.task.spec.workspace}, before, this.context),
     }
   }
 
   async land(checks?: Checks): Promise<Landed | undefined> {
-    const {work, earlier} = this
-    const {spec, continuation} = this.task
-    if (spec.target.kind === 'none') return {conflicts: []}
-    const maySpare = !continuation && !spec.policy.executor && earlier.length === 0
-    this.isAsNew = maySpare && (await work.worktree.isAsNew(work.state.base))
-    if (!this.isAsNew) return this.merge({checks})
-    this.context.emit({type: 'landed'})
-    return {conflicts: []}
+    return this.task.spec.target.kind === 'none' ? {conflicts: []} : this.merge({checks})
   }
 
   /** Lands the work in the checkout, whatever the task's target. */
-  async merge(options: Pick<LandOptions, 'checks' | 'isAskedFor' | 'withMarkers'>): Promise<Landed | undefined> {
+  async merge({
+    checks: own,
+    ...options
+  }: Pick<LandOptions, 'checks' | 'isAskedFor' | 'withMarkers'>): Promise<Landed | undefined> {
     const {work, earlier, context} = this
     const {workspace, target} = this.task.spec
-    await this.work.returnToBase()
+    const checks = own && {passedTree: () => own.passedTree(), pass: () => this.ensureWorktree().then(() => own.pass())}
     const writer = context.writers.enter(workspace)
     const head = target.kind === 'checkout' ? target.head : undefined
     const {signal, store} = context
-    return land(work, {...options, run: context, root: store.root, earlier, head, signal}).finally(writer.leave)
+    return land(work, {...options, checks, run: context, root: store.root, earlier, head, signal}).finally(writer.leave)
   }
 
   async close(): Promise<void> {
     const {work, context} = this
     const {store, record} = context
-    if (this.isAsNew) {
-      recordDifference(store, context, NO_DIFFERENCE)
-      const purpose = {workspace: this.task.spec.workspace, commit: work.state.base, tree: (await work.base()).exact}
-      await work.checkout.spares.keep(work.worktree, purpose)
-      return context.emit({type: 'worktree-removed'})
-    }
     if (record.merged && record.owner.landing) return completeLanding(store, work, context, record.owner.landing)
-    await this.work.returnToBase()
-    await releaseWorktree(work, context, store.root)
-    recordDifference(store, context, await work.heldDifference())
+    await releaseWorktree(work, context)
+    recordDifference(store, context, await this.difference())
   }
 
-  /** Brings a resumed worktree up to the checkout as it is now. Conflicts are the agent's to resolve. */
-  private async catchUp(): Promise<string | undefined> {
-    const {work} = this
-    const {repository, checkout} = work
-    const {target} = this.task.spec
-    await this.work.returnToBase()
-    // The work is for the branch that the user has left.
-    if (target.kind === 'checkout' && target.head && describeDeparture(target.head, await readHead(repository.top)))
-      return undefined
-    const now = await checkout.locked(() => checkout.snapshot(work.scratch))
-    const start = await withChanges(repository, now.exact, this.earlier)
-    if (start.conflicts.length > 0) return undefined
-    const own = await work.snapshot()
-    const base = (await work.base()).exact
-    const {tree, conflicts} = await mergeWithCheckout(work, own.tree, start.tree, now)
-    const open = [...new Set([...work.unresolved(), ...conflicts])]
-    if (start.tree !== base || !work.state.result) await work.rebase(own, {tree: start.tree, checkout: now}, tree, open)
-    if (open.length === 0) return undefined
-    return `Others changed these files while you did, and both versions are now in them between conflict markers, or the others' alone where a file cannot hold markers. Resolve that first, keeping what both meant: ${open.join(', ')}`
+  private async ensureWorktree(): Promise<void> {
+    const {work, context} = this
+    const {spec, continuation} = this.task
+    const {store, signal, emit} = context
+    const {top, path} = work.state
+    if (work.worktree?.isReady) return
+    const isTied = Boolean(continuation?.conversation.thread) || continuation?.work?.heldBy === null
+    const worktree = await work.lease({again: isTied && path !== null && isWorktreePath(top, path), signal})
+    const shared = {
+      [store.dir]: store.dir,
+      [memoriesDir(store.root)]: continuation?.work?.memories ?? memoriesDir(store.root),
+    }
+    const links = Object.fromEntries(
+      Object.entries(shared).flatMap(([link, target]) => (isInside(link, top) ? [[relative(top, link), target]] : [])),
+    )
+    const onActivity = (activity: string): void => emit({type: 'progress', activity})
+    const notes = await placeWork(work, worktree, {
+      workspace: spec.workspace,
+      links,
+      tools: worktreeToolsOf(context),
+      signal,
+      onActivity,
+    })
+    for (const text of notes) emit({type: 'note', text})
+  }
+
+  /** The same folder in the worktree. */
+  private mirror(folder: string): string {
+    const {top, path} = this.work.state
+    return join(path as string, relative(top, folder))
   }
 }
 
-function newWorktreeName({id}: TaskSpec): string {
-  return `${slugOf(id.replace(/[^\w-]/g, '').slice(0, 30)) || 'task'}-${Math.random().toString(36).slice(2, 10)}`
+function newWorkId({id}: TaskSpec): string {
+  return `${slugOf(id.replace(/[^\w-]/g, '').slice(0, 30)).replace(/^\W+/, '') || 'task'}-${randomBytes(4).toString('hex')}`
 }

@@ -46,7 +46,7 @@ export class LocalProducer implements Producer {
     const {context, session} = this
     const {copy, checks} = this.options
     context.emit({type: 'phase', phase: 'working'})
-    const turn = await session.turn(prompt)
+    const turn = await session.turn(await copy.beforeTurn(prompt))
     const outcome =
       turn.outcome.status === 'completed' && (await this.wasDenied(turn.tools))
         ? this.denial(turn.outcome)

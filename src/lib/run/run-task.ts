@@ -1,6 +1,7 @@
 import type {PlannedTask} from '../plan/plan.js'
-import type {Outcome, WorkState} from '../store/record.js'
+import type {Outcome} from '../store/record.js'
 import type {Run} from '../store/run.js'
+import type {WorkState} from '../store/work-state.js'
 import {withAnswers} from '../tasks/prompts.js'
 import {checkFailure, repairPrompt} from './check-results.js'
 import {checksFor} from './checks.js'
@@ -25,11 +26,11 @@ export async function runTask(assignment: Assignment, context: RunContext): Prom
     runIn(await InWorktree.open(task, held, context), assignment, context)
   const work = task.continuation?.work
   if (!work) return run()
-  const {withWorktreeLock} = await import('../git/locks.js')
+  const {withWorkLock} = await import('../git/locks.js')
   // A merge may have changed the work since the resume was planned.
   const latest = (): WorkState =>
     (work.heldBy && context.store.read(context.record.session, work.heldBy)?.owner?.work) || work.state
-  return withWorktreeLock(work.state, () => run(latest()), context.signal)
+  return withWorkLock(work.state, () => run(latest()), context.signal)
 }
 
 async function runIn(copy: WorkingCopy, assignment: Assignment, context: RunContext): Promise<Outcome> {

@@ -17,7 +17,9 @@ export interface WorkingCopy {
   readonly rules?: string
   /** Makes the files ready. Returns what the agent must be told about them ahead of its task, if anything. */
   prepare(): Promise<string | undefined>
-  /** Puts right what a turn has done to git, before anything looks at the files. */
+  /** Returns the prompt as the agent is to get it. */
+  beforeTurn(prompt: string): Promise<string>
+  /** Notes what the agent has done, before checks or a landing touch the files. */
   afterTurn(): Promise<void>
   /** The git tree of the files as they are now; null outside git. */
   tree(): Promise<string | null>
@@ -32,7 +34,7 @@ export interface WorkingCopy {
 }
 
 /** The run's outcome stands when this fails, since the work is where it was: in the checkout or in the worktree. */
-export async function closeWorkingCopy(copy: WorkingCopy, run: Recorder): Promise<void> {
+export async function closeWorkingCopy(copy: Pick<WorkingCopy, 'close'>, run: Recorder): Promise<void> {
   try {
     await copy.close()
   } catch (error) {

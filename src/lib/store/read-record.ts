@@ -1,4 +1,5 @@
 import {readFileSync} from 'node:fs'
+import {basename} from 'node:path'
 import {messageOf} from '../base/errors.js'
 import {statIfPresent} from '../base/files.js'
 import {displayPath} from '../base/paths.js'
@@ -8,6 +9,7 @@ import {newRecord, RECORD_VERSION} from './record.js'
 import {mistypedField} from './record-shape.js'
 import {STATUSES} from './run.js'
 import type {RunStore} from './store.js'
+import {FORMAT_1_LEASE, type WorkState} from './work-state.js'
 
 /** In the current format, whichever it is stored in. One that cannot be read is given as a crashed run that says why. */
 export function readRecord(store: RunStore, session: string, task: string): RunRecord | undefined {
@@ -45,7 +47,24 @@ function fromFormat1(record: RunRecord): RunRecord {
     0,
     checks.findLastIndex(({name}) => name === checks[0]?.name),
   )
-  return {...record, owner: owner && {...owner, lastRound}}
+  const work = owner?.work && workFromFormat1(owner.work as unknown as Format1Work, record.worktree !== null)
+  return {...record, owner: owner && {...owner, lastRound, work}}
+}
+
+type Format1Work = Pick<WorkState, 'top' | 'branch' | 'conflicts'> & {path: string; base: string; result: string | null}
+
+/** Its work was a change against the commit `base`, and kept its worktree until that was merged or cleaned up. */
+function workFromFormat1({top, path, base, result, branch, conflicts}: Format1Work, hasWorktree: boolean): WorkState {
+  const start = {stored: base, head: base, branch: null, staged: null}
+  return {
+    id: basename(path),
+    top,
+    path,
+    branch,
+    conflicts,
+    ...(hasWorktree && {lease: FORMAT_1_LEASE, start}),
+    ...(result && {held: {base, result}}),
+  }
 }
 
 /** Lets a damaged record still count against its agent. */

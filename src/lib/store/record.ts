@@ -1,7 +1,7 @@
 import type {ProcessId} from '../process/table.js'
-import type {Permissions} from '../transaction/intent.js'
 import type {Usage} from '../vendors/contract.js'
 import {isFinished, type Phase, type Run, type Status} from './run.js'
+import type {PendingLanding, WorkState} from './work-state.js'
 
 /** Raise it, with a migration in `readRecord`, for any change that an older reader would misread. */
 export const RECORD_VERSION = 2
@@ -39,57 +39,6 @@ export interface RunOwner {
   landings?: string[]
   /** Its supervisor died, and another process wrote its end. */
   wasRecovered?: boolean
-}
-
-/** Where a run's work is, when it is done apart from the checkout. */
-export interface WorkState {
-  /** The checkout's top folder. */
-  top: string
-  /** The worktree's top folder. A resume uses it again, because vendors tie a conversation to its folder. */
-  path: string
-  /** The commit against which the work is a change. */
-  base: string
-  /** The commit last saved on `branch`. */
-  result: string | null
-  /** The exact trees of those two commits. Format 1 and a worker's job have none, and git then works them out. */
-  exactBase?: string
-  exactResult?: string
-  /** The permissions that the agent had set when `result` was saved. */
-  permissions?: Permissions
-  branch: string | null
-  /** Files that were given to the agent with conflict markers. */
-  conflicts: string[]
-  /** While the worktree is being brought to another tree. */
-  move?: PendingMove
-}
-
-export interface PendingMove {
-  /** The transaction's id. Null when no file has to change. */
-  id: string | null
-  tree: string
-  /** The commit that becomes the worktree's HEAD. */
-  head: string
-  /** What holds once the files have moved. */
-  next: Partial<Omit<WorkState, 'move'>>
-}
-
-/** A run's work as it goes into the checkout. */
-export interface LandedWork {
-  task: string
-  /** The exact tree of its files. */
-  tree: string
-  /** What its branch pointed to. A branch that someone has moved on since is not deleted. */
-  tip: string | null
-}
-
-export interface PendingLanding {
-  /** The transaction's id. Null when no file has to change. */
-  id: string | null
-  /** What the run's own changes are counted against. */
-  from: Pick<WorkState, 'base' | 'exactBase'>
-  own: LandedWork
-  /** The unmerged work of the tasks that it needs, which goes in with it. */
-  earlier: LandedWork[]
 }
 
 export interface RunRecord extends Run {

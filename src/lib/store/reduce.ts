@@ -1,4 +1,3 @@
-import {firstFew} from '../base/text.js'
 import {addUsage, NO_USAGE} from '../vendors/usage.js'
 import type {Outcome, OwnedRecord, RunOwner} from './record.js'
 import {isFinished, type Phase, type Run} from './run.js'
@@ -20,8 +19,6 @@ const AFTER_THE_END = new Set<RunChange['type']>([
   'note',
   'checked',
   'work',
-  'worktree-removed',
-  'worktree-kept',
   'landing-begun',
   'landed',
   'landing-closed',
@@ -76,15 +73,13 @@ function patchFor(record: OwnedRecord, change: RunChange, now: string): Patch {
       return {owner: {startTree: change.tree}}
     case 'work': {
       const {work} = change
-      return {branch: work.branch, worktree: work.path, merged: record.merged ?? false, owner: {work}}
+      return {
+        branch: work.branch,
+        worktree: work.lease ? work.path : null,
+        merged: record.merged ?? false,
+        owner: {work},
+      }
     }
-    case 'worktree-removed':
-      return {worktree: null}
-    case 'worktree-kept':
-      return withNote(
-        record,
-        `The worktree ${change.path} is kept, because git does not carry these files of it: ${firstFew(change.files)}.`,
-      )
     case 'landing-begun':
       return {owner: {landing: change.landing}}
     case 'landed':

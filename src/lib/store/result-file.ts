@@ -1,4 +1,4 @@
-import {appendFileSync, mkdirSync, readFileSync, rmSync, writeFileSync} from 'node:fs'
+import {existsSync, mkdirSync, readFileSync, rmSync, writeFileSync} from 'node:fs'
 import {join} from 'node:path'
 import {namesIn, replaceFile, statIfPresent} from '../base/files.js'
 import {slugOf} from '../base/slug.js'
@@ -40,6 +40,9 @@ export function writeResultFile(store: RunStore, run: Run): void {
     kept && asText(kept),
   ]
   mkdirSync(memoriesDir(store.root), {recursive: true})
+  // Answers can hold secrets, and `git add -A` would take them.
+  const rules = join(memoriesDir(store.root), '.gitignore')
+  if (!existsSync(rules)) writeFileSync(rules, '/result-*\n/.gitignore\n')
   replaceFile(path, `${lines.filter(Boolean).join('\n\n')}\n`)
 }
 
@@ -69,7 +72,7 @@ function asText(text: string): string {
   return text.replace(/^#+ *(Status|Session):/gim, '$1 as the agent gave it:').replaceAll(END, '')
 }
 
-export function withoutOwnPart(content: string): string {
+function withoutOwnPart(content: string): string {
   const start = content.indexOf(START)
   const end = content.indexOf(END, start)
   return (start < 0 || end < 0 ? content : content.slice(0, start) + content.slice(end + END.length)).trim()
@@ -82,10 +85,4 @@ export function readResultFile(path: string): {status: string; session?: string}
   const status = /^## *Status:[^\p{L}#]*([\p{L}_-]+)/imu.exec(content)?.[1]
   const session = /^## *Session: *(.+)$/im.exec(content)?.[1]
   return {status: status?.toLowerCase() ?? 'completed', session: session?.trim()}
-}
-
-/** Takes over what an agent wrote in its result file somewhere else: in a worktree, or on a worker. */
-export function appendToResultFile(root: string, name: string, text: string): void {
-  mkdirSync(memoriesDir(root), {recursive: true})
-  appendFileSync(join(memoriesDir(root), name), `\n${text}`)
 }

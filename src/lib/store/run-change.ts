@@ -1,8 +1,9 @@
 import type {ProcessId} from '../process/table.js'
 import type {Usage} from '../vendors/contract.js'
 import type {Check} from '../verify/report.js'
-import type {Outcome, OwnedRecord, PendingLanding, WorkState} from './record.js'
+import type {Outcome, OwnedRecord} from './record.js'
 import type {Changes, Phase, Refusal} from './run.js'
+import type {PendingLanding, WorkState} from './work-state.js'
 
 /** What the vendor has shown of one attempt so far. Usage and refusals are those of this attempt alone. */
 export interface Progress {
@@ -32,9 +33,6 @@ export type RunChange =
   | {type: 'repair'}
   | {type: 'baseline'; tree: string}
   | {type: 'work'; work: WorkState}
-  /** The worktree is gone, or it stays for these files that git does not carry. */
-  | {type: 'worktree-removed'}
-  | {type: 'worktree-kept'; path: string; files: string[]}
   | {type: 'landing-begun'; landing: PendingLanding}
   | {type: 'landed'}
   /** After a landing that went through, and after one that did not. */

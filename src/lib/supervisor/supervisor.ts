@@ -6,7 +6,7 @@ import {newMarker} from '../process/tree.js'
 import {reapIfKilled} from '../process/watcher.js'
 import type {ProjectConfig} from '../project/config.js'
 import type {Plugins} from '../project/project.js'
-import type {PlanContext} from '../run/context.js'
+import {closeCheckouts, type PlanContext} from '../run/context.js'
 import {Spending} from '../run/spending.js'
 import {Writers} from '../run/writers.js'
 import {Inbox, inboxDir} from '../store/inbox.js'
@@ -79,9 +79,7 @@ export async function supervise(plan: Plan, options: SuperviseOptions): Promise<
     await new Promise(setImmediate)
     if (signal?.aborted) stopAll()
     await schedule([...runs.values()], needsByPosition(plan.tasks.map(({spec}) => spec)), plan.concurrency)
-    await Promise.allSettled(
-      [...shared.checkouts.values()].map(async (checkout) => (await checkout).spares.removeAll()),
-    )
+    await closeCheckouts(shared)
   }
   return {records: () => [...runs.values()].map(({record}) => record), done: carryOut().finally(leave)}
 }

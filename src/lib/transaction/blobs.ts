@@ -1,7 +1,8 @@
-import {closeSync, fdatasyncSync, fstatSync, openSync, writeFileSync} from 'node:fs'
+import {closeSync, fdatasyncSync, fstatSync, lstatSync, openSync, writeFileSync} from 'node:fs'
 import {type GitOptions, gitBytes} from '../git/git.js'
-import {readRange, withOpen} from './files.js'
-import type {FileChange} from './intent.js'
+import {onDisk} from '../git/names.js'
+import {readContent, readRange, withOpen} from './files.js'
+import type {CopiedFile, FileChange} from './intent.js'
 
 /** Longer than any `<oid> blob <size>` line. */
 const HEADER_BYTES = 128
@@ -17,12 +18,27 @@ export class BlobFile {
   }
 
   /** The copies are on the disk, and not only in its cache, when this returns. */
-  static async write(path: string, files: FileChange[], cwd: string, options: GitOptions): Promise<void> {
-    const oids = new Set(files.flatMap(({before, after}) => [before?.oid ?? [], after?.oid ?? []].flat()))
+  static async write(
+    path: string,
+    files: FileChange[],
+    copies: CopiedFile[],
+    cwd: string,
+    options: GitOptions,
+  ): Promise<void> {
+    const copied = new Set(copies.map((copy) => copy.path))
+    const oids = new Set(
+      files.flatMap(({path: file, before, after}) =>
+        copied.has(file) ? [] : [before?.oid ?? [], after?.oid ?? []].flat(),
+      ),
+    )
     const outputFd = openSync(path, 'w', 0o600)
     try {
       const input = [...oids].map((oid) => `${oid}\n`).join('')
-      await gitBytes(cwd, ['cat-file', '--batch', '--buffer'], {...options, input, outputFd})
+      if (oids.size > 0) await gitBytes(cwd, ['cat-file', '--batch', '--buffer'], {...options, input, outputFd})
+      for (const {path: file, source, before, after} of copies) {
+        if (before) append(outputFd, before.oid, onDisk(cwd, file))
+        if (after) append(outputFd, after.oid, source)
+      }
       fdatasyncSync(outputFd)
     } finally {
       closeSync(outputFd)
@@ -62,4 +78,11 @@ export class BlobFile {
       offset += header.length + Number(length) + 1
     }
   }
+}
+
+function append(fd: number, oid: string, path: string | Buffer): void {
+  const stats = lstatSync(path)
+  writeFileSync(fd, `${oid} blob ${stats.size}\n`)
+  readContent(path, stats, (chunk) => writeFileSync(fd, chunk))
+  writeFileSync(fd, '\n')
 }

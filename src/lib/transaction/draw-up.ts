@@ -37,7 +37,7 @@ export function drawUp(
   }
 }
 
-export function forbiddenPaths(changes: TreeChange[]): string[] {
+export function forbiddenPaths(changes: {path: string}[]): string[] {
   return changes.map(({path}) => path).filter((path) => FORBIDDEN_PART.test(path.replace(/\p{Cf}/gu, '')))
 }
 

@@ -1,8 +1,9 @@
 import {createHash} from 'node:crypto'
-import fs, {type PathLike} from 'node:fs'
+import fs, {type PathLike, type Stats} from 'node:fs'
 import {systemCode} from '../base/errors.js'
 import {linkStat} from '../base/files.js'
 import {MEGABYTE} from '../base/units.js'
+import {MODES} from '../git/tree-diff.js'
 import type {FileVersion} from './intent.js'
 
 const SHA256_DIGITS = 64
@@ -12,11 +13,33 @@ export function holds(path: PathLike, version: FileVersion | null): boolean {
   const stats = linkStat(path)
   if (!version || !stats) return !version && !stats
   if (version.linkTarget !== undefined) return stats.isSymbolicLink() && fs.readlinkSync(path) === version.linkTarget
-  const hash = createHash(version.oid.length === SHA256_DIGITS ? 'sha256' : 'sha1').update(`blob ${stats.size}\0`)
-  if (stats.isSymbolicLink()) hash.update(fs.readlinkSync(path, 'buffer'))
-  else if (stats.isFile()) withOpen(path, 'r', (fd) => readRange(fd, 0, stats.size, (chunk) => hash.update(chunk)))
-  else return false
-  return hash.digest('hex') === version.oid
+  return versionOf(path, version.oid.length === SHA256_DIGITS ? 'sha256' : 'sha1')?.oid === version.oid
+}
+
+/** Whether the path is a link, a program or a plain file, as the version is. */
+export function hasMode(path: PathLike, version: FileVersion | null): boolean {
+  return modeOf(linkStat(path)) === version?.mode
+}
+
+/** What a tree would have for a file or a link. Null for anything else. */
+export function versionOf(path: PathLike, objectFormat: string): FileVersion | null {
+  const stats = linkStat(path)
+  const mode = modeOf(stats)
+  if (!stats || !mode) return null
+  const hash = createHash(objectFormat).update(`blob ${stats.size}\0`)
+  readContent(path, stats, (chunk) => hash.update(chunk))
+  return {mode, oid: hash.digest('hex')}
+}
+
+/** Of a file, or the target of a link. */
+export function readContent(path: PathLike, stats: Stats, take: (chunk: Buffer) => void): void {
+  if (stats.isSymbolicLink()) take(fs.readlinkSync(path, 'buffer'))
+  else withOpen(path, 'r', (fd) => readRange(fd, 0, stats.size, take))
+}
+
+function modeOf(stats: Stats | undefined): string | undefined {
+  if (stats?.isSymbolicLink()) return MODES.link
+  return stats?.isFile() ? (stats.mode & 0o100 ? MODES.executable : MODES.file) : undefined
 }
 
 /** Equal for two looks when the file was neither written nor replaced between them. */

@@ -16,6 +16,13 @@ export interface FileChange {
   after: FileVersion | null
 }
 
+/** A change whose content is in no git object: the old is the folder's own file, and the new is the file `source`. */
+export interface CopiedFile extends FileChange {
+  source: string | Buffer
+  /** The new file's permissions. */
+  bits?: number
+}
+
 /** All that a transaction is going to do to a folder. It is on disk before the first file is touched. */
 export interface Intent {
   version: 1

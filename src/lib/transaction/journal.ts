@@ -1,6 +1,7 @@
 import {existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync} from 'node:fs'
 import {join} from 'node:path'
-import type {Intent} from './intent.js'
+import {namesIn} from '../base/files.js'
+import type {FileChange, Intent} from './intent.js'
 
 /** The intent's file is named after the state, so that a change of state is one rename, which a full disk allows. */
 const STATES = ['drafting', 'swapping', 'undoing', 'done'] as const
@@ -28,6 +29,16 @@ export class Journal {
 
   hasLanded(id: string): boolean {
     return existsSync(join(this.landedDir, id))
+  }
+
+  /** Of the transactions that went through, oldest first. */
+  landedChanges(): FileChange[] {
+    const intents = namesIn(this.landedDir)
+      .sort()
+      .map((id) => join(this.landedDir, id, 'done.json'))
+    return intents
+      .filter((path) => existsSync(path))
+      .flatMap((path) => (JSON.parse(readFileSync(path, 'utf8')) as Intent).files)
   }
 
   get blobsFile(): string {

@@ -11,7 +11,7 @@ import {MODES} from '../git/tree-diff.js'
 import {BlobFile} from './blobs.js'
 import {chooseDraftFolders, hasLostDrafts, removeDrafts, rewriteDrafts, writeDrafts} from './drafts.js'
 import {drawUp, filesInTheWay, forbiddenPaths} from './draw-up.js'
-import type {FileChange, Intent, Permissions} from './intent.js'
+import type {CopiedFile, FileChange, Intent, Permissions} from './intent.js'
 import type {Journal} from './journal.js'
 import {isReverted} from './reverted.js'
 import {Swap} from './swap.js'
@@ -34,6 +34,8 @@ export interface Request extends Pick<Intent, 'id' | 'head' | 'run'> {
   /** The exact tree that the folder had when it was read. */
   from: string
   to: string
+  /** Files that neither tree has. */
+  copies?: CopiedFile[]
   permissions?: Permissions
   /** Absolute links into this folder are made to point into the target. */
   linksFrom?: string
@@ -60,8 +62,16 @@ export function newTransactionId(): string {
 /** Changes all of the files, or none. A file is replaced only while it is still what was read. */
 export async function transact(target: JournaledFolder, request: Request): Promise<Result> {
   const {folder} = target
-  const {repository, id, head, run, permissions = {}} = request
-  const changes = await repository.changesBetween(request.from, request.to)
+  const {repository, id, head, run} = request
+  const ofTrees = await repository.changesBetween(request.from, request.to)
+  // A file can have become ignored, or ceased to be.
+  const inTrees = new Set(ofTrees.map(({path}) => path))
+  const copies = request.copies?.filter(({path}) => !inTrees.has(path)) ?? []
+  const changes = [...ofTrees, ...copies]
+  const permissions = {
+    ...request.permissions,
+    ...Object.fromEntries(copies.flatMap(({path, bits}) => (bits ? [[path, bits]] : []))),
+  }
   const forbidden = forbiddenPaths(changes)
   if (forbidden.length > 0) return {obstacle: `git allows no path such as ${firstFew(forbidden)}`, notes: []}
   const plan = drawUp(folder, changes, {isSparse: repository.settings.isSparse, permissions})
@@ -70,9 +80,9 @@ export async function transact(target: JournaledFolder, request: Request): Promi
     return {obstacle: `${firstFew(inTheWay)} would be overwritten, and git has no copy`, changed: inTheWay, notes: []}
 
   const intent: Intent = {version: 1, id, head, run, ...plan}
-  const first = await attempt(target, intent, request)
+  const first = await attempt(target, intent, {...request, copies})
   if (!first.isAcrossDisks) return first
-  return attempt(target, {...intent, draftFolders: chooseDraftFolders(folder, intent)}, request)
+  return attempt(target, {...intent, draftFolders: chooseDraftFolders(folder, intent)}, {...request, copies})
 }
 
 /** Finishes the transaction that a dead process left, or undoes it when the folder has changed in its way since. */
@@ -118,7 +128,13 @@ async function attempt(target: JournaledFolder, planned: Intent, request: Reques
   let swap: Swap
   try {
     journal.open()
-    await BlobFile.write(journal.blobsFile, intent.files, folder, request.repository.exactView.of(folder))
+    await BlobFile.write(
+      journal.blobsFile,
+      intent.files,
+      request.copies ?? [],
+      folder,
+      request.repository.exactView.of(folder),
+    )
     BlobFile.use(journal.blobsFile, (blobs) => {
       intent = {...intent, files: intent.files.map((file) => withMovedLink(file, blobs, request.linksFrom, folder))}
       journal.writeIntent(intent)

@@ -1,55 +1,40 @@
-import {cp, lstat, rm} from 'node:fs/promises'
-import {basename, dirname, join} from 'node:path'
+import {existsSync, mkdirSync, renameSync, rmSync} from 'node:fs'
+import {dirname, join} from 'node:path'
 import {namesIn} from '../base/files.js'
-import {withTempFolder} from '../base/temp-folder.js'
 import {DAY_MS} from '../base/units.js'
-import type {WorkState} from '../store/record.js'
-import {newIgnoredFiles, workInOtherRepositories} from '../worktrees/leftovers.js'
-import {Work} from '../worktrees/work.js'
+import type {WorkState} from '../store/work-state.js'
+import {keptFolderOf} from '../worktrees/work.js'
 
 const KEEP_MS = 7 * DAY_MS
 
-/** What a worker's worktree held that no commit carries. */
+/** What a job has made that no commit carries. */
 export interface Leftovers {
-  /** Submodules and nested repositories with changes. */
+  /** Files of submodules, and nested repositories. */
   stranded: string[]
   ignored: string[]
-  /** Where they are now. */
-  folder: string
+  /** Where they are now. Undefined when there are none. */
+  folder: string | undefined
 }
 
-/**
- * Removes a job's worktree, and first copies out what `commit` lacks. The worktree itself cannot stay: it holds the
- * dependencies too, and the next job of the conversation needs its place. Undefined when it stays all the same, because
- * its files are not those of `commit`.
- */
-export function clearWorktree(state: WorkState, commit: string): Promise<Leftovers | undefined> {
-  return withTempFolder(async (scratch) => {
-    const work = await Work.of(state, {scratch})
-    const {worktree} = work
-    const folder = join(state.top, '.git', 'oma-kept', `${Date.now()}-${basename(state.path)}`)
-    const now = worktree.isReady ? await work.snapshot() : undefined
-    if (now && (await work.withStored(now.tree)).stored !== (await work.repository.treeOf(commit))) return undefined
-    const stranded = now ? await workInOtherRepositories(now, (await work.base()).exact) : []
-    const ignored = now ? await newIgnoredFiles(worktree, now) : []
-    for (const file of [...stranded, ...ignored])
-      await cp(join(state.path, file), join(folder, file), {
-        recursive: true,
-        verbatimSymlinks: true,
-        filter: hasContent,
-      })
-    await worktree.remove()
-    await removeExpired(dirname(folder))
-    return {stranded, ignored, folder}
-  })
-}
-
-async function hasContent(path: string): Promise<boolean> {
-  const entry = await lstat(path)
-  return !entry.isSocket() && !entry.isFIFO()
-}
-
-async function removeExpired(kept: string): Promise<void> {
-  for (const name of namesIn(kept))
-    if (Number.parseInt(name, 10) < Date.now() - KEEP_MS) await rm(join(kept, name), {recursive: true, force: true})
+/** Moves them out of the job's session, which is about to be removed. They stay on the worker for a week. */
+export function keepLeftovers({id, top, sideChanges = [], stranded = []}: WorkState, sessionDir: string): Leftovers {
+  const kept = keptFolderOf(sessionDir, id)
+  const folder = join(top, '.git', 'oma-kept', `${Date.now()}-${id}`)
+  const names = namesIn(kept)
+  for (const name of namesIn(dirname(folder)))
+    if (Number.parseInt(name, 10) < Date.now() - KEEP_MS)
+      rmSync(join(dirname(folder), name), {recursive: true, force: true})
+  if (names.length > 0) {
+    mkdirSync(dirname(folder), {recursive: true})
+    renameSync(kept, folder)
+  }
+  const pathsWhere = (isInSubmodule: boolean): string[] =>
+    sideChanges.filter((each) => each.isInSubmodule === isInSubmodule).map(({path}) => path)
+  const foreign = [...stranded, ...pathsWhere(true)]
+  const ignored = pathsWhere(false)
+  return {
+    stranded: foreign,
+    ignored: foreign.length + ignored.length > 0 ? ignored : names,
+    folder: existsSync(folder) ? folder : undefined,
+  }
 }

@@ -4,22 +4,21 @@ import {OmaError} from '../base/errors.js'
 import {isInside} from '../base/paths.js'
 import {slugOf} from '../base/slug.js'
 import {firstFew} from '../base/text.js'
-import {Repository} from '../git/repository.js'
 import {makePlan} from '../plan/make-plan.js'
 import type {Plan} from '../plan/plan.js'
 import {requestOf} from '../plan/request-of.js'
 import type {Project} from '../project/project.js'
 import type {Host, Job, JobResult} from '../remote/contract.js'
+import {changedMemories, writeMemories} from '../remote/memories.js'
 import {MESSAGES_VERSION, type Payload, type Report} from '../remote/messages.js'
-import {takeResultFiles} from '../remote/result-files.js'
-import type {Outcome, OwnedRecord, RunRecord, WorkState} from '../store/record.js'
+import type {Outcome, OwnedRecord, RunRecord} from '../store/record.js'
 import {RunStore} from '../store/store.js'
+import type {WorkState} from '../store/work-state.js'
 import {STOPPED_ON_REQUEST, supervise} from '../supervisor/supervisor.js'
 import {VendorRegistry} from '../vendors/registry.js'
-import {newWorktreePath} from '../worktrees/location.js'
-import {Worktree} from '../worktrees/worktree.js'
+import {openWorktreesFolder} from '../worktrees/location.js'
 import {configOfJob} from './job-config.js'
-import {clearWorktree, type Leftovers} from './leftovers.js'
+import {keepLeftovers, type Leftovers} from './leftovers.js'
 import {recover} from './recover.js'
 import {ChangeRelay, relayEvents, relayLog} from './relay.js'
 import {resultCommit} from './result-commit.js'
@@ -34,18 +33,21 @@ export async function perform(
   const root = folderIn(repository, payload.spec.root)
   await recover(repository, log)
   // The same folder for each job of a conversation, because vendors tie a thread to it.
-  const path = newWorktreePath(repository, slugOf(job.key))
-  await new Worktree(await Repository.open(repository), path).remove()
+  const id = `job-${slugOf(job.key)}`
+  const path = join(openWorktreesFolder(repository), id)
   const work: WorkState = {
+    id,
     top: repository,
     path,
-    base: payload.base,
-    result: payload.start,
+    held: {base: payload.base, result: payload.start},
     branch: null,
     conflicts: [],
   }
+  const memories = join(repository, '.git', 'oma-memories', id)
+  rmSync(memories, {recursive: true, force: true})
+  writeMemories(memories, payload.memories)
   const registry = await VendorRegistry.load(project)
-  const plan = {...(await planFor(project, registry, payload, work)), root}
+  const plan = {...(await planFor(project, registry, payload, work, memories)), root}
   const config = await configOfJob(repository, root, payload)
 
   signal.throwIfAborted()
@@ -67,17 +69,17 @@ export async function perform(
 
   const [record] = records() as [OwnedRecord]
   const state = record.owner.work ?? work
-  const saved = state.branch ? (state.result as string) : record.attempts > 0 ? payload.base : payload.start
-  const resultFiles = takeResultFiles(root)
-  const left = await clearWorktree(state, saved)
-  const commit = state.branch ? await resultCommit(state) : saved
-  rmSync(store.sessionDir(record.session), {recursive: true, force: true})
+  const sessionDir = store.sessionDir(record.session)
+  const left = state.lease ? undefined : keepLeftovers(state, sessionDir)
+  const commit = state.branch ? await resultCommit(state, sessionDir) : (state.held?.result ?? payload.base)
+  const written = changedMemories(memories, payload.memories)
+  for (const done of left ? [memories, sessionDir] : [memories]) rmSync(done, {recursive: true, force: true})
   for (const text of notesOn(left)) relay.add({type: 'note', text})
   // The submitter must know what was spent before it grants this worker another job.
   relay.flush()
-  const {vendorSession: id} = record
-  const thread = id ? {id, usage: record.owner.threadUsage ?? record.usage} : null
-  return {commit, report: {outcome: outcomeOf(record, left, path), thread, resultFiles} satisfies Report}
+  const {vendorSession} = record
+  const thread = vendorSession ? {id: vendorSession, usage: record.owner.threadUsage ?? record.usage} : null
+  return {commit, report: {outcome: outcomeOf(record, left, path), thread, memories: written} satisfies Report}
 }
 
 function refuseOtherVersion(payload: Payload): Payload {
@@ -90,14 +92,25 @@ function refuseOtherVersion(payload: Payload): Payload {
   )
 }
 
-function planFor(project: Project, registry: VendorRegistry, payload: Payload, state: WorkState): Promise<Plan> {
+function planFor(
+  project: Project,
+  registry: VendorRegistry,
+  payload: Payload,
+  state: WorkState,
+  memories: string,
+): Promise<Plan> {
   const {spec, conversation} = payload
   const request = requestOf(spec)
   const task = {
     ...request,
     workspace: folderIn(state.top, spec.workspace),
     settings: {...request.settings, isolation: 'worktree' as const, executor: null},
-    earlier: {id: spec.id, name: spec.name, needs: [], continuation: {conversation, work: {state, heldBy: null}}},
+    earlier: {
+      id: spec.id,
+      name: spec.name,
+      needs: [],
+      continuation: {conversation, work: {state, heldBy: null, memories}},
+    },
   }
   return makePlan(project, registry, [task], {access: spec.policy.access, sessionPrefix: 'job', session: null})
 }
@@ -110,7 +123,7 @@ function outcomeOf(record: RunRecord, left: Leftovers | undefined, worktree: str
       status: 'failed',
       reason: null,
       answer,
-      message: `The worker could not commit the changes. They stay there, in ${worktree}, until a resume.`,
+      message: `The worker could not commit the changes. They stay there, in ${worktree}.`,
     }
   if (left.stranded.length === 0) return {status, reason, message, answer, exitCode}
   return {

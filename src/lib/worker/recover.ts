@@ -2,15 +2,11 @@ import {rmSync} from 'node:fs'
 import {join} from 'node:path'
 import {glob} from 'tinyglobby'
 import {messageOf} from '../base/errors.js'
-import {withTempFolder} from '../base/temp-folder.js'
 import {recoverRuns} from '../recovery/recover.js'
 import {isSupervisorAlive} from '../store/inbox.js'
-import type {OwnedRecord} from '../store/record.js'
+import type {RunRecord} from '../store/record.js'
 import {RunStore} from '../store/store.js'
-import {StoredRun} from '../store/stored-run.js'
-import {releaseWorktree} from '../worktrees/release.js'
-import {Work} from '../worktrees/work.js'
-import {clearWorktree} from './leftovers.js'
+import {keepLeftovers} from './leftovers.js'
 
 type Log = (line: string) => void
 
@@ -18,7 +14,7 @@ const recoveries = new Map<string, Promise<void>>()
 
 /**
  * Clears up after a worker that was killed, once for each repository. It must end before any job starts, since that may
- * be a killed one again, which begins by emptying its worktree.
+ * be a killed one again, which needs its worktree's place.
  */
 export function recover(repository: string, log: Log): Promise<void> {
   const recovery =
@@ -41,23 +37,17 @@ async function clearDeadJobs(repository: string, log: Log): Promise<void> {
       // A worker with the same name and another secret shares this repository.
       if (!run.owner || isSupervisorAlive(store.sessionDir(run.session), run.owner.supervisor)) continue
       const [closed] = await recoverRuns(store, [run])
-      await keepWork(store, closed as OwnedRecord, log)
-      rmSync(store.sessionDir(run.session), {recursive: true, force: true})
+      if (reportWork(store, closed as RunRecord, log))
+        rmSync(store.sessionDir(run.session), {recursive: true, force: true})
     }
 }
 
-async function keepWork(store: RunStore, run: OwnedRecord, log: Log): Promise<void> {
-  const recorded = run.owner.work
-  if (!recorded) return
-  const state = await withTempFolder(async (scratch) => {
-    const work = await Work.of(recorded, {scratch})
-    await work.recover()
-    await work.returnToBase()
-    await releaseWorktree(work, new StoredRun(store, run), store.root)
-    return work.state
-  })
-  const left = await clearWorktree(state, state.branch ? (state.result as string) : state.base)
-  const place = !left ? state.path : left.stranded.length + left.ignored.length > 0 && left.folder
-  if (state.branch) log(`The work of a job that was cut short stays as commit ${state.result} in ${state.top}.`)
+/** Recovery has put its changes on a branch. Returns whether its session is done with. */
+function reportWork(store: RunStore, {session, owner}: RunRecord, log: Log): boolean {
+  const state = owner?.work
+  if (!state) return true
+  const place = state.lease ? state.path : keepLeftovers(state, store.sessionDir(session)).folder
+  if (state.branch) log(`The work of a job that was cut short stays as commit ${state.held?.result} in ${state.top}.`)
   if (place) log(`Files of a job that was cut short stay in ${place}.`)
+  return !state.lease
 }

@@ -1,5 +1,5 @@
 import {rmSync} from 'node:fs'
-import {basename, join} from 'node:path'
+import {join} from 'node:path'
 import {linkStat} from '../base/files.js'
 import {slugOf} from '../base/slug.js'
 import type {Repository} from '../git/repository.js'
@@ -8,8 +8,8 @@ import type {Run} from '../store/run.js'
 // The branch that holds a run's work while that is not in the checkout.
 
 /** The second is for when the first is taken, or cannot be made because of a branch named `oma`. */
-export function branchNames(run: Pick<Run, 'session' | 'task'>, worktree: string): string[] {
-  return [`oma/${slugOf(run.session)}/${slugOf(run.task)}`, `oma-${basename(worktree)}`]
+export function branchNames(run: Pick<Run, 'session' | 'task'>, workId: string): string[] {
+  return [`oma/${slugOf(run.session)}/${slugOf(run.task)}`, `oma-${workId}`]
 }
 
 /** Takes the first of the names that is free. Undefined when none is. */

@@ -1,22 +1,23 @@
+import type {Trees} from '../git/convert.js'
 import type {Merge, Repository} from '../git/repository.js'
 import type {Permissions} from '../transaction/intent.js'
 
-/** A piece of work: the exact trees before and after it, and the modes that it set. */
+/** A piece of work: the trees before it, the exact tree after it, and the modes that it set. */
 export interface Change {
-  before: string
+  before: Trees
   after: string
   permissions: Permissions
 }
 
 export function isEmptyChange({before, after, permissions}: Change): boolean {
-  return before === after && Object.keys(permissions).length === 0
+  return before.exact === after && Object.keys(permissions).length === 0
 }
 
 /** A tree with several changes merged into it in turn. It stops at the first conflict. */
 export async function withChanges(repository: Repository, tree: string, changes: Change[]): Promise<Merge> {
   let merged: Merge = {tree, conflicts: []}
   for (const {before, after} of changes) {
-    if (merged.conflicts.length === 0) merged = await repository.merge(before, merged.tree, after)
+    if (merged.conflicts.length === 0) merged = await repository.merge(before.exact, merged.tree, after)
   }
   return merged
 }

@@ -1,39 +1,50 @@
 import {realpathSync} from 'node:fs'
 import {join, relative} from 'node:path'
 import {withTempFolder} from '../base/temp-folder.js'
-import {Repository} from '../git/repository.js'
-import type {Shell} from '../process/shell.js'
-import {newMarker} from '../process/tree.js'
 import {findGitTop} from '../project/root.js'
+import {Checkout, type Checkouts} from './checkout.js'
 import {CommitTrees} from './commit-trees.js'
-import {newWorktreePath, THROWAWAY_PREFIX} from './location.js'
+import {type Blueprint, prepareWorktree} from './prepare.js'
 import {Worktree} from './worktree.js'
 
-/** A commit, and the exact tree of its files where that is known. */
+/** A commit or a tree as git stores it, and its exact tree where that is known. */
 export interface Revision {
-  commit: string
+  stored: string
   exact?: string
 }
 
-/** Calls `look` with `folder` as it is in a commit, with its dependencies, in a worktree that is removed afterwards. */
+type Options = Pick<Required<Blueprint>, 'tools' | 'signal'> & {checkouts?: Checkouts}
+
+/** Calls `look` with `folder` as it is in a revision, with its dependencies, in a worktree that is lent for that. */
 export async function withCheckoutAt<T>(
   folder: string,
-  {commit, exact}: Revision,
-  shell: Shell,
+  revision: Revision,
+  options: Options,
   look: (workspace: string) => Promise<T>,
 ): Promise<T> {
-  const real = realpathSync(folder)
-  const top = findGitTop(real) as string
-  const repository = await Repository.open(top)
-  const worktree = new Worktree(repository, newWorktreePath(top, THROWAWAY_PREFIX + newMarker()))
-  const workspace = join(worktree.path, relative(top, real))
+  const workspace = realpathSync(folder)
+  const top = findGitTop(workspace) as string
+  const checkout = await Checkout.open(top, options.checkouts)
+  const worktree = new Worktree(checkout, await checkout.pool().lease('baseline'))
   try {
     await withTempFolder(async (scratch) => {
-      const trees = await new CommitTrees(repository, scratch).of(commit, exact)
-      await worktree.create({commit, trees, workspace, shell, scratch})
+      const [trees, position] = await Promise.all([
+        new CommitTrees(checkout.repository, scratch).of(revision.stored, revision.exact),
+        checkout.position(),
+      ])
+      const start = {...position, ...trees, staged: trees.stored}
+      await prepareWorktree(worktree, {
+        ...options,
+        start,
+        tree: trees.exact,
+        workspace,
+        links: {},
+        scratch,
+        onActivity() {},
+      })
     })
-    return await look(workspace)
+    return await look(join(worktree.path, relative(top, workspace)))
   } finally {
-    await worktree.remove()
+    checkout.pool().giveBack(worktree.path)
   }
 }

@@ -1,37 +1,55 @@
 import {readFileSync} from 'node:fs'
 import {join} from 'node:path'
 import {setImmediate as nextTurn} from 'node:timers/promises'
+import {linkStat} from '../base/files.js'
 import {memoize} from '../base/memoize.js'
 import type {Trees} from '../git/convert.js'
 import {exactTreeOfCheckout} from '../git/exact-checkout.js'
+import {readHead} from '../git/head.js'
+import {listFiles} from '../git/listing.js'
 import {withCheckoutLock} from '../git/locks.js'
-import {PrivateIndex} from '../git/private-index.js'
-import {Repository, UNCOMMITTED_MESSAGE} from '../git/repository.js'
-import {stampOf} from '../git/stamp.js'
+import {PrivateIndex, type SavedIndex} from '../git/private-index.js'
+import {Repository} from '../git/repository.js'
+import type {StartingPoint} from '../store/work-state.js'
 import {recoverCheckout} from '../transaction/checkout-journal.js'
 import type {Permissions} from '../transaction/intent.js'
 import {restrictedFiles} from './permissions.js'
-import {Spares} from './spares.js'
+import {Pool} from './pool.js'
+import {type GitPosition, readGitSeed} from './private-git.js'
+import {DependencyCopies} from './provision/dependency-copies.js'
+import {SideFileFinder} from './side-files/find.js'
 
 /** The checkouts that one plan or command works with, by their top folders, so that its runs share what they read. */
 export type Checkouts = Map<string, Promise<Checkout>>
 
-/** The checkout's files at one moment, and a commit that has them. */
-export interface StartingPoint extends Trees {
-  commit: string
+/** Agents and scripts talk through these files, so every worktree has the project's own, and no tree holds them. */
+const MEMORIES = /(^|\/)\.serena\/memories\//
+
+/** The last look at the checkout. It serves the next while the user's index is the same. */
+interface LastLook {
+  indexVersion: string
+  index: SavedIndex | undefined
+  stored: string
+  staged: string | null
 }
 
-/** The user's checkout, as far as runs read it. Only a transaction writes to it. */
+/** The user's checkout, as far as runs read it, and its worktrees. Only a transaction writes to it. */
 export class Checkout {
   readonly repository: Repository
-  readonly spares = new Spares()
+  readonly sideFiles: SideFileFinder
+  /** Repositories inside it that git neither tracks nor ignores. */
+  nestedRepositories: string[] = []
+  /** The tracked files among the memories. */
+  trackedMemories: string[] = []
   private files: string[] = []
   private restricted: Permissions | undefined
-  private nextStart: Promise<StartingPoint> | undefined
-  private lastStart: {version?: string; stored: string; commit: string} | undefined
+  private nextStart: Promise<StartingPoint & Trees> | undefined
+  private last: LastLook | undefined
+  private readonly closing = new AbortController()
 
   private constructor(repository: Repository) {
     this.repository = repository
+    this.sideFiles = new SideFileFinder(repository.top)
   }
 
   static open(top: string, known: Checkouts = new Map()): Promise<Checkout> {
@@ -39,6 +57,15 @@ export class Checkout {
     known.set(top, checkout)
     return checkout
   }
+
+  readonly pool = memoize<void, Pool>(() => new Pool(this.repository.top))
+
+  readonly dependencies = memoize<void, DependencyCopies>(
+    () => new DependencyCopies(this.repository.top, this.pool(), this.closing.signal),
+  )
+
+  /** Read again for each commit that the user makes. */
+  readonly gitSeed = memoize((_head: string | null) => readGitSeed(this.repository.top))
 
   locked<T>(work: () => Promise<T>): Promise<T> {
     const {top} = this.repository
@@ -48,42 +75,34 @@ export class Checkout {
     })
   }
 
-  /** The files as they are now. The caller holds the lock. `distrusted` are read whatever their times say. */
-  async snapshot(scratch: string, distrusted: string[] = []): Promise<Trees> {
-    const {repository} = this
-    const listing = await this.list(scratch)
-    const trees = await this.withExactTree(await repository.storedTree(listing), scratch)
-    const known = distrusted.length > 0 ? new Set(this.files) : undefined
-    const toRead = distrusted.filter((file) => known?.has(file))
-    if (toRead.length === 0) return trees
-    const index = new PrivateIndex(repository.top, scratch, repository.exactView.of(repository.top))
-    await index.reset(trees.exact)
-    await index.hash(toRead)
-    const exact = await index.writeTree()
-    return {exact, stored: repository.exactView.converts ? trees.stored : exact}
-  }
-
   /** Tasks that ask while one waits for the lock share its answer, which is taken after all of them have asked. */
-  startingPoint(scratch: string): Promise<StartingPoint> {
+  startingPoint(scratch: string): Promise<StartingPoint & Trees> {
     this.nextStart ??= this.locked(async () => {
       await nextTurn()
       this.nextStart = undefined
-      const {repository} = this
-      const gitFiles = stampOf([join(repository.gitDir, 'index'), ...this.filesBehindHead()])
-      const listing = await this.list(scratch)
-      const dirty = stampOf([...listing.modified, ...listing.untracked].map((file) => join(repository.top, file)))
-      // The tasks of a plan mostly meet the same checkout, and hashing its uncommitted files again would be a waste.
-      const version = gitFiles !== undefined && dirty !== undefined ? gitFiles + dirty : undefined
-      if (version === undefined || version !== this.lastStart?.version) {
-        const [stored, head] = await Promise.all([repository.storedTree(listing), repository.headOf()])
-        this.lastStart = {version, stored, commit: await this.commitOf([stored, ...head].join(' '))}
-      }
-      return {...(await this.withExactTree(this.lastStart.stored, scratch)), commit: this.lastStart.commit}
+      return this.snapshot(scratch)
     }).catch((error: unknown) => {
       this.nextStart = undefined
       throw error
     })
     return this.nextStart
+  }
+
+  /** The files as they are now. The caller holds the lock. `distrusted` are read whatever their times say. */
+  async snapshot(scratch: string, distrusted: string[] = []): Promise<StartingPoint & Trees> {
+    const {repository} = this
+    const {exactView, top} = repository
+    const [{stored, staged}, position] = await Promise.all([this.look(scratch), this.position()])
+    let exact = exactView.converts ? await exactTreeOfCheckout(repository, stored, scratch) : stored
+    const known = new Set(distrusted.length > 0 ? this.files : [])
+    const toRead = distrusted.filter((file) => known.has(file))
+    if (toRead.length > 0) {
+      const index = new PrivateIndex(top, scratch, exactView.of(top))
+      await index.reset(exact)
+      await index.hash(toRead)
+      exact = await index.writeTree()
+    }
+    return {...position, staged, exact, stored: exactView.converts ? stored : exact}
   }
 
   /** The private and read-only files among those of the last snapshot. */
@@ -93,33 +112,57 @@ export class Checkout {
     return this.restricted
   }
 
-  private async list(scratch: string): ReturnType<Repository['list']> {
-    const listing = await this.repository.list(scratch)
-    this.files = [...listing.tracked, ...listing.untracked]
-    this.repository.exactView.noticeConversions(this.files)
-    return listing
+  /** Ends what is still being done for the plan, and leaves at most `keep` idle worktrees. */
+  async close(keep: number): Promise<void> {
+    this.closing.abort()
+    await this.pool().trim(keep)
   }
 
-  private async withExactTree(stored: string, scratch: string): Promise<Trees> {
-    const {repository} = this
-    return {
-      stored,
-      exact: repository.exactView.converts ? await exactTreeOfCheckout(repository, stored, scratch) : stored,
+  private async look(scratch: string): Promise<LastLook> {
+    const {top, gitDir, settings, exactView} = this.repository
+    const source = join(gitDir, 'index')
+    const indexVersion = versionOf([source])
+    const last = this.last?.indexVersion === indexVersion ? this.last : undefined
+    const index = new PrivateIndex(top, scratch, {source: last?.index ?? source})
+    // An index with a conflict in it has no tree.
+    const staging = last ? last.staged : new PrivateIndex(top, scratch, {source}).writeTree().catch(() => null)
+    const [{tracked, untracked, modified}, staged] = await Promise.all([listFiles(index, settings), staging])
+    const isOwn = (file: string): boolean => !MEMORIES.test(file)
+    const dirty = [...modified, ...untracked].filter(isOwn)
+    this.files = [...tracked, ...untracked].filter(isOwn)
+    exactView.noticeConversions(this.files)
+    if (!last) {
+      this.trackedMemories = tracked.filter((file) => !isOwn(file))
+      await index.update(['--force-remove'], this.trackedMemories)
     }
+    await index.record(dirty)
+    this.nestedRepositories = index.nestedRepositories
+    const isUnchanged = dirty.length === index.nestedRepositories.length
+    if (last && isUnchanged) return last
+    const isAsStaged = staged !== null && isUnchanged && this.trackedMemories.length === 0
+    this.last = {indexVersion, staged, stored: isAsStaged ? staged : await index.writeTree(), index: index.save()}
+    return this.last
   }
 
-  /** One of them is replaced whenever HEAD comes to mean another commit. */
-  private filesBehindHead(): string[] {
+  async position(): Promise<GitPosition> {
     const {gitDir, commonDir} = this.repository
     const head = join(gitDir, 'HEAD')
-    const branch = /^ref: (.+)/.exec(readFileSync(head, 'utf8'))?.[1] ?? 'HEAD'
+    const text = readFileSync(head, 'utf8')
     const tables = [gitDir, commonDir].map((folder) => join(folder, 'reftable', 'tables.list'))
-    return [head, join(commonDir, branch), ...tables]
+    const branch = join(commonDir, /^ref: (.+)/.exec(text)?.[1] ?? 'packed-refs')
+    return this.positionAt(text + versionOf([branch, join(commonDir, 'packed-refs'), ...tables]))
   }
 
-  /** One commit for one state, so that worktrees made from it are alike. */
-  private readonly commitOf = memoize(async (state: string): Promise<string> => {
-    const [tree = '', head, headTree] = state.split(' ')
-    return head && headTree === tree ? head : this.repository.commit(tree, head, UNCOMMITTED_MESSAGE)
+  private readonly positionAt = memoize(async (_version: string): Promise<GitPosition> => {
+    const [[head = null], {branch}] = await Promise.all([this.repository.headOf(), readHead(this.repository.top)])
+    return {head, branch}
   })
+}
+
+/** git replaces these files whole, so any change shows in this. */
+function versionOf(paths: string[]): string {
+  return paths
+    .map(linkStat)
+    .map((stats) => `${stats?.ino} ${stats?.size} ${stats?.ctimeMs}`)
+    .join()
 }

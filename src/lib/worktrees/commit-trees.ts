@@ -28,8 +28,12 @@ export class CommitTrees {
     })
   }
 
+  know({exact, stored}: Trees): void {
+    this.known.set(`${stored} ${exact}`, Promise.resolve({exact, stored}))
+  }
+
   withStored(exact: string, near: Trees): Promise<Trees> {
-    return this.remember(exact, () => withStored(this.repository, exact, near, this.scratch))
+    return this.remember(`${exact} near ${near.stored}`, () => withStored(this.repository, exact, near, this.scratch))
   }
 
   private remember(key: string, find: () => Promise<Trees>): Promise<Trees> {

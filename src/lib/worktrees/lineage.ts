@@ -1,6 +1,7 @@
 import {OmaError} from '../base/errors.js'
-import type {OwnedRecord, RunRecord, WorkState} from '../store/record.js'
+import type {OwnedRecord, RunRecord} from '../store/record.js'
 import type {RunStore} from '../store/store.js'
+import type {SideChange, WorkState} from '../store/work-state.js'
 import type {Change} from './change.js'
 import {Work, type WorkOptions} from './work.js'
 
@@ -8,17 +9,20 @@ import {Work, type WorkOptions} from './work.js'
 export interface UnmergedWork extends Change {
   task: string
   tip: string | null
+  sideChanges: SideChange[]
+  /** The folder with their content. */
+  kept: string
 }
 
-/** A run and its resumes share one worktree. Oldest first. */
-export function runsInWorktree(store: RunStore, run: RunRecord): OwnedRecord[] {
-  const path = run.owner?.work?.path
-  return path ? (store.runsOf(run.session).filter(({owner}) => owner?.work?.path === path) as OwnedRecord[]) : []
+/** A run and its resumes share one piece of work. Oldest first. */
+export function runsOnWork(store: RunStore, run: RunRecord): OwnedRecord[] {
+  const id = run.owner?.work?.id
+  return id ? (store.runsOf(run.session).filter(({owner}) => owner?.work?.id === id) as OwnedRecord[]) : []
 }
 
-/** The run that knows how the worktree stands. */
-export function lastInWorktree(store: RunStore, run: RunRecord): RunRecord {
-  return runsInWorktree(store, run).at(-1) ?? run
+/** The run that knows how the work stands. */
+export function lastOnWork(store: RunStore, run: RunRecord): RunRecord {
+  return runsOnWork(store, run).at(-1) ?? run
 }
 
 /** The work of all that a run needs, directly or not, which has not reached the checkout. In the order to merge it. */
@@ -37,20 +41,21 @@ export async function unmergedNeeds(
     if (needed?.merged !== false) return
     for (const earlier of needed.needs) visit(earlier)
     const {work} = needed.owner ?? {}
-    if (work?.top === top && work.path !== run.owner?.work?.path) found.set(work.path, completedLast(store, needed))
+    if (work?.top === top && work.id !== run.owner?.work?.id) found.set(work.id, completedLast(store, needed))
   }
   for (const task of run.needs) visit(task)
   return Promise.all(
     [...found.values()].map(async ({task, owner}) => {
       const work = await Work.of(owner?.work as WorkState, options)
-      return {task, ...(await work.change())}
+      const {kept, state} = work
+      return {task, kept, sideChanges: state.sideChanges ?? [], tip: await work.tip(), ...(await work.change())}
     }),
   )
 }
 
-/** A later resume may be at work in the same worktree, or have left it failing its checks. */
+/** A later resume may be at work on it, or have left it failing its checks. */
 function completedLast(store: RunStore, needed: RunRecord): RunRecord {
-  const last = lastInWorktree(store, needed)
+  const last = lastOnWork(store, needed)
   if (last.status === 'completed') return last
   throw new OmaError(
     'conflict',

@@ -1,16 +1,21 @@
 import type {Trees} from '../git/convert.js'
 import {gitNames} from '../git/git.js'
 import type {Merge} from '../git/repository.js'
+import type {Change} from './change.js'
 import type {Work} from './work.js'
 
 /**
- * Merges `own`, the work's files, with `others`, which are the checkout's with any earlier work on top. git rewrites
+ * Merges a change with `others`, which are the checkout's with any earlier work on top. git rewrites
  * line endings by itself, as in a `git stash pop`. A file that has changed in no other way is no conflict.
  */
-export async function mergeWithCheckout(work: Work, own: string, others: string, checkout: Trees): Promise<Merge> {
+export async function mergeWithCheckout(
+  work: Work,
+  {before: base, after: own}: Change,
+  others: string,
+  checkout: Trees,
+): Promise<Merge> {
   const {repository} = work
   const {top, exactView} = repository
-  const base = await work.base()
   const merged = await repository.merge(base.exact, others, own)
   if (merged.conflicts.length === 0 || !exactView.converts) return merged
 

@@ -43,7 +43,7 @@ export function chosenPermissions(
   plain: number,
   given: GivenPermissions,
 ): Permissions {
-  const usual = [plain, plain | ((plain & 0o444) >> 2)]
+  const usual = usualModes(plain)
   const isChosen = (path: string, stats: Stats): boolean => {
     // A new folder inherits the set-group-id bit.
     if (stats.isDirectory()) return !usual.includes(stats.mode & 0o777)
@@ -57,6 +57,11 @@ export function chosenPermissions(
     return stats && isChosen(path, stats) ? [[path, bitsOf(stats)]] : []
   })
   return Object.fromEntries(chosen)
+}
+
+/** Of a file, and of a folder or a program. */
+export function usualModes(plain: number): [number, number] {
+  return [plain, plain | ((plain & 0o444) >> 2)]
 }
 
 function bitsOf({mode}: Stats): number {

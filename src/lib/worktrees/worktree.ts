@@ -1,275 +1,179 @@
-import {existsSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync} from 'node:fs'
-import {rm} from 'node:fs/promises'
-import {basename, join} from 'node:path'
-import {systemCode} from '../base/errors.js'
+import {existsSync, readFileSync, rmSync, writeFileSync} from 'node:fs'
+import {join} from 'node:path'
 import {linkStat, replaceFile, statIfPresent} from '../base/files.js'
-import {removeTree} from '../base/remove-tree.js'
-import type {Trees} from '../git/convert.js'
-import {git, gitNames, tryGit, WITHOUT_OWN_FILES} from '../git/git.js'
-import {listFiles} from '../git/listing.js'
-import {withCheckoutLock} from '../git/locks.js'
 import {onDisk} from '../git/names.js'
-import {type IndexOptions, PrivateIndex} from '../git/private-index.js'
-import type {Repository} from '../git/repository.js'
-import type {Shell} from '../process/shell.js'
+import {PrivateIndex} from '../git/private-index.js'
+import type {StartingPoint} from '../store/work-state.js'
 import type {Permissions} from '../transaction/intent.js'
 import {Journal} from '../transaction/journal.js'
 import type {JournaledFolder} from '../transaction/transaction.js'
-import {chosenPermissions, type GivenPermissions, setPermissions} from './permissions.js'
+import type {Checkout} from './checkout.js'
+import {chosenPermissions, type GivenPermissions} from './permissions.js'
+import {metaDirOf, readyMarkOf} from './pool.js'
+import {writePrivateGit} from './private-git.js'
+import {type DependencyState, NO_DEPENDENCIES} from './provision/dependency-copies.js'
 import {covers} from './provision/ignored.js'
-import {provisionWorktree} from './provision/provision.js'
+import {type Provisions, type Scan, scanSideFiles} from './side-files/capture.js'
+import {stampOf} from './side-files/mirror.js'
+import {type Snapshot, takeSnapshot} from './snapshot.js'
 
-// These lie in the worktree's git folder.
-
-/** oma's own index, of exact files, so that what the agent stages or force-adds changes nothing. */
-const OWN_INDEX = 'oma-exact-index'
-/** Format 1 had an index of stored files instead. */
-const FORMAT_1_INDEX = 'oma-index'
-/** Lists the dependencies that were put in. It is written last and removed first, and so marks a whole worktree. */
-const PROVIDED = 'oma-provided.json'
-const GIVEN_PERMISSIONS = 'oma-permissions.json'
-
-/** A worktree's files as an exact tree, with the index that holds them. */
-export interface Snapshot {
-  tree: string
-  index: PrivateIndex
-  files: string[]
+/** What oma has put in a worktree. It outlasts a task, so that the next needs only the difference. */
+export interface Contents extends Provisions {
+  dependencies: DependencyState
+  /** Links to folders that all of a project's runs share. */
+  links: string[]
+  permissions: GivenPermissions
+  /** The mode that a new file gets in it. */
+  plainMode: number
 }
 
-export interface Blueprint {
-  /** Becomes HEAD. */
-  commit: string
-  trees: Trees
-  /** The folder in the worktree that the agent works in. */
-  workspace: string
-  /** Those of the checkout's private and read-only files. */
-  permissions?: Permissions
-  /** Without one, the worktree gets no dependencies. */
-  shell?: Shell
-  scratch: string
+export const NO_CONTENTS: Contents = {
+  ...{mirrored: {}, submodules: [], provided: [], byOthers: {}},
+  ...{dependencies: NO_DEPENDENCIES, links: [], permissions: {}, plainMode: 0o644},
 }
 
-/** One of oma's worktrees on disk. Its HEAD is detached, so the run's branch stays free to be checked out. */
+const STOCK_MARK = 'stock-taken'
+
+/** One of a pool's worktrees while a task has it: a folder with the checkout's files and a git repository of its own. */
 export class Worktree {
   readonly path: string
-  private readonly repository: Repository
+  readonly checkout: Checkout
+  private known: Contents | undefined
+  /** The exact tree that oma's own index holds, when this process has written it. */
+  private indexedTree: string | undefined
+  private indexStamp: string | undefined
 
-  constructor(repository: Repository, path: string) {
-    this.repository = repository
+  constructor(checkout: Checkout, path: string) {
+    this.checkout = checkout
     this.path = path
   }
 
+  /** Whether it has been handed to its task, and so can hold work. */
   get isReady(): boolean {
-    return existsSync(join(this.path, '.git')) && existsSync(this.gitFile(PROVIDED))
-  }
-
-  /** Its making or its removal was cut off, so it holds nobody's work. */
-  get isIncomplete(): boolean {
-    return existsSync(this.gitDir) && !existsSync(this.gitFile(PROVIDED))
+    return existsSync(readyMarkOf(this.path)) && existsSync(this.path)
   }
 
   get target(): JournaledFolder {
-    return {folder: this.path, journal: new Journal(this.gitFile('oma'))}
+    return {folder: this.path, journal: new Journal(metaDirOf(this.path))}
   }
 
-  /** Returns notes for the user. */
-  async create({commit, trees, workspace, permissions = {}, shell, scratch}: Blueprint): Promise<string[]> {
-    const {repository, path} = this
-    // git trips over a worktree that another process is adding. The slow part, writing the files, needs no lock.
-    await withCheckoutLock(repository.top, async () => {
-      await rm(this.gitDir, {recursive: true, force: true})
-      await repository.git(['worktree', 'add', '--detach', '--no-checkout', path, commit])
+  /** Empty for a new worktree. */
+  get contents(): Contents {
+    try {
+      this.known ??= JSON.parse(readFileSync(this.metaFile('contents.json'), 'utf8')) as Contents
+    } catch {
+      this.known = NO_CONTENTS
+    }
+    return this.known
+  }
+
+  /** Most tasks leave it as it is, and replacing a file makes some disks flush it. */
+  saveContents(changes: Partial<Contents>): void {
+    const before = JSON.stringify(this.contents)
+    this.known = {...this.contents, ...changes}
+    const text = JSON.stringify(this.known)
+    if (text === before && existsSync(this.metaFile('contents.json'))) return
+    replaceFile(this.metaFile('contents.json'), text)
+  }
+
+  /** Whatever is written before an agent's turn, as by checks that run again, is none of its work. */
+  markReady(): void {
+    this.markStockTaken()
+    writeFileSync(readyMarkOf(this.path), '')
+  }
+
+  /** Whether all that the agent has done is known, so that whatever is written from now on is someone else's. */
+  get isStockTaken(): boolean {
+    return existsSync(this.metaFile(STOCK_MARK))
+  }
+
+  markStockTaken(): void {
+    writeFileSync(this.metaFile(STOCK_MARK), '')
+  }
+
+  /** Before an agent's turn. */
+  reopenStock(): void {
+    rmSync(this.metaFile(STOCK_MARK), {force: true})
+  }
+
+  /** oma's own index, of exact files. `isNew` starts from none. */
+  openIndex(scratch: string, {isNew = false} = {}): PrivateIndex {
+    // The user may have git overlook the executable bit. It counts here, on any disk that does not set it on every file.
+    const config = this.contents.plainMode & 0o100 ? [] : ['core.fileMode=true']
+    const view = this.checkout.repository.exactView.of(this.path, config)
+    return new PrivateIndex(this.path, scratch, {...view, source: isNew ? undefined : this.metaFile('index')})
+  }
+
+  get hasIndex(): boolean {
+    return existsSync(this.metaFile('index'))
+  }
+
+  snapshot(scratch: string): Promise<Snapshot> {
+    const {mirrored, provided} = this.contents
+    return takeSnapshot(this.checkout.repository, {
+      openIndex: () => this.openIndex(scratch),
+      tree: this.indexedTree,
+      isProvided: (file) => Object.hasOwn(mirrored, file) || provided.some((entry) => covers(entry, file)),
+      hasStaged: this.indexStamp !== stampOf(linkStat(join(this.path, '.git', 'index'))),
     })
-    // git-crypt looks for its key in each worktree's own git folder.
-    const keys = join(repository.gitDir, 'git-crypt')
-    if (existsSync(keys)) symlinkSync(keys, this.gitFile('git-crypt'))
-    const index = new PrivateIndex(path, scratch, repository.exactView.of(path))
-    await index.git(['read-tree', '--reset', '-u', '--no-recurse-submodules', trees.exact])
-    await this.saveIndexes(index, trees.exact === trees.stored ? undefined : commit, scratch)
-    const given = setPermissions(path, permissions, {keepExecutable: true})
-    if (Object.keys(given).length > 0) writeFileSync(this.gitFile(GIVEN_PERMISSIONS), JSON.stringify(given))
-    mkdirSync(workspace, {recursive: true})
-    const {paths, notes} = shell
-      ? await provisionWorktree({checkout: repository.top, worktree: path, workspace, shell})
-      : {paths: [], notes: []}
-    const provided = Object.fromEntries(paths.map((entry) => [entry, this.stampOf(entry)]))
-    replaceFile(this.gitFile(PROVIDED), JSON.stringify(provided))
-    return notes
-  }
-
-  /** `onlyToLook` adds nothing to the repository, and its tree is good only for comparing. */
-  async snapshot(scratch: string, {onlyToLook = false} = {}): Promise<Snapshot> {
-    const {exactView, settings} = this.repository
-    const didConvert = exactView.converts
-    const index = await this.ownIndex(scratch, onlyToLook ? {borrowedObjects: exactView.objectFolders} : {})
-    const [{tracked, untracked, modified}, forceAdded] = await Promise.all([
-      listFiles(index, settings),
-      this.forceAdded(),
-    ])
-    const provided = Object.keys(this.provided())
-    const isWork = (file: string): boolean => !provided.some((entry) => covers(entry, file))
-    const added = [...untracked, ...forceAdded].filter(isWork)
-    exactView.noticeConversions(added)
-    // The first .gitattributes can come with a secret, which this index would write into the repository unfiltered.
-    if (exactView.converts !== didConvert) return this.snapshot(scratch, {onlyToLook})
-    await index.record([...modified.filter(isWork), ...added])
-    return {tree: await index.writeTree(), index, files: [...tracked, ...added]}
   }
 
   /** What the agent has set of files' and folders' modes that a tree cannot say. */
   chosenPermissions(files: string[]): Permissions {
-    return chosenPermissions(this.path, files, this.plainMode, this.readJson<GivenPermissions>(GIVEN_PERMISSIONS))
+    return chosenPermissions(this.path, files, this.contents.plainMode, this.contents.permissions)
   }
 
-  /** After a transaction has given it the files of `tree`: makes them uncommitted changes on top of `head`. */
-  async adopt(tree: string, head: string, scratch: string): Promise<void> {
-    const index = await this.ownIndex(scratch)
-    await Promise.all([index.reset(tree), this.detachAt(head)])
-    await this.saveIndexes(index, head, scratch)
+  scanSideFiles(): Promise<Scan> {
+    return scanSideFiles(this.path, this.contents, this.checkout.repository.exactView.of(this.path))
   }
 
-  /** Detached, or this would move whatever branch the agent has switched to. */
-  async detachAt(commit: string): Promise<void> {
-    await git(this.path, ['update-ref', '--no-deref', 'HEAD', commit])
+  /** Notes the side files as they are now, so that what checks or the set-up wrote is not taken for the agent's. */
+  async disownSideFiles(): Promise<void> {
+    const {touched, tooLarge} = await this.scanSideFiles()
+    const stamps = touched.map(({path}) => [path, stampOf(linkStat(onDisk(this.path, path)))])
+    const {byOthers, provided} = this.contents
+    this.saveContents({byOthers: {...byOthers, ...Object.fromEntries(stamps)}, provided: [...provided, ...tooLarge]})
   }
 
-  /** A git that was killed leaves its locks. The caller knows that nothing is at work here. */
-  removeStaleLocks(): void {
-    for (const name of ['index.lock', 'HEAD.lock']) rmSync(this.gitFile(name), {force: true})
-  }
-
-  /** Whether it is just as it was made from `commit`, with not even an ignored file more. One git call tells. */
-  async isAsNew(commit: string): Promise<boolean> {
-    const isPlain = Object.keys(this.provided()).length === 0 && !existsSync(join(this.path, '.gitmodules'))
-    if (!isPlain || !this.hasOwnIndexOnly || this.head !== commit) return false
-    const env = {...this.repository.exactView.of(this.path).env, GIT_INDEX_FILE: this.gitFile(OWN_INDEX)}
-    const listing = ['ls-files', '-z', '-t', '--cached', '--modified', '--others', '--directory']
-    const rows = await gitNames(this.path, listing, {env, config: [...this.modeSettings, 'core.ignoreCase=false']})
-    const isUnchanged = rows.every((row) => row.startsWith('H ') || row.startsWith('S '))
-    return isUnchanged && Object.keys(this.chosenPermissions(rows.map((row) => row.slice(2)))).length === 0
-  }
-
-  /** What `git worktree move` does, and the git folder takes the new name too. */
-  async rename(path: string): Promise<Worktree> {
-    const moved = new Worktree(this.repository, path)
-    await withCheckoutLock(this.repository.top, () => {
-      renameSync(this.gitFile(PROVIDED), this.gitFile(`${PROVIDED}.moving`))
-      rmSync(moved.gitDir, {recursive: true, force: true})
-      renameSync(this.gitDir, moved.gitDir)
-      renameSync(this.path, path)
-      // Removed first, because some file systems flush a file that is overwritten.
-      for (const [file, content] of [
-        [join(path, '.git'), `gitdir: ${moved.gitDir}`],
-        [moved.gitFile('gitdir'), join(path, '.git')],
-      ] as const) {
-        rmSync(file)
-        writeFileSync(file, `${content}\n`)
-      }
-      renameSync(moved.gitFile(`${PROVIDED}.moving`), moved.gitFile(PROVIDED))
-    })
-    return moved
-  }
-
-  /** Undefined while HEAD is `base` or after it. Otherwise the last commit that the two share, or '' for none. */
-  async strayedFrom(base: string): Promise<string | undefined> {
-    if (this.head === base) return undefined
-    const shared = (await tryGit(this.path, ['merge-base', base, 'HEAD'])) ?? ''
-    return shared === base ? undefined : shared
-  }
-
-  /** The dependency folders that were put in, and those of the other provided files that are still as they were. */
-  untouchedProvisions(): string[] {
-    return Object.entries(this.provided()).flatMap(([entry, stamp]) => (stamp === this.stampOf(entry) ? entry : []))
-  }
-
-  async remove(): Promise<void> {
-    // First, or a removal that is cut off would look like an agent that has deleted files.
-    rmSync(this.gitFile(PROVIDED), {force: true})
-    await removeTree(this.path)
-    // Not `git worktree prune`, which would also forget the user's worktrees on a disk that is not mounted.
-    await withCheckoutLock(this.repository.top, () => rmSync(this.gitDir, {recursive: true, force: true}))
-  }
-
-  private async ownIndex(scratch: string, options: IndexOptions = {}): Promise<PrivateIndex> {
-    const view = {...this.repository.exactView.of(this.path, this.modeSettings), ...options}
-    const isFormat1 = !existsSync(this.gitFile(OWN_INDEX))
-    const index = new PrivateIndex(this.path, scratch, {
-      ...view,
-      source: this.gitFile(isFormat1 ? FORMAT_1_INDEX : OWN_INDEX),
-    })
-    if (!isFormat1 || !this.repository.exactView.converts) return index
-    // Its entries may be converted, whatever their times say. Without times, each file is read.
-    const withoutTimes = new PrivateIndex(this.path, scratch, view)
-    const [tree, rows] = await Promise.all([index.writeTree(), index.names(['ls-files', '-z', '-t'])])
-    await withoutTimes.reset(tree)
-    await withoutTimes.update(
-      ['--skip-worktree'],
-      rows.flatMap((row) => (row.startsWith('S ') ? row.slice(2) : [])),
-    )
-    return withoutTimes
-  }
-
-  /** The agent's git gets the same index, or with `head` that commit's, with the file times that still hold. */
-  private async saveIndexes(own: PrivateIndex, head: string | undefined, scratch: string): Promise<void> {
-    const agents = head ? new PrivateIndex(this.path, scratch, {source: own.file}) : own
-    if (head) await agents.reset(head)
-    own.saveAs(this.gitFile(OWN_INDEX))
-    agents.saveAs(this.gitFile('index'))
-  }
-
-  /** Ignored files that the agent told git to track all the same. */
-  private async forceAdded(): Promise<string[]> {
-    if (this.hasOwnIndexOnly) return []
-    const listing = ['ls-files', '-z', '--cached', '--ignored', '--exclude-standard', '--', '.', ...WITHOUT_OWN_FILES]
-    return (await gitNames(this.path, listing)).filter((file) => linkStat(onDisk(this.path, file)))
-  }
-
-  /** Whether the agent's index is still a copy of oma's. */
-  private get hasOwnIndexOnly(): boolean {
-    const [real, own] = ['index', OWN_INDEX].map((name) => statIfPresent(this.gitFile(name)))
-    return Math.abs((real?.mtimeMs ?? 0) - (own?.mtimeMs ?? 0)) < 1
-  }
-
-  /** The mode that a new file got when the worktree was made. */
-  private get plainMode(): number {
-    return (statIfPresent(join(this.path, '.git'))?.mode ?? 0o644) & 0o777
-  }
-
-  /** The user may have git overlook the executable bit. It counts here, on any disk that does not set it on every file. */
-  private get modeSettings(): string[] {
-    return this.plainMode & 0o100 ? [] : ['core.fileMode=true']
-  }
-
-  private get head(): string {
-    return readFileSync(this.gitFile('HEAD'), 'utf8').trim()
-  }
-
-  private get gitDir(): string {
-    // git names it after the worktree. The `.git` file says so too, but the agent can rewrite that.
-    return join(this.repository.commonDir, 'worktrees', basename(this.path))
-  }
-
-  private gitFile(name: string): string {
-    return join(this.gitDir, name)
-  }
-
-  private provided(): Record<string, string> {
-    return this.readJson(PROVIDED)
-  }
-
-  /** Empty for a file that is missing, or that a kill left half written in format 1. */
-  private readJson<T extends object>(name: string): T {
-    try {
-      return JSON.parse(readFileSync(this.gitFile(name), 'utf8'))
-    } catch (error) {
-      if (error instanceof SyntaxError || systemCode(error) === 'ENOENT') return {} as T
-      throw error
+  /**
+   * Takes `index`, which holds the exact tree `tree`, for oma's own, and gives the worktree a new repository in which
+   * `git status` and `git log` show what they show in the checkout.
+   */
+  async resetGit(index: PrivateIndex, tree: string, start: StartingPoint, scratch: string): Promise<void> {
+    const {checkout, path} = this
+    const {top, gitDir} = checkout.repository
+    const {links} = this.contents
+    const isOwnIndex = start.staged === tree && checkout.trackedMemories.length === 0
+    const source = start.staged === null ? join(gitDir, 'index') : index.file
+    const agents = isOwnIndex
+      ? index
+      : new PrivateIndex(path, scratch, {source, env: {GIT_DIR: gitDir, GIT_WORK_TREE: path}})
+    const stage = async (): Promise<void> => {
+      // From oma's own index, whose file times spare the agent's first `git status` from reading every file.
+      if (!isOwnIndex && start.staged !== null) await agents.reset(start.staged)
+      // git takes files behind a link for deleted.
+      await agents.update(
+        ['--skip-worktree'],
+        checkout.trackedMemories.filter((file) => links.some((link) => covers(link, file))),
+      )
     }
+    const [seed] = await Promise.all([checkout.gitSeed(start.head), stage()])
+    index.saveAs(this.metaFile('index'))
+    this.indexedTree = tree
+    rmSync(join(path, '.git'), {recursive: true, force: true})
+    writePrivateGit(top, path, start, seed, links)
+    if (statIfPresent(agents.file)) agents.saveAs(join(path, '.git', 'index'))
+    this.indexStamp = stampOf(linkStat(join(path, '.git', 'index')))
   }
 
-  /** Dependency folders are expected to change, so only files get a stamp. */
-  private stampOf(entry: string): string {
-    const file = entry.endsWith('/') ? undefined : linkStat(join(this.path, entry))
-    return file ? `${file.size} ${file.mtimeMs}` : ''
+  /** After its files have been moved to the exact tree `tree`. */
+  async adopt(tree: string, start: StartingPoint, scratch: string): Promise<void> {
+    const index = this.openIndex(scratch)
+    await index.reset(tree)
+    await this.resetGit(index, tree, start, scratch)
+  }
+
+  private metaFile(name: string): string {
+    return join(metaDirOf(this.path), name)
   }
 }

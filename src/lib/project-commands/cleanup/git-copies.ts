@@ -11,6 +11,7 @@ import {isFinished} from '../../store/run.js'
 import type {RunStore} from '../../store/store.js'
 import {Journal} from '../../transaction/journal.js'
 import {worktreesFolder} from '../../worktrees/location.js'
+import {Pool} from '../../worktrees/pool.js'
 import type {Finding, Scope, Skip} from './finder.js'
 
 // The copies of files that oma keeps in the checkout's git folder.
@@ -46,6 +47,8 @@ export function findExactCopies({store}: Scope): Finding[] {
 }
 
 function areInUse(store: RunStore, top: string): boolean {
-  if (namesIn(worktreesFolder(top)).length > 0) return true
-  return store.sessions().some((session) => store.runsOf(session).some((run) => !isFinished(run) || run.branch))
+  if (existsSync(worktreesFolder(top)) && new Pool(top).taken().length > 0) return true
+  return store
+    .sessions()
+    .some((session) => store.runsOf(session).some((run) => !isFinished(run) || run.branch || run.worktree))
 }

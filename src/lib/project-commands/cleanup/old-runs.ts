@@ -1,10 +1,11 @@
 import {lstatSync, rmdirSync, rmSync} from 'node:fs'
-import {join} from 'node:path'
+import {basename, join} from 'node:path'
 import {namesIn} from '../../base/files.js'
 import {plural} from '../../base/text.js'
 import type {RunRecord} from '../../store/record.js'
 import {isFinished} from '../../store/run.js'
 import type {RunStore} from '../../store/store.js'
+import {keptFolderOf} from '../../worktrees/work.js'
 import type {Finding, Scope, Skip} from './finder.js'
 
 /** A run's files, but for its record and its task. */
@@ -58,16 +59,17 @@ function sortOut(runs: RunRecord[], cutoff: number): {prunable: RunRecord[]; ski
 function whyKeep(run: RunRecord): string | undefined {
   if (!run.owner) return 'its record cannot be read'
   if (run.branch) return `its work is on the branch ${run.branch}`
+  if (run.owner.work?.sideChanges?.length) return 'it has ignored files that are not merged'
   return run.worktree ? 'it still has a worktree' : undefined
 }
 
 /** A resume reads its line of runs both ways, the answers that they were given, and their usage and worktree. */
 function resumeReads(resumed: RunRecord, other: RunRecord): boolean {
-  const worktree = resumed.owner?.work?.path
+  const work = resumed.owner?.work?.id
   return (
     resumed.resumedFrom === other.id ||
     other.resumedFrom === resumed.id ||
-    (worktree !== undefined && worktree === other.owner?.work?.path) ||
+    (work !== undefined && work === other.owner?.work?.id) ||
     resumed.needs.includes(other.task) ||
     (resumed.vendorSession !== null && resumed.vendorSession === other.vendorSession)
   )
@@ -77,6 +79,8 @@ function resumeReads(resumed: RunRecord, other: RunRecord): boolean {
 function prune(store: RunStore, session: string, runs: RunRecord[]): void {
   for (const run of runs.toReversed()) {
     for (const file of OUTPUT_FILES) rmSync(store.pathOf(run, file), {force: true})
+    const id = run.owner?.work?.id
+    if (id) rmSync(keptFolderOf(store.sessionDir(session), basename(id)), {recursive: true, force: true})
     store.discard(session, run.task)
   }
   const folder = store.sessionDir(session)

@@ -1,100 +1,86 @@
-import {existsSync, realpathSync} from 'node:fs'
-import {basename, join} from 'node:path'
-import {messageOf} from '../../base/errors.js'
-import {namesIn} from '../../base/files.js'
+import {existsSync} from 'node:fs'
+import {displayPath} from '../../base/paths.js'
 import {withTempFolder} from '../../base/temp-folder.js'
-import {tryGit} from '../../git/git.js'
-import {withWorktreeLock} from '../../git/locks.js'
-import {Repository} from '../../git/repository.js'
-import {processTable} from '../../process/table.js'
+import {plural} from '../../base/text.js'
+import {MEGABYTE} from '../../base/units.js'
+import {withWorkLock} from '../../git/locks.js'
 import {findGitTop} from '../../project/root.js'
-import type {RunRecord, WorkState} from '../../store/record.js'
+import type {RunRecord} from '../../store/record.js'
 import {isFinished} from '../../store/run.js'
 import type {RunStore} from '../../store/store.js'
-import {tipOf} from '../../worktrees/branch.js'
-import {newIgnoredFiles, workInOtherRepositories} from '../../worktrees/leftovers.js'
-import {lastInWorktree, runsInWorktree} from '../../worktrees/lineage.js'
-import {THROWAWAY_PREFIX, worktreesFolder} from '../../worktrees/location.js'
+import {StoredRun} from '../../store/stored-run.js'
+import type {WorkState} from '../../store/work-state.js'
+import {lastOnWork, runsOnWork} from '../../worktrees/lineage.js'
+import {worktreesFolder} from '../../worktrees/location.js'
+import {Pool} from '../../worktrees/pool.js'
+import {sharedCopyOf} from '../../worktrees/provision/shared-copy.js'
+import {diskUsage} from '../../worktrees/provision/tools.js'
+import {releaseWorktree} from '../../worktrees/release.js'
 import {Work} from '../../worktrees/work.js'
-import {Worktree} from '../../worktrees/worktree.js'
 import type {Finding, Scope, Skip} from './finder.js'
 
-/** Worktrees whose work is merged or on a branch, and why each other one stays. */
+/** Worktrees that finished runs still have, the idle ones that are kept warm, and why each other one stays. */
 export async function findWorktrees({store, sessions}: Scope): Promise<Finding[]> {
-  const runs = [...sessions.values()].flat()
-  const lastByPath = new Map(runs.flatMap((run) => (run.owner?.work ? [[run.owner.work.path, run] as const] : [])))
   const top = findGitTop(store.root)
-  const findings: Finding[] = []
-  for (const [path, run] of lastByPath) {
-    if (!existsSync(path)) continue
+  const lastByWork = new Map(
+    [...sessions.values()].flat().flatMap((run) => (run.owner?.work ? [[run.owner.work.id, run] as const] : [])),
+  )
+  const holders = [...lastByWork.values()].filter(({owner}) => owner?.work?.lease && existsSync(owner.work.path ?? ''))
+  const findings = holders.map((run): Finding => {
     const state = run.owner?.work as WorkState
-    const description = `worktree of ${run.id} (${path})`
+    const description = `worktree of ${run.id} (${state.path})`
     // git is not run in a repository that a record merely names: its config could name programs.
-    const reason = state.top === top ? await whyKeep(run) : 'it belongs to another checkout'
-    findings.push(
-      reason
-        ? {description, reason}
-        : {
-            description,
-            needsConsent: true,
-            remove: () => withWorktreeLock(state, () => remove(store, run, state, description)),
-          },
-    )
-  }
-  return [...findings, ...(top ? strays(top, new Set([...lastByPath.keys()].map((path) => basename(path)))) : [])]
+    const reason = state.top === top ? whyKeep(run) : 'it belongs to another checkout'
+    return reason
+      ? {description, reason}
+      : {description, needsConsent: true, remove: () => withWorkLock(state, () => release(store, run, description))}
+  })
+  const isKnown = (path: string): boolean => holders.some(({owner}) => owner?.work?.path === path)
+  return top && existsSync(worktreesFolder(top))
+    ? [...findings, ...(await findInPool(new Pool(top), isKnown))]
+    : findings
 }
 
-async function whyKeep(run: RunRecord): Promise<string | undefined> {
+function whyKeep(run: RunRecord): string | undefined {
   if (!isFinished(run)) return 'its run is at work'
-  if (run.owner?.landing || run.owner?.work?.move) return 'a merge of its work was cut off'
-  return withTempFolder(async (scratch) => {
-    const work = await Work.of(run.owner?.work as WorkState, {scratch})
-    const {worktree, repository, state} = work
-    if (!worktree.isReady) return run.attempts > 0 && !worktree.isIncomplete ? 'git no longer knows it' : undefined
-    const now = await work.snapshot({onlyToLook: true})
-    const tip = await tipOf(repository, state.branch)
-    if (now.tree !== (await (tip ? work.treesOf(tip) : work.base())).exact)
-      return `it has changes that are on no branch; take them with "oma run:merge ${run.id}"`
-    if (tip && (await tryGit(state.path, ['merge-base', '--is-ancestor', 'HEAD', tip])) === undefined)
-      return 'it has commits that are on no branch'
-    const [own] = [
-      ...(await workInOtherRepositories(now, (await work.base()).exact)),
-      ...(await newIgnoredFiles(worktree, now, {withRegenerable: true})),
-    ]
-    return own && `it has files that git does not carry, such as ${own}; delete those that you do not need`
-  }).catch(messageOf)
+  return run.owner?.landing || run.owner?.work?.move ? 'a merge of its work was cut off' : undefined
 }
 
-async function remove(
-  store: RunStore,
-  seen: RunRecord,
-  {top, path}: WorkState,
-  description: string,
-): Promise<Skip | undefined> {
-  const run = lastInWorktree(store, seen)
-  const reason = await whyKeep(run)
-  if (reason) return {description, reason}
-  await new Worktree(await Repository.open(top), path).remove()
-  for (const other of runsInWorktree(store, run)) store.apply(other, {type: 'worktree-removed'})
+/** Its work goes to its branch first. */
+async function release(store: RunStore, seen: RunRecord, description: string): Promise<Skip | undefined> {
+  const record = lastOnWork(store, seen)
+  const reason = whyKeep(record)
+  if (reason || !record.owner?.work) return {description, reason: reason ?? 'its run has just changed'}
+  const {work: state} = record.owner
+  const run = new StoredRun(store, {...record, owner: record.owner})
+  await withTempFolder(async (scratch) => {
+    const work = await Work.of(state, {
+      scratch,
+      sessionDir: store.sessionDir(record.session),
+      onState: (next) => run.emit({type: 'work', work: next}),
+    })
+    await releaseWorktree(work, run)
+    for (const other of runsOnWork(store, record))
+      if (other.id !== record.id) store.apply(other, {type: 'work', work: work.state})
+  })
   return undefined
 }
 
-/** Worktrees that no run of this project names. Only a killed comparison's is surely nobody's work. */
-function strays(top: string, known: Set<string>): Finding[] {
-  const folder = worktreesFolder(top)
-  return namesIn(folder)
-    .filter((name) => !known.has(name))
-    .map((name): Finding => {
-      const path = join(realpathSync(folder), name)
-      const description = `worktree ${path}`
-      if (!name.startsWith(THROWAWAY_PREFIX))
-        return {description, reason: 'no run here names it; "git worktree remove" deletes it'}
-      if (processTable.find(Number.parseInt(name.slice(THROWAWAY_PREFIX.length), 10)))
-        return {description, reason: 'it is in use'}
-      return {
-        description,
-        needsConsent: true,
-        remove: async () => void (await new Worktree(await Repository.open(top), path).remove()),
-      }
-    })
+async function findInPool(pool: Pool, isKnown: (path: string) => boolean): Promise<Finding[]> {
+  const [idle, busy, trash] = [pool.idle(), pool.taken(), pool.trash()]
+  const shared = busy.length === 0 && existsSync(sharedCopyOf(pool.folder)) ? [sharedCopyOf(pool.folder)] : []
+  const findings: Finding[] = busy
+    .filter((path) => !isKnown(path))
+    .map((path) => ({description: `worktree ${path}`, reason: 'a run that is not recorded here has it'}))
+  if (idle.length + shared.length + trash.length === 0) return findings
+  const megabytes = Math.ceil((await diskUsage([...idle, ...shared, ...trash])) / MEGABYTE)
+  const what = idle.length > 0 ? plural(idle.length, 'idle worktree') : 'the files of earlier worktrees'
+  const description = `${what} in ${displayPath(pool.folder)} (${megabytes} MB)`
+  const remove = async (): Promise<Skip | undefined> => {
+    const isDone = await pool.trim(0)
+    if (pool.taken().length === 0) pool.discard([sharedCopyOf(pool.folder)])
+    pool.discard(trash)
+    return isDone ? undefined : {description, reason: 'a run has just taken one'}
+  }
+  return [...findings, {description, needsConsent: true, remove}]
 }

@@ -1,17 +1,16 @@
 import {existsSync} from 'node:fs'
 import {join} from 'node:path'
 import {readText} from '../../base/read-text.js'
-import {covers, listFiles} from './ignored.js'
-import type {Places} from './relocate.js'
+import {gitNames} from '../../git/git.js'
+import {covers} from './ignored.js'
 
 /** Stays well below the system's limit on the length of a command. */
 const PATHS_PER_CALL = 1000
 
 /** The checkout's ignored files that `.worktreeinclude` asks for. */
-export async function listIncluded(places: Places, ignored: string[], dependencies: string[]): Promise<string[]> {
-  // The checkout's comes second, for when the list itself is ignored.
-  const list = [places.worktree, places.checkout].map((top) => join(top, '.worktreeinclude')).find(existsSync)
-  if (!list) return []
+export async function listIncluded(checkout: string, ignored: string[], dependencies: string[]): Promise<string[]> {
+  const list = join(checkout, '.worktreeinclude')
+  if (!existsSync(list)) return []
   const {default: picomatch} = await import('picomatch')
   const isNamed = picomatch(readText(list).split('\n').flatMap(foldersNamedBy), {dot: true, nobrace: true, noext: true})
   const candidates = ignored
@@ -20,8 +19,17 @@ export async function listIncluded(places: Places, ignored: string[], dependenci
   const included: string[] = []
   for (let start = 0; start < candidates.length; start += PATHS_PER_CALL) {
     const paths = candidates.slice(start, start + PATHS_PER_CALL)
-    const args = ['--others', '--ignored', `--exclude-from=${list}`, '--', ...paths]
-    for (const path of await listFiles(places.checkout, args)) included.push(path)
+    const args = [
+      '--literal-pathspecs',
+      'ls-files',
+      '-z',
+      '--others',
+      '--ignored',
+      `--exclude-from=${list}`,
+      '--',
+      ...paths,
+    ]
+    for (const path of await gitNames(checkout, args)) included.push(path)
   }
   return included
 }

@@ -1,16 +1,14 @@
 import {existsSync} from 'node:fs'
-import {dirname, join, relative, resolve} from 'node:path'
+import {dirname, join, relative} from 'node:path'
 import {listFolder, namesIn} from '../../base/files.js'
 import {foldersUpFrom, isInside} from '../../base/paths.js'
 import {oneLine} from '../../base/text.js'
-import {git} from '../../git/git.js'
+import type {Shell} from '../../process/shell.js'
 import {readManifest} from '../../project/workspaces/documents.js'
 import {worktreeEnv} from './environment.js'
 import {lacksNamedPackage} from './freshness.js'
-import {listFiles, listIgnored, outermost} from './ignored.js'
 import {LOCKFILES, MANAGERS} from './managers.js'
-import type {Provisioned, ProvisionOptions} from './provision.js'
-import {mendLinksToOutside} from './relocate.js'
+import type {Places} from './relocate.js'
 
 interface Install {
   folder: string
@@ -18,52 +16,46 @@ interface Install {
 }
 
 const INSTALL_ENV = {
-  // These would write git hooks and settings, which the checkout shares.
+  // These would write git hooks and settings, which the agent does not need.
   HUSKY: '0',
   SKIP_INSTALL_SIMPLE_GIT_HOOKS: '1',
   // Poetry would install in it rather than in the project.
   VIRTUAL_ENV: undefined,
 }
 
-/** Runs the package manager wherever the copies do not give what the manifests and lockfiles ask for. */
-export async function installMissing(options: ProvisionOptions, dependencies: string[]): Promise<Provisioned> {
-  const {worktree, workspace, shell} = options
-  const projects = findProjects(options, dependencies)
-  const installs = (await Promise.all(projects.map((folder) => installsFor(folder, options)))).flat()
-  const notes: string[] = []
-  const hasManifest = existsSync(join(workspace, 'package.json'))
-  if (projects.length === 0 && hasManifest && (await lacksNamedPackage(workspace, worktree))) {
-    notes.push(
-      'The worktree lacks dependencies, and there is no lockfile to install from. Install them in the checkout.',
-    )
-  }
-  if (installs.length === 0) return {paths: [], notes}
+/** What must be run wherever the copies do not give what the manifests and lockfiles ask for. `workspace` is in the worktree. */
+export async function findInstalls(
+  places: Places,
+  workspace: string,
+  dependencies: string[],
+): Promise<{installs: Install[]; notes: string[]}> {
+  const projects = findProjects(places.worktree, workspace, dependencies)
+  const installs = (await Promise.all(projects.map((folder) => installsFor(folder, places)))).flat()
+  const isLacking =
+    projects.length === 0 &&
+    existsSync(join(workspace, 'package.json')) &&
+    (await lacksNamedPackage(workspace, places.worktree))
+  const note =
+    'The worktree lacks dependencies, and there is no lockfile to install from. Install them in the checkout.'
+  return {installs, notes: isLacking ? [note] : []}
+}
 
-  const before = new Set((await unrecorded(worktree)).flat())
+/** Returns notes for the user. */
+export async function runInstalls(installs: Install[], places: Places, shell: Shell): Promise<string[]> {
+  const notes: string[] = []
   for (const {folder, command} of installs) {
-    const {exitCode, output} = await shell(command, folder, {...worktreeEnv(options), ...INSTALL_ENV})
+    const {exitCode, output} = await shell(command, folder, {...worktreeEnv(places), ...INSTALL_ENV})
     if (exitCode === 0) continue
-    const place = relative(worktree, folder) || 'the worktree'
+    const place = relative(places.worktree, folder) || 'the worktree'
     notes.push(
       `Dependencies may be missing: "${command}" failed in ${place}: ${gist(output)} Install them in the checkout.`,
     )
   }
-  const [changed = [], ...added] = (await unrecorded(worktree)).map((paths) =>
-    paths.filter((path) => !before.has(path)),
-  )
-  // What an install script did to tracked files is no part of the agent's work.
-  if (changed.length > 0) await git(worktree, ['checkout-index', '-fuz', '--stdin'], {input: changed.join('\0')})
-  const paths = outermost(added.flat())
-  const installed = outermost([...dependencies, ...paths]).filter((path) => path.endsWith('node_modules/'))
-  await mendLinksToOutside(
-    installed.map((path) => resolve(worktree, path)),
-    options,
-  )
-  return {paths, notes}
+  return notes
 }
 
 /** The folders with a lockfile that matter: around the workspace, and wherever the checkout has installed. */
-function findProjects({worktree, workspace}: ProvisionOptions, dependencies: string[]): string[] {
+function findProjects(worktree: string, workspace: string, dependencies: string[]): string[] {
   const hasLockfile = (folder: string): boolean => namesIn(folder).some((name) => LOCKFILES.has(name))
   const above = foldersUpFrom(workspace).filter((folder) => isInside(folder, worktree) && hasLockfile(folder))
   // Such as frontend/ and backend/. Deeper ones tend to be examples and fixtures.
@@ -77,7 +69,7 @@ function foldersIn(parent: string): string[] {
   return listFolder(parent).folders.map((name) => join(parent, name))
 }
 
-async function installsFor(folder: string, {checkout, worktree}: ProvisionOptions): Promise<Install[]> {
+async function installsFor(folder: string, {checkout, worktree}: Places): Promise<Install[]> {
   const project = {folder, original: join(checkout, relative(worktree, folder))}
   const {packageManager} = await readManifest(join(folder, 'package.json'))
   const declared = Object.entries(MANAGERS).filter(([name]) => String(packageManager).startsWith(`${name}@`))
@@ -92,15 +84,6 @@ async function installsFor(folder: string, {checkout, worktree}: ProvisionOption
     }
   }
   return installs
-}
-
-/** The changed, the untracked and the ignored paths. */
-function unrecorded(worktree: string): Promise<string[][]> {
-  return Promise.all([
-    listFiles(worktree, ['--modified']),
-    listFiles(worktree, ['--others', '--exclude-standard', '--directory', '--no-empty-directory']),
-    listIgnored(worktree),
-  ])
 }
 
 /** Package managers put the cause in their first lines of errors, and advice after it. */

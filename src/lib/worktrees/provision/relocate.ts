@@ -1,8 +1,19 @@
 import {isUtf8} from 'node:buffer'
-import {type Dirent, existsSync, lstatSync, realpathSync} from 'node:fs'
-import {chmod, readdir, readFile, readlink, stat, symlink, unlink, writeFile} from 'node:fs/promises'
+import {
+  chmodSync,
+  existsSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  type Stats,
+  symlinkSync,
+  unlinkSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs'
+import {readdir, readlink} from 'node:fs/promises'
 import {basename, dirname, isAbsolute, join, relative, resolve} from 'node:path'
-import {messageOf} from '../../base/errors.js'
+import {linkStat} from '../../base/files.js'
 import {memoize} from '../../base/memoize.js'
 import {isInside} from '../../base/paths.js'
 import {MEGABYTE} from '../../base/units.js'
@@ -18,13 +29,6 @@ export interface Move {
   to: string
 }
 
-export interface Repair {
-  path: string
-  /** Where the original leads, for a link out of the folder that was copied. */
-  leadsTo?: string
-  apply?(): Promise<void>
-}
-
 /** The files in which package managers write down absolute paths. */
 const HOLDS_PATHS = new RegExp(
   [
@@ -33,87 +37,100 @@ const HOLDS_PATHS = new RegExp(
   ].join('|'),
 )
 const AT_TOP_HOLDS_PATHS = /^\/(pyvenv\.cfg|bin\/[^/]+)$/
+/** An install writes these records in place, so each worktree needs its own. */
+const AT_TOP_IS_REWRITTEN = /^\/(\.[^/]+|\.pnpm\/lock\.yaml|composer\/[^/]+|autoload\.php)$/
 /** Larger ones are programs. */
 const MAX_SCRIPT_BYTES = MEGABYTE
 
-/** Finds what would still lead to the checkout, or nowhere, in a copy. It reads the originals, while they are copied. */
-export async function planRepairs(
-  moves: Move[],
-  {checkout, worktree}: Places,
+/** The files and links in a dependency folder that a copy cannot have as they are. `real` is where `folder` really is. */
+export async function findPathHolders(
+  real: string,
+  folder: string,
   isSkipped: (path: string) => boolean,
-): Promise<Repair[]> {
-  const repairs: Repair[] = []
-  const realFolder = memoize(realOrSame)
-  const top = {from: checkout, to: worktree}
-
-  async function visit(path: string, kind: Pick<Dirent, 'isDirectory' | 'isSymbolicLink'>, move: Move): Promise<void> {
-    const inner = path.slice(move.from.length)
-    const copy = move.to + inner
-    if (kind.isDirectory()) {
-      const entries = await readdir(path, {withFileTypes: true})
-      const kept = entries.filter(({name}) => inner !== '' || !isSkipped(`${path}/${name}`))
-      await Promise.allSettled(kept.map((entry) => visit(`${path}/${entry.name}`, entry, move)))
-    } else if (kind.isSymbolicLink()) {
-      const written = await readlink(path)
-      const named = resolve(dirname(path), written)
-      if (!isAbsolute(written) && isInside(named, move.from)) return
-      // The checkout can have other names, through links above it.
-      const leadsTo = isInside(named, checkout) ? named : join(realFolder(dirname(named)), basename(named))
-      const home = [move, top].find(({from}) => isInside(leadsTo, from))
-      const target = home ? relative(dirname(copy), join(home.to, relative(home.from, leadsTo))) || '.' : named
-      repairs.push({path: copy, leadsTo, apply: target === written ? undefined : () => relink(copy, target)})
-    } else if (HOLDS_PATHS.test(copy) || AT_TOP_HOLDS_PATHS.test(inner)) {
-      repairs.push({path: copy, apply: () => rewriteFile(copy, [move, top])})
-    }
+): Promise<string[]> {
+  const found: string[] = []
+  const visit = async (inner: string): Promise<void> => {
+    const entries = await readdir(real + inner, {withFileTypes: true})
+    const visits = entries.map(async (entry) => {
+      const path = `${inner}/${entry.name}`
+      if (entry.isDirectory()) return inner === '' && isSkipped(folder + path) ? undefined : visit(path)
+      const isHolder = entry.isSymbolicLink()
+        ? leavesFolder(real, path, await readlink(real + path))
+        : needsOwnCopy(folder, path)
+      if (isHolder) found.push(folder + path)
+    })
+    // What cannot be read cannot be copied either, and the copy reports it.
+    await Promise.allSettled(visits)
   }
-
-  // What cannot be read cannot be copied either, and the copy reports it.
-  await Promise.allSettled(moves.map(async (move) => visit(move.from, lstatSync(move.from), move)))
-  return repairs
+  await visit('')
+  return found
 }
 
-/** Returns the cause of the first that failed. */
-export async function applyRepairs(repairs: Repair[]): Promise<string | undefined> {
-  let problem: string | undefined
-  const queue = repairs.values()
-  const work = async (): Promise<void> => {
-    for (const {apply} of queue) {
-      await apply?.().catch((error: unknown) => {
-        problem ??= messageOf(error)
-      })
-    }
+/** Makes those of the copied paths that lead to the checkout, or nowhere, lead to the worktree. */
+export function relocate({checkout, worktree}: Places, folders: string[], paths: string[]): void {
+  const top = {from: checkout, to: worktree}
+  const realFolder = memoize(realOrSame)
+  const moveOf = memoize(
+    (folder: string): Move => ({from: realFolder(join(checkout, folder)), to: join(worktree, folder)}),
+  )
+  for (const path of paths) {
+    const folder = folders.find((each) => path.startsWith(`${each}/`))
+    const copy = join(worktree, path)
+    const stats = linkStat(copy)
+    if (!folder || !stats) continue
+    const [move, inner] = [moveOf(folder), path.slice(folder.length)]
+    if (stats.isFile() && needsOwnCopy(folder, inner)) rewriteFile(copy, stats, [move, top], inner)
+    const written = stats.isSymbolicLink() ? readlinkSync(copy) : undefined
+    if (written === undefined || !leavesFolder(move.from, inner, written)) continue
+    const named = resolve(dirname(move.from + inner), written)
+    // The checkout can have other names, through links above it.
+    const leadsTo = isInside(named, checkout) ? named : join(realFolder(dirname(named)), basename(named))
+    const home = [move, top].find(({from}) => isInside(leadsTo, from))
+    const target = home ? relative(dirname(copy), join(home.to, relative(home.from, leadsTo))) || '.' : named
+    if (target !== written) relink(copy, target)
   }
-  // A few at a time, to stay below the limit on open files.
-  await Promise.all(Array.from({length: 8}, work))
-  return problem
 }
 
 /** An install takes `file:../lib` from the worktree, where the user meant it from the checkout. */
 export async function mendLinksToOutside(folders: string[], {checkout, worktree}: Places): Promise<void> {
-  const inPlace = folders.map((folder) => ({from: folder, to: folder}))
-  for (const {path, leadsTo} of await planRepairs(inPlace, {checkout: worktree, worktree}, () => false)) {
-    if (!leadsTo || isInside(leadsTo, worktree) || existsSync(leadsTo)) continue
-    const meant = resolve(checkout, relative(worktree, leadsTo))
-    if (existsSync(meant)) await relink(path, meant)
+  for (const folder of folders) {
+    for (const path of await findPathHolders(join(worktree, folder), folder, () => false)) {
+      const link = join(worktree, path)
+      const leadsTo = linkStat(link)?.isSymbolicLink() ? resolve(dirname(link), readlinkSync(link)) : worktree
+      if (isInside(leadsTo, worktree) || existsSync(leadsTo)) continue
+      const meant = resolve(checkout, relative(worktree, leadsTo))
+      if (existsSync(meant)) relink(link, meant)
+    }
   }
 }
 
-async function relink(link: string, target: string): Promise<void> {
-  await unlink(link)
-  await symlink(target, link)
+function leavesFolder(folder: string, inner: string, target: string): boolean {
+  return isAbsolute(target) || !`${resolve(dirname(folder + inner), target)}/`.startsWith(`${folder}/`)
 }
 
-async function rewriteFile(path: string, moves: Move[]): Promise<void> {
-  const {size, mode} = await stat(path)
-  if (size > MAX_SCRIPT_BYTES) return
-  const bytes = await readFile(path)
-  if (!isUtf8(bytes) || bytes.includes(0)) return
-  const rewritten = rewritePaths(bytes.toString(), moves)
-  if (rewritten === bytes.toString()) return
-  // Made anew, since it may be read-only.
-  await unlink(path)
-  await writeFile(path, rewritten)
-  await chmod(path, mode)
+function needsOwnCopy(folder: string, inner: string): boolean {
+  return HOLDS_PATHS.test(`/${folder}${inner}`) || AT_TOP_HOLDS_PATHS.test(inner) || AT_TOP_IS_REWRITTEN.test(inner)
+}
+
+function relink(link: string, target: string): void {
+  unlinkSync(link)
+  symlinkSync(target, link)
+}
+
+/** Made anew, since it may be read-only or shared with other worktrees. */
+function rewriteFile(path: string, {size, mode, atimeMs, mtimeMs}: Stats, moves: Move[], inner: string): void {
+  const isRecord = AT_TOP_IS_REWRITTEN.test(inner)
+  if (size > MAX_SCRIPT_BYTES && !isRecord) return
+  const bytes = readFileSync(path)
+  const hasPaths =
+    isUtf8(bytes) &&
+    !bytes.includes(0) &&
+    moves.some(({from}) => bytes.includes(from) || bytes.includes(encodeURI(from)))
+  if (!hasPaths && !isRecord) return
+  unlinkSync(path)
+  writeFileSync(path, hasPaths ? rewritePaths(bytes.toString(), moves) : bytes)
+  chmodSync(path, mode)
+  utimesSync(path, atimeMs / 1000, mtimeMs / 1000)
 }
 
 function realOrSame(path: string): string {

@@ -1,6 +1,7 @@
+import {dirname} from 'node:path'
 import {pathToFileURL} from 'node:url'
 import {shellWord} from '../../base/text.js'
-import type {Move} from './relocate.js'
+import type {Move, Places} from './relocate.js'
 
 /** The shortest limit among kernels. */
 const MAX_SHEBANG_LENGTH = 127
@@ -13,11 +14,24 @@ export function rewritePaths(text: string, moves: Move[]): string {
       [from, to],
     ]),
   )
-  const names = [...replacements.keys()].map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'))
+  const names = [...replacements.keys()].map((name) => escaped(name))
   // Whole paths only: with a checkout at /app, neither /app-old nor the end of /app/packages/app is one.
   const wholePath = new RegExp(`(?<![\\p{L}\\p{N}_.@+})-])(?:${names.join('|')})(?=[/"'\\s:;,]|$)`, 'gu')
   const rewritten = text.replace(wholePath, (path) => replacements.get(path) as string)
   return rewritten === text ? text : quoteWhereNeeded(rewritten)
+}
+
+/** In a prompt, a path of the checkout or of another task's worktree means the same place in this one. */
+export function pathsIntoWorktree(text: string, {checkout, worktree}: Places): string {
+  const tops = `${escaped(dirname(worktree))}/\\d+|${escaped(checkout)}`
+  return text.replace(
+    new RegExp(`(?<![\\p{L}\\p{N}_.@+~-])(?:${tops})(?![\\p{L}\\p{N}_@+-]|\\.[\\p{L}\\p{N}])`, 'gu'),
+    () => worktree,
+  )
+}
+
+function escaped(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
 }
 
 /** A virtual environment's scripts were written for a path that needed no quotes, and the new one may. */

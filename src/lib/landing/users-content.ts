@@ -1,0 +1,72 @@
+import {gitNames} from '../git/git.js'
+import {checkoutTarget} from '../transaction/checkout-journal.js'
+import type {FileChange} from '../transaction/intent.js'
+import type {Change} from '../worktrees/change.js'
+import type {Work} from '../worktrees/work.js'
+
+/**
+ * The files whose uncommitted content a change throws away, as `git reset --hard` and `git clean` do. git has no copy of
+ * that. Content that only oma's own merges have put there does not count, and nor does a file that was moved.
+ */
+export async function discardedFiles(work: Work, change: Change): Promise<string[]> {
+  const {repository, state} = work
+  if (!state.start) return []
+  const {head, inherited = []} = state.start
+  const own = await repository.changesBetween(change.before.stored, await work.storedTreeOf(change))
+  if (!own.some(({before}) => before)) return []
+  const headTree = await (head ? repository.treeOf(head) : repository.emptyTree())
+  const committed = new Map(
+    (await repository.changesBetween(change.before.stored, headTree)).map(({path, after}) => [path, after?.oid]),
+  )
+  const written = new Set(own.map(({after}) => after?.oid))
+  const gone = own.filter(
+    ({path, before, after}) =>
+      before &&
+      committed.has(path) &&
+      committed.get(path) !== before.oid &&
+      (!after || after.oid === committed.get(path)) &&
+      !written.has(before.oid),
+  )
+  const suspects = new Set(
+    (
+      await withoutRenamed(
+        work,
+        change,
+        gone.map(({path}) => path),
+      )
+    ).filter((path) => !inherited.includes(path)),
+  )
+  if (suspects.size === 0) return []
+
+  const landed = checkoutTarget(state.top)
+    .journal.landedChanges()
+    .filter(({path}) => suspects.has(path))
+  const exact = await repository.changesBetween(change.before.exact, change.after)
+  return exact
+    .filter(
+      ({path, before, after}) =>
+        suspects.has(path) &&
+        !isOmasAlone(
+          landed.filter((each) => each.path === path),
+          before?.oid,
+          [undefined, after?.oid, committed.get(path)],
+        ),
+    )
+    .map(({path}) => path)
+}
+
+/** A file that was moved and edited lives on too. */
+async function withoutRenamed(work: Work, change: Change, paths: string[]): Promise<string[]> {
+  if (paths.length === 0) return []
+  const listing = ['diff-tree', '-r', '-z', '--name-status', '--find-renames', '--diff-filter=R']
+  const fields = await gitNames(work.state.top, [...listing, change.before.stored, await work.storedTreeOf(change)])
+  const moved = new Set(fields.filter((_field, index) => index % 3 === 1))
+  return paths.filter((path) => !moved.has(path))
+}
+
+/** Whether a file's merges, oldest first, lead from one of the `origins` to its content with no edit between them. */
+function isOmasAlone(merges: FileChange[], content: string | undefined, origins: (string | undefined)[]): boolean {
+  let oid = content
+  for (const {before, after} of merges.toReversed()) if (!origins.includes(oid) && after?.oid === oid) oid = before?.oid
+  return origins.includes(oid)
+}

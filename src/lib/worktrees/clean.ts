@@ -1,0 +1,33 @@
+import {chmodSync, rmSync} from 'node:fs'
+import {linkStat} from '../base/files.js'
+import {onDisk, parentsOf} from '../git/names.js'
+import {usualModes} from './permissions.js'
+import {namesOf} from './side-files/walk.js'
+
+/** Removes the entries of a worktree, but for the paths to keep and the folders that lead to them. */
+export function removeExcept(worktree: string, entries: string[], keep: string[]): void {
+  const kept = new Set(keep)
+  const leading = new Set(keep.flatMap(parentsOf))
+  const remove = (path: string): void => {
+    if (kept.has(path)) return
+    if (leading.has(path) && linkStat(onDisk(worktree, path))?.isDirectory())
+      for (const name of namesOf(worktree, path)) remove(`${path}/${name}`)
+    else rmSync(onDisk(worktree, path), {recursive: true, force: true})
+  }
+  for (const entry of entries) remove(entry.replace(/\/$/, ''))
+}
+
+/** Takes out what git overlooks in tracked files and their folders: modes, and a `.git` that an agent made in one. */
+export function resetWhatGitOverlooks(worktree: string, files: string[], plain: number): void {
+  const [ofFile, ofFolder] = usualModes(plain)
+  for (const folder of new Set(files.flatMap(parentsOf))) {
+    const stats = linkStat(onDisk(worktree, folder))
+    if (stats?.isDirectory() && (stats.mode & 0o777) !== ofFolder) chmodSync(onDisk(worktree, folder), ofFolder)
+    if (linkStat(onDisk(worktree, `${folder}/.git`))) rmSync(onDisk(worktree, `${folder}/.git`), {recursive: true})
+  }
+  for (const file of files) {
+    const stats = linkStat(onDisk(worktree, file))
+    const usual = stats && stats.mode & 0o100 ? ofFolder : ofFile
+    if (stats?.isFile() && (stats.mode & 0o7777) !== usual) chmodSync(onDisk(worktree, file), usual)
+  }
+}

@@ -1,0 +1,246 @@
+import {existsSync, mkdirSync, rmSync, statSync, symlinkSync, writeFileSync} from 'node:fs'
+import {dirname, join, relative} from 'node:path'
+import {setTimeout as sleep} from 'node:timers/promises'
+import {messageOf, OmaError} from '../base/errors.js'
+import {linkStat} from '../base/files.js'
+import {firstFew, oneLine} from '../base/text.js'
+import {trace} from '../base/trace.js'
+import {MEGABYTE} from '../base/units.js'
+import type {PrivateIndex} from '../git/private-index.js'
+import type {Shell} from '../process/shell.js'
+import type {WorktreeSettings} from '../project/worktree-settings.js'
+import type {StartingPoint} from '../store/work-state.js'
+import {removeExcept, resetWhatGitOverlooks} from './clean.js'
+import {setPermissions} from './permissions.js'
+import {NO_DEPENDENCIES} from './provision/dependency-copies.js'
+import {worktreeEnv} from './provision/environment.js'
+import {covers, outermost} from './provision/ignored.js'
+import {findInstalls, runInstalls} from './provision/install.js'
+import {mendLinksToOutside} from './provision/relocate.js'
+import {CLOCK_SLACK_MS, momentBeforeLook} from './provision/stamp.js'
+import {giveSubmodulesGit} from './provision/submodules.js'
+import type {SideFiles} from './side-files/find.js'
+import {isDependency} from './side-files/kinds.js'
+import {folderMakerFor, mirrorFiles} from './side-files/mirror.js'
+import {SIDE_LIMIT} from './side-files/walk.js'
+import {NO_CONTENTS, type Worktree} from './worktree.js'
+
+export interface WorktreeTools {
+  shell: Shell
+  settings: WorktreeSettings
+}
+
+export interface Blueprint {
+  start: StartingPoint
+  /** The exact tree of the files that it is to have. */
+  tree: string
+  /** The folder in the checkout that the agent works in. */
+  workspace: string
+  /** The folders that all of a project's runs share, by their paths in the worktree. */
+  links: Record<string, string>
+  tools: WorktreeTools
+  scratch: string
+  signal: AbortSignal
+  /** Says what is taking long. */
+  onActivity(text: string): void
+}
+
+const SETUP_OUTPUT_LINES = 15
+
+/** Makes a leased worktree look like the checkout, whatever an earlier task left in it. Returns notes for the user. */
+export function prepareWorktree(worktree: Worktree, blueprint: Blueprint): Promise<string[]> {
+  return new Preparation(worktree, blueprint).run()
+}
+
+class Preparation {
+  private readonly notes: string[] = []
+  private readonly worktree: Worktree
+  private readonly blueprint: Blueprint
+  private readonly top: string
+
+  constructor(worktree: Worktree, blueprint: Blueprint) {
+    this.worktree = worktree
+    this.blueprint = blueprint
+    this.top = worktree.checkout.repository.top
+  }
+
+  async run(): Promise<string[]> {
+    const {worktree, top} = this
+    const {start, tree, workspace, tools, scratch} = this.blueprint
+    const finding = worktree.checkout.sideFiles.find()
+    // It is awaited below, unless something fails first.
+    finding.catch(() => {})
+    const index = await this.writeFiles(finding)
+    const side = await finding
+    this.addSideFiles(side)
+    mkdirSync(join(worktree.path, relative(top, workspace)), {recursive: true})
+    const hasDependencies = tools.settings.dependencies === 'auto'
+    const steps = await Promise.allSettled([
+      worktree.resetGit(index, tree, start, scratch),
+      giveSubmodulesGit({checkout: top, worktree: worktree.path}, side.submodules),
+      this.copyDependencies(hasDependencies ? side.dependencies : []),
+    ])
+    for (const step of steps) if (step.status === 'rejected') throw step.reason
+    await this.runCommands(tools)
+    return this.notes
+  }
+
+  /** By difference where there is a worktree. One that cannot be cleaned, as with a closed folder in it, is made anew. */
+  private async writeFiles(finding: Promise<SideFiles>): Promise<PrivateIndex> {
+    const {worktree} = this
+    const {path, target} = worktree
+    target.journal.discard()
+    if (worktree.hasIndex && linkStat(path)?.isDirectory()) {
+      try {
+        return await this.refresh(finding)
+      } catch (error) {
+        trace.error('%O', error)
+      }
+    }
+    worktree.checkout.pool().discard([path])
+    mkdirSync(path)
+    const probe = join(path, '.git')
+    writeFileSync(probe, '')
+    worktree.saveContents({...NO_CONTENTS, plainMode: statSync(probe).mode & 0o777})
+    rmSync(probe)
+    const index = worktree.openIndex(this.blueprint.scratch, {isNew: true})
+    await index.checkOut(this.blueprint.tree)
+    return index
+  }
+
+  private async refresh(finding: Promise<SideFiles>): Promise<PrivateIndex> {
+    const {worktree} = this
+    const {dependencies, submodules, plainMode} = worktree.contents
+    const index = worktree.openIndex(this.blueprint.scratch)
+    await index.checkOut(this.blueprint.tree)
+    const listing = ['ls-files', '-z', '-t', '--cached', '--others', '--directory']
+    const [rows, side] = await Promise.all([index.names(listing, ['core.ignoreCase=false']), finding])
+    const namesOf = (isOther: boolean): string[] =>
+      rows.filter((row) => row.startsWith('?') === isOther).map((row) => row.slice(2))
+    const tracked = namesOf(false)
+    // git does not look into a submodule's folder, and leaves that of one which the new tree lacks.
+    const submodulesNow = await index.submodules(tracked)
+    const inner = [
+      ...new Set([...submodules.filter((path) => !tracked.some((file) => covers(path, file))), ...submodulesNow]),
+    ]
+    const keep = [...side.files, ...dependencies.copied, ...dependencies.installed]
+    removeExcept(worktree.path, [...namesOf(true), ...inner], keep)
+    for (const path of submodulesNow) mkdirSync(join(worktree.path, path), {recursive: true})
+    resetWhatGitOverlooks(worktree.path, tracked, plainMode)
+    return index
+  }
+
+  private addSideFiles(side: SideFiles): void {
+    const {worktree, top} = this
+    const {checkout, path} = worktree
+    const {mirrored, failed} = mirrorFiles({checkout: top, worktree: path}, side, worktree.contents.mirrored)
+    const makeFolders = folderMakerFor(path)
+    const links = Object.keys(this.blueprint.links)
+    for (const link of links.filter((each) => makeFolders(each) && !linkStat(join(path, each)))) {
+      const target = this.blueprint.links[link] as string
+      mkdirSync(target, {recursive: true})
+      symlinkSync(target, join(path, link))
+    }
+    const permissions = setPermissions(path, checkout.restrictedFiles(), {keepExecutable: true})
+    const provided = [...links, ...side.dependencies]
+    worktree.saveContents({mirrored, submodules: side.submodules, provided, byOthers: {}, links, permissions})
+
+    this.notes.push(...side.notes)
+    const limit = `${SIDE_LIMIT.files} files or ${SIDE_LIMIT.bytes / MEGABYTE} MB`
+    if (side.leftOut.length > 0)
+      this.notes.push(
+        `The worktree lacks ${firstFew(side.leftOut)}, since ignored files are copied only up to ${limit}. List what is needed in .worktreeinclude.`,
+      )
+    const unread = [...failed, ...checkout.nestedRepositories]
+    if (unread.length > 0) this.notes.push(`The worktree lacks ${firstFew(unread)}, which oma cannot copy.`)
+  }
+
+  private async copyDependencies(wanted: string[]): Promise<void> {
+    const {worktree} = this
+    const {signal, onActivity} = this.blueprint
+    const before = worktree.contents.dependencies
+    // Not those of a package that the worktree lacks.
+    const hasOwner = (folder: string): boolean =>
+      existsSync(join(worktree.path, dirname(folder.replace(/(\.yarn|vendor)\/(?=.)/, ''))))
+    const makeFolders = folderMakerFor(worktree.path)
+    const folders = wanted
+      .filter(hasOwner)
+      .map((folder) => folder.slice(0, -1))
+      .filter(makeFolders)
+    if (folders.length + before.copied.length + before.installed.length === 0) return
+    const onSlow = (dependencies: typeof before): void => {
+      onActivity('Copying dependencies, which later runs will find ready')
+      worktree.saveContents({dependencies})
+    }
+    try {
+      worktree.saveContents({
+        dependencies: await worktree.checkout
+          .dependencies()
+          .update({worktree: worktree.path, folders, before, signal, onSlow}),
+      })
+    } catch (error) {
+      signal.throwIfAborted()
+      trace.error('%O', error)
+      worktree.saveContents({dependencies: NO_DEPENDENCIES})
+      this.notes.push(
+        `Some dependencies could not be copied to the worktree: ${oneLine(messageOf(error))}. Check permissions and free space.`,
+      )
+    }
+  }
+
+  /** Installs what is still missing, and runs the project's set-up. What these do is no part of the agent's work. */
+  private async runCommands({shell, settings}: WorktreeTools): Promise<void> {
+    const {worktree, top} = this
+    const {workspace, onActivity} = this.blueprint
+    const places = {checkout: top, worktree: worktree.path}
+    const {dependencies} = worktree.contents
+    const inWorktree = join(worktree.path, relative(top, workspace))
+    const {installs, notes} =
+      settings.dependencies === 'auto'
+        ? await findInstalls(places, inWorktree, [...dependencies.copied, ...dependencies.installed])
+        : {installs: [], notes: []}
+    this.notes.push(...notes)
+    if (installs.length === 0 && !settings.setup) return
+
+    if (installs.length > 0) onActivity('Installing dependencies')
+    worktree.saveContents({dependencies: {...NO_DEPENDENCIES, ...(installs.length === 0 && dependencies)}})
+    this.notes.push(...(await runInstalls(installs, places, shell)))
+    if (settings.setup) {
+      onActivity(`Setting up: ${settings.setup}`)
+      const {exitCode, output} = await shell(settings.setup, worktree.path, worktreeEnv(places))
+      const end = output.trimEnd().split('\n').slice(-SETUP_OUTPUT_LINES).join('\n')
+      if (exitCode !== 0)
+        throw new OmaError(
+          'invalid_config',
+          `The set-up command "${settings.setup}" failed:\n${end}\n`,
+          'Correct worktree.setup in the config.',
+        )
+    }
+    await this.disownChanges(installs.length > 0, dependencies)
+  }
+
+  private async disownChanges(hasInstalled: boolean, before: typeof NO_DEPENDENCIES): Promise<void> {
+    const {worktree} = this
+    const {tree, scratch} = this.blueprint
+    const index = worktree.openIndex(scratch)
+    const [, others, all] = await Promise.all([
+      index.checkOut(tree),
+      index.names(['ls-files', '-z', '--others', '--exclude-standard']),
+      index.names(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']),
+    ])
+    const folders = outermost(all.filter((path) => isDependency(worktree.path, path)))
+    const names = folders.map((folder) => folder.slice(0, -1))
+    if (hasInstalled)
+      await mendLinksToOutside(
+        names.filter((name) => name.endsWith('node_modules')),
+        {checkout: this.top, worktree: worktree.path},
+      )
+    const copied = hasInstalled ? [] : before.copied
+    const installed = names.filter((name) => !copied.includes(name))
+    // What was installed counts as untouched from now on. A change to a copy is still to be found, and taken out.
+    if (copied.length === 0) await sleep(2 * CLOCK_SLACK_MS)
+    const dependencies = {...before, copied, installed, ...(copied.length === 0 && {lookedAt: momentBeforeLook()})}
+    worktree.saveContents({dependencies, provided: [...worktree.contents.provided, ...folders, ...others]})
+    await worktree.disownSideFiles()
+  }
+}

@@ -1,0 +1,45 @@
+import {rmSync} from 'node:fs'
+import {firstFew} from '../../base/text.js'
+import {onDisk, parentsOf} from '../../git/names.js'
+import type {SideChange} from '../../store/work-state.js'
+import {filesInTheWay} from '../../transaction/draw-up.js'
+import {holds, removeIfEmpty} from '../../transaction/files.js'
+import type {CopiedFile} from '../../transaction/intent.js'
+import {DATABASE} from './kinds.js'
+
+export interface SideLanding {
+  copies: CopiedFile[]
+  /** Ignored files that would replace something of the user's. They stay in the kept folder. */
+  staying: string[]
+  /** Files of submodules that the user has changed too. */
+  conflicts: string[]
+}
+
+/** A side file is not merged line by line. It lands whole, and only while the checkout has what the agent was given. */
+export function planSideLanding(changes: SideChange[], top: string, kept: string): SideLanding {
+  const plan: SideLanding = {copies: [], staying: [], conflicts: []}
+  for (const {path, isInSubmodule, before, after, bits} of changes) {
+    const target = onDisk(top, path)
+    if (holds(target, after) && (before === 'unknown' || before?.oid !== after?.oid)) continue
+    const isFree =
+      before !== 'unknown' && holds(target, before) && filesInTheWay(top, [{path, before, after}]).length === 0
+    const isCopyWhole = !after || holds(onDisk(kept, path), after)
+    const isUsersData = !isInSubmodule && before !== null && DATABASE.test(path)
+    // A file that is there keeps its mode, unless it has become or ceased to be executable.
+    if (isFree && isCopyWhole && !isUsersData)
+      plan.copies.push({path, before, after, source: onDisk(kept, path), bits: before ? undefined : bits})
+    else plan[isInSubmodule ? 'conflicts' : 'staying'].push(path)
+  }
+  return plan
+}
+
+/** Removes the copies of the files that are now in the checkout. */
+export function dropLandedCopies(kept: string, paths: string[]): void {
+  for (const path of paths) rmSync(onDisk(kept, path), {force: true})
+  for (const folder of [...new Set(paths.flatMap(parentsOf))].sort().reverse()) removeIfEmpty(onDisk(kept, folder))
+  removeIfEmpty(kept)
+}
+
+export function keptNote(paths: string[], kept: string): string {
+  return `These files cannot come back into the checkout, and are kept in ${kept}: ${firstFew(paths)}.`
+}

@@ -1,0 +1,82 @@
+import {readdirSync} from 'node:fs'
+import {linkStat} from '../../base/files.js'
+import {MEGABYTE} from '../../base/units.js'
+import {gitNames} from '../../git/git.js'
+import {onDisk, splitNames} from '../../git/names.js'
+import type {View} from '../../git/private-index.js'
+import {outermost} from '../provision/ignored.js'
+import {isDependency, isDisposable} from './kinds.js'
+
+/** For all the ignored files that go to a worktree, and again for those that come back. */
+export const SIDE_LIMIT = {files: 20_000, bytes: 200 * MEGABYTE}
+
+/** An ignored file or folder, with all that is worth carrying in it. */
+export interface IgnoredEntry {
+  path: string
+  files: string[]
+  bytes: number
+}
+
+/** With paths from `top`, of the repository in its folder `prefix`. An ignored folder is one entry that ends in "/". */
+export async function listIgnored(top: string, prefix = '', view?: View): Promise<string[]> {
+  const entries = await gitNames(
+    `${top}/${prefix}`,
+    ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'],
+    view,
+  )
+  return entries.map((entry) => prefix + entry)
+}
+
+/** Splits entries into those that fit the limit together, smallest first, and those that do not. */
+export function withinLimit(
+  top: string,
+  paths: string[],
+  isWanted: (file: string) => boolean = () => true,
+): {fitting: IgnoredEntry[]; tooLarge: string[]} {
+  const walked = outermost(paths).map((path) => walk(top, path, isWanted))
+  const share = ({files, bytes}: IgnoredEntry): number =>
+    Math.max(files.length / SIDE_LIMIT.files, bytes / SIDE_LIMIT.bytes)
+  const total: IgnoredEntry = {path: '', files: [], bytes: 0}
+  const fitting: IgnoredEntry[] = []
+  const tooLarge: string[] = []
+  for (const entry of walked.sort((a, b) => share(a) - share(b))) {
+    const fits =
+      total.files.length + entry.files.length <= SIDE_LIMIT.files && total.bytes + entry.bytes <= SIDE_LIMIT.bytes
+    if (!fits) tooLarge.push(entry.path)
+    if (!fits) continue
+    fitting.push(entry)
+    for (const file of entry.files) total.files.push(file)
+    total.bytes += entry.bytes
+  }
+  return {fitting, tooLarge}
+}
+
+/** It stops as soon as the entry is past the limit. Another repository in it counts as past the limit. */
+function walk(top: string, path: string, isWanted: (file: string) => boolean): IgnoredEntry {
+  const entry: IgnoredEntry = {path, files: [], bytes: 0}
+  const visit = (name: string): void => {
+    const stats =
+      entry.bytes > SIDE_LIMIT.bytes || entry.files.length > SIDE_LIMIT.files ? undefined : linkStat(onDisk(top, name))
+    const marked = stats?.isDirectory() ? `${name}/` : name
+    if (!stats || isDisposable(top, marked) || isDependency(top, marked)) return
+    if (stats.isDirectory()) {
+      const names = namesOf(top, name)
+      if (!names.includes('.git')) for (const inner of names) visit(marked + inner)
+      else if (marked === path) entry.bytes = Number.POSITIVE_INFINITY
+    } else if ((stats.isFile() || stats.isSymbolicLink()) && isWanted(name)) {
+      entry.files.push(name)
+      entry.bytes += stats.size
+    }
+  }
+  visit(path.replace(/\/$/, ''))
+  return entry
+}
+
+/** None for a folder that may not be read, such as a database's that another user owns. */
+export function namesOf(top: string, folder: string): string[] {
+  try {
+    return readdirSync(onDisk(top, folder), 'buffer').flatMap(splitNames)
+  } catch {
+    return []
+  }
+}
