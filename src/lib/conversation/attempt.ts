@@ -67,7 +67,7 @@ export async function runAttempt(options: AttemptOptions): Promise<Attempt> {
   const launched = options.launcher.launch({
     program: vendor.program as string,
     args: commandLine.args,
-    cwd: options.agent.workspace,
+    cwd: commandLine.cwd,
     env: {...options.env, ...commandLine.env},
     stdin: commandLine.stdin,
     onOutput(stream, chunk) {

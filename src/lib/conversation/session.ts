@@ -29,7 +29,7 @@ export interface ToolUse {
 
 /** Who the agent is, where it works and how it is watched. The same for every vendor that gets the task. */
 export interface SessionOptions {
-  agent: Pick<VendorRequest, 'persona' | 'tools' | 'access' | 'workspace'>
+  agent: Pick<VendorRequest, 'persona' | 'tools' | 'access' | 'workspace' | 'top'>
   env: Variables
   /** 0 for none. */
   idleTimeoutMs: number

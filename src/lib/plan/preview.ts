@@ -1,5 +1,7 @@
-import {join} from 'node:path'
+import {join, relative} from 'node:path'
 import {tempFolder} from '../base/environment.js'
+import {isInside} from '../base/paths.js'
+import {findGitTop} from '../project/root.js'
 import type {Preview} from '../store/run.js'
 import type {VendorRegistry} from '../vendors/registry.js'
 import type {PlannedTask} from './plan.js'
@@ -9,6 +11,8 @@ export function previewOf(task: PlannedTask, registry: VendorRegistry): Preview 
   const {spec, workspaceReason, notes} = task
   const {access, checks, verify} = spec.policy
   const [first, ...fallback] = bindVendors(spec, registry)
+  const {args} = firstCommandLine(task, first, join(tempFolder(), 'oma-RUN'))
+  const top = spec.hasWorktree ? findGitTop(spec.workspace) : undefined
   return {
     agent: spec.agent.name,
     vendor: first.vendor.name,
@@ -17,10 +21,17 @@ export function previewOf(task: PlannedTask, registry: VendorRegistry): Preview 
     workspace: spec.workspace,
     workspaceReason,
     command: first.vendor.command,
-    args: firstCommandLine(task, first, join(tempFolder(), 'oma-RUN')).args,
+    args: top ? args.map((arg) => inWorktree(arg, top)) : args,
     isolation: spec.hasWorktree ? 'worktree' : 'none',
     fallback: fallback.map(({vendor}) => vendor.name),
     checks: [...checks, ...(verify ? ['oma verify'] : [])],
     notes: [...notes],
   }
+}
+
+/** The worktree has no path until the run starts, so `WORKTREE` stands for it where a flag's value lies in the checkout. */
+function inWorktree(arg: string, checkout: string): string {
+  const [, flag = '', path = '', end = ''] = /^(--[\w-]+=(?:\w+\(\/)?)(\/.*?)(\/\*\*\))?$/.exec(arg) ?? []
+  const isInCheckout = path !== '' && isInside(path, checkout) && !isInside(path, join(tempFolder(), 'oma-RUN'))
+  return isInCheckout ? `${flag}${join('WORKTREE', relative(checkout, path))}${end}` : arg
 }

@@ -1,3 +1,4 @@
+import {topAbove} from '../conversation/repository-top.js'
 import type {TaskSpec} from '../store/task-spec.js'
 import type {VendorChoice} from '../vendors/choose-vendor.js'
 import {buildCommandLine, type CommandLine} from '../vendors/command-line.js'
@@ -33,6 +34,7 @@ export function firstCommandLine(
     access: policy.access,
     tools: agent.tools,
     workspace,
+    top: topAbove(spec),
     filesDir,
     resume,
   }

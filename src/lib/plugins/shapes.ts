@@ -51,6 +51,7 @@ export const invocationShape = object({
   resumeArgs: z.optional(texts),
   stdinArgs: z.optional(texts),
   prompt: text,
+  cwd: z.optional(text),
   env: z.optional(z.record(text, z.optional(text), 'expected an object')),
   files: z.optional(z.record(fileName, text, 'expected file names without a folder, each with its text')),
   notes: z.optional(texts),

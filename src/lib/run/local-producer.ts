@@ -1,5 +1,6 @@
 import {statIfPresent} from '../base/files.js'
 import {FallbackSession} from '../conversation/fallback-session.js'
+import {topAbove} from '../conversation/repository-top.js'
 import type {AgentSession, ToolUse} from '../conversation/session.js'
 import type {Checks} from '../landing/land.js'
 import type {PlannedTask} from '../plan/plan.js'
@@ -35,7 +36,7 @@ export class LocalProducer implements Producer {
     this.context = context
     this.session = new FallbackSession(vendors, task.continuation?.conversation ?? NEW_CONVERSATION, {
       ...{store, scratch, launcher, log, signal, emit},
-      agent: {persona, tools: agent.tools, access: policy.access, workspace: copy.workspace},
+      agent: {persona, tools: agent.tools, access: policy.access, workspace: copy.workspace, top: topAbove(copy)},
       env: copy.env,
       idleTimeoutMs: policy.idleTimeoutMs,
       beforeLaunch: () => spending.refuseIfSpent(policy),
@@ -72,14 +73,14 @@ export class LocalProducer implements Producer {
     const difference = await copy.difference()
     return difference
       ? difference.changes.files === 0
-      : !(await hasFileChangedSince(copy.workspace, startedAt as string))
+      : !(await hasFileChangedSince(topAbove(copy) ?? copy.workspace, startedAt as string))
   }
 }
 
 /** For where git cannot tell. It walks the whole folder, so it is only for rare questions. */
-async function hasFileChangedSince(workspace: string, since: string): Promise<boolean> {
+async function hasFileChangedSince(folder: string, since: string): Promise<boolean> {
   const {glob} = await import('tinyglobby')
   const ignore = ['**/.git', '**/node_modules', '**/.serena', '**/.agents/results']
-  const files = await glob('**', {cwd: workspace, dot: true, absolute: true, followSymbolicLinks: false, ignore})
+  const files = await glob('**', {cwd: folder, dot: true, absolute: true, followSymbolicLinks: false, ignore})
   return files.some((file) => (statIfPresent(file)?.ctimeMs ?? 0) >= Date.parse(since))
 }

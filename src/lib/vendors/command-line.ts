@@ -13,6 +13,7 @@ const WITHOUT_SESSION_MARKERS = Object.fromEntries(SESSION_MARKERS.map((name) =>
 
 export interface CommandLine {
   args: string[]
+  cwd: string
   stdin: string
   env: Record<string, string | undefined>
   files: Record<string, string>
@@ -57,6 +58,7 @@ export function buildCommandLine(vendor: Vendor, model: string | null, request: 
 
   return {
     args,
+    cwd: invocation.cwd ?? request.workspace,
     stdin: promptFlag ? '' : invocation.prompt,
     env: {...WITHOUT_SESSION_MARKERS, ...invocation.env, ...env},
     files: invocation.files ?? {},

@@ -113,8 +113,13 @@ export interface VendorRequest {
    * `mcp__server` or `mcp__server__tool`. Leave out any other, with a note.
    */
   tools: string[] | null
-  /** Absolute. The process starts there. */
+  /** Absolute. The process starts there, unless `Invocation.cwd` names another folder. */
   workspace: string
+  /**
+   * The top of the repository or worktree, when the workspace lies below it. All of it is open to the agent, as far as
+   * `access` goes, and the vendor's settings and instruction files there must hold.
+   */
+  top?: string
   /** A private folder, where oma writes `Invocation.files` before the launch. */
   filesDir: string
   /** What the user's config adds to the program's environment. */
@@ -140,6 +145,8 @@ export interface Invocation {
   stdinArgs?: string[]
   /** The text to send, made safe from being taken for one of the vendor's own commands. */
   prompt: string
+  /** For a program that loads the repository's settings only if it starts above the workspace. Absolute. */
+  cwd?: string
   /** Added to the environment; undefined removes a variable. */
   env?: Record<string, string | undefined>
   /** Content by file name, written to `filesDir`. */

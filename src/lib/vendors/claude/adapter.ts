@@ -2,11 +2,13 @@ import {join} from 'node:path'
 import {agentFolders, markdownAgent, NAME_IN_ANY_SCRIPT, nativeName, nativeTools} from '../common/agent-file.js'
 import {MessageReader} from '../common/message-reader.js'
 import {serving} from '../common/models.js'
+import {repositoryFlags} from '../common/outer-settings.js'
 import {permissionsOf} from '../common/permission-flags.js'
 import {guarded} from '../common/prompt.js'
 import {resumeFlag} from '../common/resume.js'
 import type {ToolNames} from '../common/tool-limit.js'
 import type {Invocation, NativeAgentFile, PortableAgent, VendorAdapter, VendorRequest} from '../contract.js'
+import {CLAUDE_SETTINGS} from './outer-settings.js'
 import {claudeSetup} from './setup.js'
 
 const PERSONA_FILE = 'persona.md'
@@ -69,11 +71,20 @@ function invoke(request: VendorRequest): Invocation {
   const {persona, filesDir} = request
   const {args, approval, notes} = permissionsOf(request, CLAUDE_TOOLS)
   const personaArgs = persona ? [`--append-system-prompt-file=${join(filesDir, PERSONA_FILE)}`] : []
+  const repository = repositoryFlags(request, CLAUDE_SETTINGS)
   return {
-    args: ['--print', '--output-format=stream-json', '--verbose', ...resumeFlag(request), ...personaArgs, ...args],
+    args: [
+      '--print',
+      '--output-format=stream-json',
+      '--verbose',
+      ...resumeFlag(request),
+      ...personaArgs,
+      ...repository.args,
+      ...args,
+    ],
     approval,
     prompt: guarded(request.prompt),
-    files: persona ? {[PERSONA_FILE]: persona} : {},
+    files: {...repository.files, ...(persona && {[PERSONA_FILE]: persona})},
     notes,
   }
 }

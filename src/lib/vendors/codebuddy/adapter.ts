@@ -8,6 +8,7 @@ import {
 } from '../common/agent-file.js'
 import {MessageReader} from '../common/message-reader.js'
 import {serving} from '../common/models.js'
+import {below, repositoryFlags, type SettingsDialect} from '../common/outer-settings.js'
 import {permissionsOf} from '../common/permission-flags.js'
 import {placePersona} from '../common/prompt.js'
 import {resumeFlag} from '../common/resume.js'
@@ -28,6 +29,14 @@ const CODEBUDDY_TOOLS: ToolNames = {
   TodoWrite: ['TaskCreate', 'TaskGet', 'TaskList', 'TaskUpdate'],
   Skill: ['Skill'],
   Task: ['Agent'],
+}
+
+const CODEBUDDY_SETTINGS: SettingsDialect = {
+  files: ['.codebuddy/settings.json', '.codebuddy/settings.local.json'],
+  folderVariables: ['CODEBUDDY_PROJECT_DIR', 'CLAUDE_PROJECT_DIR'],
+  privileged: ['autoMode', 'trustAll', 'trustedDirectories'],
+  // codebuddy matches a pattern that starts with one of these against the whole disk.
+  anchor: (pattern, base) => [below(base, pattern), ...(/^[*./]/.test(pattern) ? [pattern] : [])],
 }
 
 /** A file with one of these names would replace an agent that codebuddy itself runs on. */
@@ -64,7 +73,7 @@ export const codebuddy: VendorAdapter = {
     new MessageReader({
       toolNames: CODEBUDDY_TOOLS,
       inputIncludesCache: true,
-      refusal: /^Error: (?:Permission to use |PreToolUse:\S+ hook blocked)/,
+      refusal: /^Error: (?:Permission to \w+ |PreToolUse:\S+ hook blocked)/,
       missingTool: /^Tool "([^"]{1,200})" does not exist in the current tool set\.$/,
     }),
 }
@@ -73,12 +82,21 @@ function invoke(request: VendorRequest): Invocation {
   const {args, approval, notes} = permissionsOf(request, CODEBUDDY_TOOLS)
   const persona = placePersona(request, `--append-system-prompt=${request.persona}`)
   const limit = toolLimitOf(request)
+  const repository = repositoryFlags(request, CODEBUDDY_SETTINGS)
   return {
-    args: ['--print', '--output-format=stream-json', ...resumeFlag(request), ...persona.args, ...args],
+    args: [
+      '--print',
+      '--output-format=stream-json',
+      ...resumeFlag(request),
+      ...persona.args,
+      ...repository.args,
+      ...args,
+    ],
     // Its rarer tools and MCP tools are called through one gateway tool. With a limit, they are offered directly.
     approval: limit ? approval : [...approval, '--allowedTools=DeferExecuteTool'],
     prompt: persona.prompt,
     env: limit ? {CODEBUDDY_DEFER_TOOL_LOADING: 'false'} : {},
+    files: repository.files,
     notes: limit?.mcp.length ? [...notes, 'With one MCP tool allowed, codebuddy can call all that it has.'] : notes,
   }
 }

@@ -1,6 +1,7 @@
 import {serving} from '../common/models.js'
 import {placePersona} from '../common/prompt.js'
 import {quoted} from '../common/quoting.js'
+import {openTop} from '../common/repository.js'
 import {resumeId} from '../common/resume.js'
 import {noteOn, parseRules} from '../common/tool-limit.js'
 import type {Access, Invocation, VendorAdapter, VendorRequest} from '../contract.js'
@@ -60,6 +61,8 @@ function invoke(request: VendorRequest): Invocation {
       '--json',
       '--skip-git-repo-check',
       ...persona.args,
+      // It reads everywhere, and finds the settings above the workspace by itself.
+      ...(access === 'write' ? openTop('--add-dir', request) : []),
       ...settings.map((setting) => `--config=${setting}`),
       // A command that the user's rules allow runs outside the sandbox.
       ...(access === 'read-only' ? ['--ignore-rules'] : []),

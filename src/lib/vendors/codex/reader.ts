@@ -57,9 +57,12 @@ export class CodexReader implements OutputReader {
   stderr(line: string): VendorEvent[] {
     const message = briefOf(line)
     if (!this.started && NOT_FOUND.test(message)) return [unknownSession(message)]
-    // Neither a patch that the sandbox rejects nor a command that a hook blocks leaves a trace on stdout.
-    const [detail, isPatch] = /(?:(patch rejected)|Command blocked by PreToolUse hook).*/.exec(message) ?? []
-    return detail ? [{type: 'tool_result', ...(isPatch ? PATCH : SHELL), outcome: 'refused', detail}] : []
+    // Neither a patch that the sandbox rejects nor a command that a hook or a rule blocks leaves a trace on stdout.
+    const [found, isPatch] =
+      /(?:(patch rejected)|Command blocked by PreToolUse hook|(?<=Rejected\(\\")`).*/.exec(message) ?? []
+    if (!found) return []
+    const detail = found.replace(/\\"\)" \}$/, '')
+    return [{type: 'tool_result', ...(isPatch ? PATCH : SHELL), outcome: 'refused', detail}]
   }
 
   private announce(item: Fields): VendorEvent[] {

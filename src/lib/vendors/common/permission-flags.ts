@@ -1,5 +1,6 @@
 import type {VendorRequest} from '../contract.js'
 import {toolKind} from '../tools.js'
+import {globOf} from './repository.js'
 import {
   type AllowedTool,
   nativeNames,
@@ -27,7 +28,9 @@ export function permissionsOf(request: VendorRequest, names: ToolNames): Permiss
   const mcp = limit?.mcp.map(({rule}) => rule) ?? []
   // In claude, acceptEdits also lets rm, mv and sed through. Bypass mode lets everything through.
   const mode = request.access === 'read-only' || scoped.length > 0 ? 'dontAsk' : MODES[request.access]
-  const approved = new Set([...tools.flatMap((tool) => approvalsOf(tool, names, tools)), ...mcp])
+  // `**` ends at the workspace. The other modes approve edits in an added folder by themselves.
+  const everywhere = request.top && mode === 'dontAsk' ? `/${globOf(request.top)}/**` : '**'
+  const approved = new Set([...tools.flatMap((tool) => approvalsOf(tool, names, tools, everywhere)), ...mcp])
   const approval = [`--permission-mode=${mode}`, ...[...approved].map((rule) => `--allowedTools=${rule}`)]
   if (!limit) return {args: [], approval, notes: []}
   return {
@@ -39,9 +42,14 @@ export function permissionsOf(request: VendorRequest, names: ToolNames): Permiss
 }
 
 /** A file tool that is approved outright reaches the whole disk, which only an agent with a shell does anyway. */
-function approvalsOf({name, scope}: AllowedTool, names: ToolNames, tools: AllowedTool[]): readonly string[] {
+function approvalsOf(
+  {name, scope}: AllowedTool,
+  names: ToolNames,
+  tools: AllowedTool[],
+  everywhere: string,
+): readonly string[] {
   // claude looks up the paths of all editing tools under Edit.
-  if (toolKind(name) === 'edit') return ['Edit', name].map((tool) => `${tool}(${scope ?? '**'})`)
+  if (toolKind(name) === 'edit') return ['Edit', name].map((tool) => `${tool}(${scope ?? everywhere})`)
   if (scope) return names[name].slice(0, 1).map((native) => `${native}(${scope})`)
   const hasShell = tools.some((tool) => tool.name === 'Bash' && !tool.scope)
   return toolKind(name) === 'read' && !hasShell ? [] : names[name]

@@ -2,13 +2,15 @@ import {join} from 'node:path'
 import {OmaError} from '../../base/errors.js'
 import {serving} from '../common/models.js'
 import {escapeMentions, withPersona} from '../common/prompt.js'
+import {openTop} from '../common/repository.js'
 import {resumeFlag} from '../common/resume.js'
 import {NO_MCP_SERVERS, toolLimitOf} from '../common/tool-limit.js'
 import type {Invocation, VendorAdapter, VendorRequest} from '../contract.js'
 import {geminiAgents} from './agents.js'
-import {GEMINI_TOOLS, policyOf} from './policy.js'
+import {exclusionsOf, GEMINI_TOOLS, policyOf} from './policy.js'
 import {GeminiReader} from './reader.js'
 import {geminiSetup} from './setup.js'
+import {startOf} from './start.js'
 
 const POLICY_FILE = 'gemini-policy.toml'
 /** gemini swaps `@Test` for any file with "test" in its name. Addresses and package names match none, and stay. */
@@ -31,36 +33,41 @@ export const gemini: VendorAdapter = {
 }
 
 function invoke(request: VendorRequest): Invocation {
-  const invocation: Invocation = {
-    args: ['--output-format=stream-json', ...resumeFlag(request)],
+  const start = startOf(request)
+  const limit = toolLimitOf(request)
+  const policy = limit && policyOf(limit)
+  const hasPolicy = limit !== null || start.needsPolicy
+  const persona = [request.persona, start.briefing].filter(Boolean).join('\n\n')
+  return {
+    args: [
+      '--output-format=stream-json',
+      ...resumeFlag(request),
+      ...openTop('--include-directories', request, start.folder),
+      ...(hasPolicy ? policyFlags([join(request.filesDir, POLICY_FILE), ...start.policyPaths]) : []),
+      // Naming a server in that flag would approve all of its tools.
+      ...(limit?.mcp.length === 0 ? [NO_MCP_SERVERS] : []),
+    ],
     approval: [`--approval-mode=${request.access === 'read-only' ? 'default' : 'yolo'}`],
     // Its only channel for a system prompt replaces the built-in one.
-    prompt: escapeMentions(withPersona(request), BARE_MENTION),
+    prompt: escapeMentions(withPersona({...request, persona}), BARE_MENTION),
+    cwd: start.folder,
     // Trust by variable is saved nowhere. A relaunched gemini leaves its shell command behind when it is stopped.
     env: {GEMINI_CLI_TRUST_WORKSPACE: 'true', GEMINI_CLI_NO_RELAUNCH: 'true'},
-  }
-  const limit = toolLimitOf(request)
-  if (!limit) return invocation
-  const {toml, notes} = policyOf(limit)
-  // Naming a server in that flag would approve all of its tools.
-  const servers = limit.mcp.length > 0 ? [] : [NO_MCP_SERVERS]
-  return {
-    ...invocation,
-    args: [...invocation.args, ...policyFlags(join(request.filesDir, POLICY_FILE)), ...servers],
-    files: {[POLICY_FILE]: toml},
-    notes,
+    files: hasPolicy ? {[POLICY_FILE]: exclusionsOf(start.excludedTools) + (policy?.toml ?? '')} : {},
+    notes: [...(policy?.notes ?? []), ...start.notes],
   }
 }
 
-function policyFlags(path: string): string[] {
-  // gemini splits the path at a comma, finds no policy, and runs without limits.
-  if (path.includes(',')) {
+function policyFlags(paths: string[]): string[] {
+  // gemini splits a path at a comma, finds no policy, and runs without limits.
+  const split = paths.find((path) => path.includes(','))
+  if (split) {
     throw new OmaError(
       'unsupported',
-      `gemini cannot load its tool limits from a path with a comma: ${path}`,
-      'Set TMPDIR to a folder without a comma, or use another vendor.',
+      `gemini cannot load its tool limits from a path with a comma: ${split}`,
+      `${split === paths[0] ? 'Set TMPDIR' : 'Move it'} to a folder without a comma, or use another vendor.`,
     )
   }
   // The flag takes the place of the user's policy folder, unless that is named too.
-  return [`--policy=${path}`, '--policy=~/.gemini/policies']
+  return [...new Set([...paths, '~/.gemini/policies'])].map((path) => `--policy=${path}`)
 }

@@ -66,6 +66,12 @@ export function policyOf(limit: ToolLimit): {toml: string; notes: string[]} {
   }
 }
 
+/** The rules for a `tools.exclude` setting. gemini ignores an entry with arguments there, as in `tool(argument)`. */
+export function exclusionsOf(tools: string[]): string {
+  const toolName = tools.filter((tool) => /^[\w*-]+$/.test(tool))
+  return toolName.length > 0 ? `${tomlOf({toolName, decision: 'deny', priority: 999})}\n` : ''
+}
+
 function commandPrefixOf({name, scope = ''}: AllowedTool): string[] {
   const prefix = /^([^*]+?)[: ]\*$/.exec(scope)?.[1]
   return name === 'Bash' && prefix ? [prefix] : []

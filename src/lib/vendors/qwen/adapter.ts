@@ -2,6 +2,7 @@ import {agentFolders, markdownAgent, nativeName, nativeTools, withoutPlaceholder
 import {MessageReader} from '../common/message-reader.js'
 import {serving} from '../common/models.js'
 import {escapeMentions, placePersona} from '../common/prompt.js'
+import {openTop} from '../common/repository.js'
 import {resumeFlag} from '../common/resume.js'
 import {
   NO_MCP_SERVERS,
@@ -15,6 +16,7 @@ import {
 } from '../common/tool-limit.js'
 import type {Invocation, NativeAgentFile, PortableAgent, VendorAdapter, VendorRequest} from '../contract.js'
 import {type ToolName, toolKind} from '../tools.js'
+import {outerDefaults} from './outer-settings.js'
 import {qwenSetup} from './setup.js'
 
 const QWEN_TOOLS: ToolNames = {
@@ -91,12 +93,20 @@ function invoke(request: VendorRequest): Invocation {
   const persona = placePersona(request, `--append-system-prompt=${request.persona}`)
   const partialRules = limit ? partialRulesOf(limit) : []
   const askFirst = limit && (request.access === 'read-only' || partialRules.length > 0)
+  const outer = outerDefaults(request)
   return {
-    args: ['--output-format=stream-json', ...resumeFlag(request), ...persona.args, ...(limit ? limitFlags(limit) : [])],
+    args: [
+      '--output-format=stream-json',
+      ...resumeFlag(request),
+      ...persona.args,
+      ...openTop('--include-directories', request),
+      ...(limit ? limitFlags(limit) : []),
+    ],
     approval: askFirst ? approvalFlags(limit) : ['--approval-mode=yolo'],
     prompt: escapeMentions(persona.prompt, RESPACED_MENTION),
-    env: {QWEN_CODE_NO_RELAUNCH: 'true', QWEN_CODE_SUPPRESS_YOLO_WARNING: '1'},
-    notes: [...(limit?.notes ?? []), ...noteOnPartial(partialRules)],
+    env: {QWEN_CODE_NO_RELAUNCH: 'true', QWEN_CODE_SUPPRESS_YOLO_WARNING: '1', ...outer.env},
+    files: outer.files,
+    notes: [...(limit?.notes ?? []), ...noteOnPartial(partialRules), ...(outer.notes ?? [])],
   }
 }
 

@@ -1,0 +1,87 @@
+import {join} from 'node:path'
+import {type Fields, fieldsOf, isFields} from '../../base/fields.js'
+import type {Invocation, VendorRequest} from '../contract.js'
+import {mapCommandHooks, runningIn} from './outer-hooks.js'
+import {globOf, openTop, outerFolders} from './repository.js'
+import {isEmpty, mergeSettings, settingsIn, textsOf, withoutKeys} from './settings-file.js'
+
+/** Where the vendors differ that read a project's settings only in the folder where they start. */
+export interface SettingsDialect {
+  /** From a project's folder. A later file outranks an earlier one. */
+  files: readonly string[]
+  /** The variables in which a hook finds the project's folder. */
+  folderVariables: readonly string[]
+  /** Keys that the vendor does not take from every project, and would take from oma. */
+  privileged: readonly string[]
+  /** Whether the vendor finds this hook by itself, and it works from any folder. */
+  leavesHook?(hook: Fields, file: string): boolean
+  /** The globs that mean anywhere what `pattern` means in the folder whose glob is `base`. */
+  anchor(pattern: string, base: string): string[]
+  /** The vendor's own last changes to the settings of one folder. */
+  adjust?(settings: Fields, folder: string): Fields
+}
+
+const SETTINGS_FILE = 'outer-settings.json'
+/** Vendors honour these only in a project that the user has trusted. What a run may do is up to its access and tools. */
+const APPROVALS = ['permissions.allow', 'permissions.additionalDirectories', 'permissions.defaultMode']
+const PATH_RULE =
+  /^(Read|Edit|MultiEdit|Write|NotebookEdit|Glob|Grep|ReadFile|EditFile|WriteFile|ListFiles|read_file|edit|write_file|notebook_edit|glob|grep_search|list_directory)\((?!\/\/|~|!|\*\))(.+)\)$/s
+
+/** The settings of the folders above the workspace as one, rewritten to mean the same from within the workspace. */
+export function outerSettings(request: VendorRequest, dialect: SettingsDialect): Fields {
+  const layers = outerFolders(request).flatMap((folder) =>
+    dialect.files.map((file) => movedFrom(folder, file, dialect)),
+  )
+  return layers.reduce(mergeSettings, {})
+}
+
+/** Opens the repository to claude or codebuddy, and hands it the outer settings. */
+export function repositoryFlags(request: VendorRequest, dialect: SettingsDialect): Pick<Invocation, 'args' | 'files'> {
+  const args = openTop('--add-dir', request)
+  const outer = outerSettings(request, dialect)
+  if (isEmpty(outer)) return {args}
+  const own = dialect.files.map((file) => settingsIn(join(request.workspace, file))).reduce(mergeSettings)
+  return {
+    args: [...args, `--settings=${join(request.filesDir, SETTINGS_FILE)}`],
+    files: {[SETTINGS_FILE]: JSON.stringify(givingWayTo(own, outer))},
+  }
+}
+
+/** A flag outranks the workspace's own files, so the values that those set are left out. Lists add up by themselves. */
+function givingWayTo(own: Fields, outer: Fields): Fields {
+  const kept = Object.entries(outer).flatMap(([key, value]) => {
+    if (isFields(value)) return [[key, givingWayTo(fieldsOf(own[key]), value)]]
+    return Array.isArray(value) || own[key] === undefined ? [[key, value]] : []
+  })
+  return Object.fromEntries(kept)
+}
+
+function movedFrom(folder: string, file: string, dialect: SettingsDialect): Fields {
+  const settings = withoutKeys(settingsIn(join(folder, file)), [...APPROVALS, ...dialect.privileged])
+  const {hooks, permissions} = settings
+  const moveHook = (hook: Fields): Fields =>
+    dialect.leavesHook?.(hook, file) ? hook : runningIn(folder, hook, dialect.folderVariables)
+  const moved = {
+    ...settings,
+    ...(isFields(hooks) && {hooks: mapCommandHooks(hooks, moveHook)}),
+    ...(isFields(permissions) && {permissions: anchoredRules(permissions, folder, dialect)}),
+  }
+  return dialect.adjust?.(moved, folder) ?? moved
+}
+
+function anchoredRules(permissions: Fields, folder: string, dialect: SettingsDialect): Fields {
+  const anchored = (rule: string): string[] => {
+    const [, tool, pattern] = PATH_RULE.exec(rule) ?? []
+    return pattern ? dialect.anchor(pattern, `/${globOf(folder)}`).map((glob) => `${tool}(${glob})`) : [rule]
+  }
+  const lists = ['deny', 'ask'].filter((list) => list in permissions)
+  return {
+    ...permissions,
+    ...Object.fromEntries(lists.map((list) => [list, textsOf(permissions[list]).flatMap(anchored)])),
+  }
+}
+
+/** `./src/**`, `/src/**` and `src/**` all become `BASE/src/**`. */
+export function below(base: string, pattern: string): string {
+  return `/${join(base, pattern)}`
+}

@@ -1,0 +1,76 @@
+import {basename, dirname, join, resolve} from 'node:path'
+import {currentEnv, homeFolder, type Variables} from '../../base/environment.js'
+import {type Fields, fieldsOf, isFields} from '../../base/fields.js'
+import {isInside} from '../../base/paths.js'
+import {textOf} from '../common/json.js'
+import {below, outerSettings, type SettingsDialect} from '../common/outer-settings.js'
+import {isEmpty, mergeSettings, settingsIn, textsOf} from '../common/settings-file.js'
+import type {Invocation, VendorRequest} from '../contract.js'
+
+const DEFAULTS_FILE = 'oma-qwen-defaults.json'
+const DEFAULTS_VARIABLE = 'QWEN_CODE_SYSTEM_DEFAULTS_PATH'
+/** Tells an oma that the agent starts where the machine's own defaults are. */
+const MACHINE_DEFAULTS_VARIABLE = 'OMA_QWEN_SYSTEM_DEFAULTS_PATH'
+const SYSTEM_FOLDER = process.platform === 'darwin' ? '/Library/Application Support/QwenCode' : '/etc/qwen-code'
+const UNTRUSTED_NOTE =
+  'qwen does not trust this repository, so only the deny rules hold of the settings above the workspace.'
+
+const QWEN_SETTINGS: SettingsDialect = {
+  files: ['.qwen/settings.json'],
+  folderVariables: ['QWEN_PROJECT_DIR', 'GEMINI_PROJECT_DIR', 'CLAUDE_PROJECT_DIR'],
+  privileged: `tools.allowed tools.executionSandbox tools.workflowsEnabled security.allowPrivateNetworkHooks
+    security.allowedInsecureVoiceBaseUrls security.allowedHttpHookUrls security.folderTrust goals.modelProposed
+    outboundCorrelation.allowDynamicHeaderValues serve.tokenQr agents.crossSessionInbound`.split(/\s+/),
+  anchor: (pattern, base) => [below(base, pattern)],
+  adjust: withServersIn,
+}
+
+/** qwen has no flag for settings. They go in as its system defaults, which leaves what an administrator enforces alone. */
+export function outerDefaults(request: VendorRequest): Pick<Invocation, 'env' | 'files' | 'notes'> {
+  const env = {...currentEnv(), ...request.env}
+  const isInherited = basename(env[DEFAULTS_VARIABLE] ?? '') === DEFAULTS_FILE
+  const systemFolder = env.QWEN_CODE_SYSTEM_SETTINGS_PATH ? dirname(env.QWEN_CODE_SYSTEM_SETTINGS_PATH) : SYSTEM_FOLDER
+  const machineDefaults =
+    env[isInherited ? MACHINE_DEFAULTS_VARIABLE : DEFAULTS_VARIABLE] || join(systemFolder, 'system-defaults.json')
+  const outer = outerSettings(request, QWEN_SETTINGS)
+  if (isEmpty(outer)) return isInherited ? {env: {[DEFAULTS_VARIABLE]: machineDefaults}} : {}
+  if (request.env?.[DEFAULTS_VARIABLE])
+    return {notes: [`isolation_env sets ${DEFAULTS_VARIABLE}, so qwen's settings above the workspace do not hold.`]}
+
+  const defaults = settingsIn(machineDefaults)
+  const trusted = isTrusted(request.top as string, env, [defaults, settingsIn(join(systemFolder, 'settings.json'))])
+  return {
+    env: {[DEFAULTS_VARIABLE]: join(request.filesDir, DEFAULTS_FILE), [MACHINE_DEFAULTS_VARIABLE]: machineDefaults},
+    files: {[DEFAULTS_FILE]: JSON.stringify(mergeSettings(defaults, trusted ? outer : denyRulesOf(outer)))},
+    notes: trusted ? [] : [UNTRUSTED_NOTE],
+  }
+}
+
+/** With folder trust on, qwen would run no hook or server of a project that the user has not trusted. */
+function isTrusted(top: string, env: Variables, machineSettings: Fields[]): boolean {
+  const home = env.QWEN_HOME || join(homeFolder(), '.qwen')
+  const asksForTrust = [...machineSettings, settingsIn(join(home, 'settings.json'))].some(
+    ({security}) => fieldsOf(fieldsOf(security).folderTrust).enabled === true,
+  )
+  if (!asksForTrust) return true
+  const rules = Object.entries(settingsIn(env.QWEN_CODE_TRUSTED_FOLDERS_PATH || join(home, 'trustedFolders.json')))
+  const [nearest] = rules
+    .map(([path, level]) => ({folder: level === 'TRUST_PARENT' ? dirname(path) : path, level}))
+    .filter(({folder}) => isInside(top, folder))
+    .sort((a, b) => b.folder.length - a.folder.length)
+  return nearest !== undefined && nearest.level !== 'DO_NOT_TRUST'
+}
+
+function denyRulesOf({permissions, tools}: Fields): Fields {
+  return {permissions: {deny: [...textsOf(fieldsOf(permissions).deny), ...textsOf(fieldsOf(tools).exclude)]}}
+}
+
+/** An MCP server's command can name a file by its path from the project's folder. */
+function withServersIn(settings: Fields, folder: string): Fields {
+  if (!isFields(settings.mcpServers)) return settings
+  const servers = Object.entries(settings.mcpServers).map(([name, server]) => [
+    name,
+    isFields(server) && server.command ? {...server, cwd: resolve(folder, textOf(server.cwd))} : server,
+  ])
+  return {...settings, mcpServers: Object.fromEntries(servers)}
+}
