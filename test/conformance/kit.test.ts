@@ -55,6 +55,7 @@ const FAULTS = [
     {invoke: (request) => sound.invoke(request.resume ? {...request, access: 'write'} : request)},
     'A resumed read-only run',
   ],
+  ['starts in another folder', invoking(() => ({cwd: '/'})), 'Invocation.cwd is not between'],
   ['ignores tools', ignoring({tools: null}), 'The tools ["Read"] are treated like no limit'],
   [
     'takes no tools for all tools',

@@ -1,4 +1,4 @@
-import {existsSync, readFileSync} from 'node:fs'
+import {existsSync, readFileSync, rmSync} from 'node:fs'
 import {join} from 'node:path'
 import {expect} from 'chai'
 import {execaSync} from 'execa'
@@ -59,6 +59,8 @@ describeVendors('a workspace below the top', (vendor, it) => {
         const edits = [write(top, 'packages/shared/new.ts'), write(top, locked)]
         return [{shell: 'pwd'}, {shell: 'touch root-denied'}, {shell: 'touch api-denied'}, ...edits, DONE]
       })
+      const {args} = await spawn(trial, '--isolation', isolation, '--dry-run')
+      if (isolation === 'worktree') expect(args.filter((arg) => arg.includes(trial.project))).to.eql([])
       const run = await spawn(trial, '--isolation', isolation)
       expectStatus(run, 'completed')
       expect(usedTop === trial.project).to.equal(isolation === 'none')
@@ -111,4 +113,47 @@ describeVendors('a workspace below the top', (vendor, it) => {
     expect([second.refusals.length, trial.read('packages/shared/new.ts')]).to.eql([1, 'new\n'])
     if (vendor === 'gemini') expect(second.notes.join('\n')).to.include("of the repository's root do not hold: hooks")
   })
+
+  // The others get the root's settings and instructions in the same way wherever `.git` is.
+  if (!['codex', 'qwen', 'opencode'].includes(vendor)) return
+  it("keeps to the root's rules in a submodule, or says that it cannot", async (trial) => {
+    monorepo(trial)
+    guardFolder(trial, '.', 'root')
+    const git = await start(trial, (top) => [{shell: 'touch root-denied'}, write(top, 'packages/shared/new.ts'), DONE])
+    git('init', '-q', API)
+    const run = await spawn(trial, '--isolation', 'none')
+    expectStatus(run, 'completed')
+    expect(trial.model.bodies.at(-1)).to.include('Mind the root rule.')
+    expect(trial.read('packages/shared/new.ts')).to.equal('new\n')
+    if (vendor === 'opencode') expect(run.notes.join('\n')).to.include('do not hold')
+    else expect(run.refusals).to.have.length(1)
+  })
 })
+
+describeVendors(
+  "the root's rules for paths",
+  (vendor, it) => {
+    it('deny in a workspace all that they deny at the root, and every refusal is listed', async (trial) => {
+      monorepo(trial)
+      const patterns = ['a.txt', './b.txt', '/c.txt', 'd/**', '/e/**', '*.pem', '**/f.txt', 'g/h.txt', '.i']
+      const names = ['a.txt', 'b.txt', 'c.txt', 'd/x', 'e/x', 'x.pem', 'f.txt', 'g/h.txt', '.i', 'free.txt']
+      const files = names.flatMap((name) => [name, join(API, name)])
+      const deny = patterns.map((pattern) => `Edit(${pattern})`)
+      trial.write(`.${vendor}/settings.json`, JSON.stringify({$version: 4, permissions: {deny}}))
+      await trial.start([{turns: [...files.map((file) => trial.writeTurn(file)), DONE]}])
+      const deniedIn = async (workspace: string) => {
+        const run = await spawn(trial, '-w', workspace)
+        const denied = files.filter((file) => !existsSync(trial.path(file)))
+        expect(run.refusals).to.have.length(denied.length)
+        for (const file of files) rmSync(trial.path(file), {force: true})
+        return denied
+      }
+      const atRoot = await deniedIn('./')
+      expect(atRoot).to.include.members(['a.txt', 'd/x', 'x.pem', 'g/h.txt'])
+      expect(await deniedIn(API))
+        .to.include.members(atRoot)
+        .and.not.include('free.txt')
+    })
+  },
+  ['claude', 'codebuddy', 'qwen'],
+)

@@ -2,7 +2,7 @@ import type {NativeAgentFile, NativeAgents, PortableAgent} from 'oma/plugin'
 import {fingerprint} from './fingerprint.js'
 import {inertJson} from './json.js'
 import {servesModel} from './models.js'
-import {INSIDE_PROJECT, toolLimit} from './permissions.js'
+import {insideProject, toolLimit} from './permissions.js'
 
 const PLAIN_NAME = /^[\p{L}\p{N}][\p{L}\p{N}._-]{0,49}$/u
 /** A file with one of these names would change an agent that opencode itself runs on. */
@@ -23,7 +23,7 @@ function render({name, description, prompt, tools, model, readOnly}: PortableAge
     description,
     mode: 'subagent',
     ...(isServed && {model}),
-    ...(permissions && {permission: {...permissions, ...INSIDE_PROJECT}}),
+    ...(permissions && {permission: {...permissions, ...insideProject()}}),
   }
   const header = Object.entries(fields).map(([key, value]) => `${key}: ${inertJson(value)}\n`)
   return {

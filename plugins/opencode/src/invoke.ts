@@ -1,7 +1,8 @@
 import type {Invocation, VendorRequest} from 'oma/plugin'
 import {fingerprint} from './fingerprint.js'
 import {inertJson} from './json.js'
-import {INSIDE_PROJECT, type Permissions, toolLimit} from './permissions.js'
+import {insideProject, type Permissions, toolLimit} from './permissions.js'
+import {foldersAboveSubmodule, notesOnSuperproject} from './superproject.js'
 
 const PERSONA_FILE = 'persona.md'
 const CONFIG_FILE = 'oma-opencode.json'
@@ -34,24 +35,23 @@ export function invoke(request: VendorRequest): Invocation {
     // opencode would write to the project's config files, and start the servers and tools that they name.
     env: {...config.env, ...(readOnly && {OPENCODE_DISABLE_PROJECT_CONFIG: '1'})},
     files: {...config.files, ...(persona && {[PERSONA_FILE]: persona})},
-    notes: readOnly ? [...notes, PROJECT_CONFIG_NOTE] : notes,
+    notes: readOnly ? [...notes, PROJECT_CONFIG_NOTE] : [...notes, ...notesOnSuperproject(request)],
   }
 }
 
-function configOf(
-  {access, filesDir, persona, workspace}: VendorRequest,
-  agent: string,
-  limit: Permissions | null,
-): object {
+function configOf(request: VendorRequest, agent: string, limit: Permissions | null): object {
+  const {access, filesDir, persona, top, workspace} = request
   const readOnly = access === 'read-only'
-  const reach: Permissions = access === 'full' ? {external_directory: 'allow'} : INSIDE_PROJECT
+  const reach: Permissions = access === 'full' ? {external_directory: 'allow'} : insideProject(top)
   return {
     agent: {[agent]: {mode: 'primary', permission: {...limit, ...reach}}},
     // For sub-agents.
     permission: reach,
     // An agent's `prompt` would replace opencode's own. AGENTS.md is skipped along with the project's config.
     instructions: [
-      ...(readOnly ? instructionFiles(workspace) : []),
+      ...(readOnly
+        ? instructionFiles(workspace)
+        : foldersAboveSubmodule(request).map((folder) => `${folder}/AGENTS.md`)),
       ...(persona ? [`${filesDir}/${PERSONA_FILE}`] : []),
     ],
     // Otherwise the first refusal ends the run, with exit code 0 and no answer.

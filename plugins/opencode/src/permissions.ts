@@ -25,15 +25,13 @@ const READ_ONLY_TOOLS = ['Read', 'Glob', 'Grep', 'WebFetch', 'WebSearch', 'TodoW
 /** A plain "allow" would lift opencode's own guard on secrets. */
 const READ_RULE: Rule = {'*': 'allow', '*.env': 'ask', '*.env.*': 'ask', '*.env.example': 'allow'}
 
-/** The exceptions are those that opencode makes by default. */
-export const INSIDE_PROJECT: Permissions = {
-  external_directory: {
-    '*': 'deny',
-    '~/.agents/skills/*': 'allow',
-    '~/.claude/skills/*': 'allow',
-    '~/.config/opencode/skills/*': 'allow',
-    '/tmp/opencode/*': 'allow',
-  },
+/** The exceptions that opencode makes by default. */
+const OPEN_FOLDERS = ['~/.agents/skills', '~/.claude/skills', '~/.config/opencode/skills', '/tmp/opencode']
+
+/** opencode takes the nearest git repository for the project, which is less than `top` in a submodule or outside git. */
+export function insideProject(top?: string): Permissions {
+  const open = [...OPEN_FOLDERS, ...(top ? [top] : [])].map((folder) => [`${folder}/*`, 'allow'])
+  return {external_directory: {'*': 'deny', ...Object.fromEntries(open)}}
 }
 
 export interface ToolLimit {

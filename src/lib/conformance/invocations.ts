@@ -1,3 +1,4 @@
+import {dirname} from 'node:path'
 import {isDeepStrictEqual} from 'node:util'
 import type {Access, Invocation, VendorRequest} from '../vendors/contract.js'
 import {type Check, holdsWhole, isHonouredOrNoted, type Subject} from './check.js'
@@ -12,7 +13,15 @@ const SAMPLES: Record<string, (label: string) => string> = {
   'of 300 KB': (label) => Array.from({length: 20_000}, (_, line) => `${label} é ${line}`).join('\n'),
 }
 
-export const INVOCATION_CHECKS: Check[] = [isPure, deliversTexts, namesItsFiles, limitsAccess, limitsTools, resumes]
+export const INVOCATION_CHECKS: Check[] = [
+  isPure,
+  deliversTexts,
+  namesItsFiles,
+  limitsAccess,
+  limitsTools,
+  resumes,
+  startsInRepository,
+]
 
 function* isPure({adapter, request}: Subject): Iterable<string> {
   for (const access of accessLevels(adapter.enforcesReadOnly)) {
@@ -93,6 +102,15 @@ function* resumes({adapter, request}: Subject): Iterable<string> {
   }
   if (!carriers.some((carrier) => carrier.includes(request.prompt)))
     yield 'A resumed run loses its prompt. Send it as in a new one.'
+}
+
+function* startsInRepository({adapter, request}: Subject): Iterable<string> {
+  for (const top of [undefined, dirname(request.workspace)]) {
+    const {cwd = request.workspace} = adapter.invoke({...request, top})
+    if (cwd !== request.workspace && cwd !== top) {
+      yield 'Invocation.cwd is not between request.top and the workspace, so the agent could work on the wrong files. Leave it out, or name one of those folders.'
+    }
+  }
 }
 
 function accessLevels(enforcesReadOnly: boolean): Access[] {

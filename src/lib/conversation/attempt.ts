@@ -41,6 +41,8 @@ export async function runAttempt(options: AttemptOptions): Promise<Attempt> {
   const {thread, signal, idleTimeoutMs, emit} = options
   const {vendor} = options.choice
   const commandLine = prepareLaunch(options)
+  // The plan's notes were made from the checkout, and a worktree or an earlier turn can have other settings.
+  for (const text of commandLine.notes) emit({type: 'note', text})
   const seen = new Observer(vendor.adapter.createReader(thread?.usage), options.log)
   const isInOtherThread = (): boolean => thread !== null && (seen.progress.vendorSession ?? thread.id) !== thread.id
 

@@ -31,7 +31,7 @@ export function previewOf(task: PlannedTask, registry: VendorRegistry): Preview 
 
 /** The worktree has no path until the run starts, so `WORKTREE` stands for it where a flag's value lies in the checkout. */
 function inWorktree(arg: string, checkout: string): string {
-  const [, flag = '', path = '', end = ''] = /^(--[\w-]+=(?:\w+\(\/)?)(\/.*?)(\/\*\*\))?$/.exec(arg) ?? []
+  const [, flag = '', path = '', end = ''] = /^(--[\w-]+=(?:\w+\(\/)?)(\/.*?)((?:\/\*\*)?\))?$/.exec(arg) ?? []
   const isInCheckout = path !== '' && isInside(path, checkout) && !isInside(path, join(tempFolder(), 'oma-RUN'))
   return isInCheckout ? `${flag}${join('WORKTREE', relative(checkout, path))}${end}` : arg
 }

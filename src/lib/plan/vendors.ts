@@ -1,8 +1,8 @@
-import {topAbove} from '../conversation/repository-top.js'
 import type {TaskSpec} from '../store/task-spec.js'
 import type {VendorChoice} from '../vendors/choose-vendor.js'
 import {buildCommandLine, type CommandLine} from '../vendors/command-line.js'
 import {ANY_VENDOR, type VendorRegistry} from '../vendors/registry.js'
+import {topAbove} from '../vendors/repository-top.js'
 import type {PlannedTask} from './plan.js'
 
 /** A spec only names its vendors. These are their adapters and programs. */

@@ -8,6 +8,7 @@ import type {Access, Invocation, VendorAdapter, VendorRequest} from '../contract
 import {codexAgents} from './agents.js'
 import {canWrite, hasTool, notesOf, switchesOf} from './limits.js'
 import {withoutMcpServers} from './mcp.js'
+import {reachingTop} from './project-root.js'
 import {CodexReader} from './reader.js'
 import {codexSetup} from './setup.js'
 
@@ -43,6 +44,7 @@ function invoke(request: VendorRequest): Invocation {
   const persona = placePersona(request, `--config=developer_instructions=${quoted(request.persona)}`)
   const mcp = isReadOnly ? [] : limit?.mcp
   const settings = [
+    ...reachingTop(request),
     ...(limit ? switchesOf(limit) : []),
     // A sub-agent's file can bring MCP servers of its own.
     ...(isReadOnly || (limit && !hasTool(limit, 'Task')) ? NO_SUB_AGENTS : []),

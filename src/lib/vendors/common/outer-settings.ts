@@ -1,5 +1,5 @@
 import {join} from 'node:path'
-import {type Fields, fieldsOf, isFields} from '../../base/fields.js'
+import {type Fields, isFields} from '../../base/fields.js'
 import type {Invocation, VendorRequest} from '../contract.js'
 import {mapCommandHooks, runningIn} from './outer-hooks.js'
 import {globOf, openTop, outerFolders} from './repository.js'
@@ -47,13 +47,10 @@ export function repositoryFlags(request: VendorRequest, dialect: SettingsDialect
   }
 }
 
-/** A flag outranks the workspace's own files, so the values that those set are left out. Lists add up by themselves. */
+/** A flag outranks the workspace's own files, so what those set is laid over it. Hooks and rules add up by themselves. */
 function givingWayTo(own: Fields, outer: Fields): Fields {
-  const kept = Object.entries(outer).flatMap(([key, value]) => {
-    if (isFields(value)) return [[key, givingWayTo(fieldsOf(own[key]), value)]]
-    return Array.isArray(value) || own[key] === undefined ? [[key, value]] : []
-  })
-  return Object.fromEntries(kept)
+  const merged = mergeSettings(outer, withoutKeys(own, ['hooks', 'permissions']))
+  return Object.fromEntries(Object.keys(outer).map((key) => [key, merged[key]]))
 }
 
 function movedFrom(folder: string, file: string, dialect: SettingsDialect): Fields {

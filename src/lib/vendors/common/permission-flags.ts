@@ -28,9 +28,8 @@ export function permissionsOf(request: VendorRequest, names: ToolNames): Permiss
   const mcp = limit?.mcp.map(({rule}) => rule) ?? []
   // In claude, acceptEdits also lets rm, mv and sed through. Bypass mode lets everything through.
   const mode = request.access === 'read-only' || scoped.length > 0 ? 'dontAsk' : MODES[request.access]
-  // `**` ends at the workspace. The other modes approve edits in an added folder by themselves.
-  const everywhere = request.top && mode === 'dontAsk' ? `/${globOf(request.top)}/**` : '**'
-  const approved = new Set([...tools.flatMap((tool) => approvalsOf(tool, names, tools, everywhere)), ...mcp])
+  const repository = request.top && `/${globOf(request.top)}`
+  const approved = new Set([...tools.flatMap((tool) => approvalsOf(tool, names, tools, repository)), ...mcp])
   const approval = [`--permission-mode=${mode}`, ...[...approved].map((rule) => `--allowedTools=${rule}`)]
   if (!limit) return {args: [], approval, notes: []}
   return {
@@ -46,11 +45,14 @@ function approvalsOf(
   {name, scope}: AllowedTool,
   names: ToolNames,
   tools: AllowedTool[],
-  everywhere: string,
+  repository: string | undefined,
 ): readonly string[] {
   // claude looks up the paths of all editing tools under Edit.
-  if (toolKind(name) === 'edit') return ['Edit', name].map((tool) => `${tool}(${scope ?? everywhere})`)
+  const anyFile = repository ? `${repository}/**` : '**'
+  if (toolKind(name) === 'edit') return ['Edit', name].map((tool) => `${tool}(${scope ?? anyFile})`)
   if (scope) return names[name].slice(0, 1).map((native) => `${native}(${scope})`)
   const hasShell = tools.some((tool) => tool.name === 'Bash' && !tool.scope)
-  return toolKind(name) === 'read' && !hasShell ? [] : names[name]
+  if (toolKind(name) !== 'read' || hasShell) return names[name]
+  // Reading needs no approval in the workspace, but codebuddy asks for one in an added folder.
+  return repository ? [`${name}(${repository})`, `${name}(${anyFile})`] : []
 }

@@ -5,6 +5,7 @@ import {type Fields, fieldsOf} from '../../base/fields.js'
 import {namesIn} from '../../base/files.js'
 import {isInside, resolveUserPath} from '../../base/paths.js'
 import {textOrNothing} from '../../base/read-text.js'
+import {instructionsIn} from '../common/instructions.js'
 import {parseLine, textOf} from '../common/json.js'
 import {outerFolders} from '../common/repository.js'
 import {settingsIn, textsOf, withoutKeys} from '../common/settings-file.js'
@@ -14,6 +15,8 @@ const SETTINGS_FILE = '.gemini/settings.json'
 const IGNORE_FILE = '.geminiignore'
 /** What a policy can carry into a run that starts in another folder. */
 const PORTABLE_KEYS = ['$schema', 'tools.exclude', 'policyPaths']
+/** These can keep an agent from doing something, so they count for more than a choice of model or theme. */
+const GUARD_KEYS = ['hooks', 'tools', 'mcp', 'security', IGNORE_FILE]
 
 /** Where gemini starts, and what it must be given of the folders whose settings it then does not read. */
 export interface Start {
@@ -46,6 +49,7 @@ export function startOf(request: VendorRequest): Start {
   const layers = [...outerFolders(request), workspace].map(layerIn)
   const chosen =
     layerOfConversation(layers, request.resume, home) ??
+    layers.find(({bound}) => bound.some((key) => GUARD_KEYS.includes(key))) ??
     layers.find(({bound}) => bound.length > 0) ??
     (layers.at(-1) as Layer)
   const others = layers.filter((layer) => layer !== chosen)
@@ -59,7 +63,7 @@ export function startOf(request: VendorRequest): Start {
     policyPaths: [user, ...layers].flatMap(policyPathsOf),
     needsPolicy: excludedTools.length > 0 || others.flatMap(policyPathsOf).length > 0,
     notes: [
-      ...(chosen.folder === workspace
+      ...(chosen.folder === workspace || request.resume
         ? []
         : [`gemini starts in ${name(chosen.folder)} to load its settings, and is told to work in ${name(workspace)}.`]),
       ...others
@@ -95,14 +99,8 @@ function policyPathsOf({folder, settings}: Layer): string[] {
 /** gemini loads the instruction files below its own folder only once a file tool has been there. */
 function briefingOf(workspace: string, start: Layer, layers: Layer[], user: Layer): string {
   const configured = [user, ...layers].flatMap(({settings}) => textsOf(fieldsOf(settings.context).fileName))
-  const names = [...new Set([...configured, 'GEMINI.md'])]
-  const instructions = layers
-    .filter(({folder}) => !isInside(start.folder, folder))
-    .flatMap(({folder}) => names.map((name) => join(folder, name)))
-    .flatMap((path) => {
-      const text = textOrNothing(path).trim()
-      return text ? [`Instructions from ${relative(start.folder, path)}:\n\n${text}`] : []
-    })
+  const below = layers.map(({folder}) => folder).filter((folder) => !isInside(start.folder, folder))
+  const instructions = instructionsIn(below, [...configured, 'GEMINI.md'], start.folder)
   const place = `Your workspace is ${workspace}. Run commands there, and take the task's relative paths from there. The rest of the repository is open to you too.`
   return [place, ...instructions].join('\n\n')
 }

@@ -16,7 +16,7 @@ import {
 } from '../common/tool-limit.js'
 import type {Invocation, NativeAgentFile, PortableAgent, VendorAdapter, VendorRequest} from '../contract.js'
 import {type ToolName, toolKind} from '../tools.js'
-import {outerDefaults} from './outer-settings.js'
+import {instructionsAboveSubmodule, notesOnIgnoreFiles, outerDefaults} from './outer-settings.js'
 import {qwenSetup} from './setup.js'
 
 const QWEN_TOOLS: ToolNames = {
@@ -90,7 +90,8 @@ export const qwen: VendorAdapter = {
 
 function invoke(request: VendorRequest): Invocation {
   const limit = toolLimitOf(request)
-  const persona = placePersona(request, `--append-system-prompt=${request.persona}`)
+  const text = [request.persona, ...instructionsAboveSubmodule(request)].filter(Boolean).join('\n\n')
+  const persona = placePersona({...request, persona: text}, `--append-system-prompt=${text}`)
   const partialRules = limit ? partialRulesOf(limit) : []
   const askFirst = limit && (request.access === 'read-only' || partialRules.length > 0)
   const outer = outerDefaults(request)
@@ -106,7 +107,12 @@ function invoke(request: VendorRequest): Invocation {
     prompt: escapeMentions(persona.prompt, RESPACED_MENTION),
     env: {QWEN_CODE_NO_RELAUNCH: 'true', QWEN_CODE_SUPPRESS_YOLO_WARNING: '1', ...outer.env},
     files: outer.files,
-    notes: [...(limit?.notes ?? []), ...noteOnPartial(partialRules), ...(outer.notes ?? [])],
+    notes: [
+      ...(limit?.notes ?? []),
+      ...noteOnPartial(partialRules),
+      ...(outer.notes ?? []),
+      ...notesOnIgnoreFiles(request),
+    ],
   }
 }
 

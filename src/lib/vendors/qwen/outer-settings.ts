@@ -1,9 +1,13 @@
+import {existsSync} from 'node:fs'
 import {basename, dirname, join, resolve} from 'node:path'
 import {currentEnv, homeFolder, type Variables} from '../../base/environment.js'
 import {type Fields, fieldsOf, isFields} from '../../base/fields.js'
 import {isInside} from '../../base/paths.js'
+import {findGitTop} from '../../project/root.js'
+import {instructionsIn} from '../common/instructions.js'
 import {textOf} from '../common/json.js'
 import {below, outerSettings, type SettingsDialect} from '../common/outer-settings.js'
+import {outerFolders} from '../common/repository.js'
 import {isEmpty, mergeSettings, settingsIn, textsOf} from '../common/settings-file.js'
 import type {Invocation, VendorRequest} from '../contract.js'
 
@@ -44,6 +48,18 @@ export function outerDefaults(request: VendorRequest): Pick<Invocation, 'env' | 
     files: {[DEFAULTS_FILE]: JSON.stringify(mergeSettings(defaults, trusted ? outer : denyRulesOf(outer)))},
     notes: trusted ? [] : [UNTRUSTED_NOTE],
   }
+}
+
+/** qwen looks for instruction files only up to the nearest `.git`. */
+export function instructionsAboveSubmodule(request: VendorRequest): string[] {
+  const gitTop = findGitTop(request.workspace)
+  const unseen = outerFolders(request).filter((folder) => gitTop && !isInside(folder, gitTop))
+  return instructionsIn(unseen, ['QWEN.md', 'AGENTS.md'], request.workspace)
+}
+
+export function notesOnIgnoreFiles(request: VendorRequest): string[] {
+  const isThere = outerFolders(request).some((folder) => existsSync(join(folder, '.qwenignore')))
+  return isThere ? ['qwen does not keep to a .qwenignore above the workspace. Deny rules in its settings do hold.'] : []
 }
 
 /** With folder trust on, qwen would run no hook or server of a project that the user has not trusted. */
