@@ -8,7 +8,7 @@ import {settingsFor} from './settings.js'
 import type {Vendor} from './turns.js'
 
 const SYSTEM_TOOLS =
-  `awk basename bash cat chmod cp cut date dirname env find git grep head id kill ln ls mkdir mktemp mv
+  `awk basename bash bwrap cat chmod cp cut date dirname env find git grep head id kill ln ls mkdir mktemp mv
   nohup pgrep ps pwd readlink rm sed setsid sh sleep sort tail tee touch tr uname wc which xargs`.split(/\s+/)
 
 export interface SealOptions {

@@ -6,6 +6,9 @@ const path = require('node:path')
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms))
 const write = (text) => new Promise((resolve) => process.stdout.write(text, resolve))
 
+// A pid from inside oma's sandbox means another process outside it, which a test must never take for its own and kill.
+const hasOwnPids = Boolean(process.env.OMA_SANDBOXED)
+
 exports.run = async (notesDir, script) => {
   const chunks = []
   for await (const chunk of process.stdin) chunks.push(chunk)
@@ -19,7 +22,7 @@ exports.run = async (notesDir, script) => {
   )
   const call = {
     name: path.basename(process.argv[1]),
-    pid: process.pid,
+    pid: hasOwnPids ? null : process.pid,
     args,
     stdin,
     files,
@@ -47,7 +50,7 @@ exports.run = async (notesDir, script) => {
   /** Starts a process that lives for a minute, and returns once it is set up. */
   const child = async ({ignoreTerm, orphan, holdStdout, env} = {}) => {
     const ready = path.join(notesDir, `ready-${Math.random()}`)
-    const body = `${ignoreTerm ? "process.on('SIGTERM', () => {});" : ''} fs.appendFileSync(${JSON.stringify(path.join(notesDir, 'children'))}, process.pid + '\\n'); fs.writeFileSync(${JSON.stringify(ready)}, ''); setTimeout(() => {}, 60000)`
+    const body = `${ignoreTerm ? "process.on('SIGTERM', () => {});" : ''} fs.appendFileSync(${JSON.stringify(path.join(notesDir, hasOwnPids ? 'sandboxed-children' : 'children'))}, process.pid + '\\n'); fs.writeFileSync(${JSON.stringify(ready)}, ''); setTimeout(() => {}, 60000)`
     const viaMiddle = `child_process.spawn(process.execPath, ['-e', ${JSON.stringify(body)}], {detached: true, stdio: 'ignore'}).unref()`
     const stdio = ['ignore', holdStdout ? 'inherit' : 'ignore', 'ignore']
     spawn(process.execPath, ['-e', orphan ? viaMiddle : body], {detached: true, stdio, env}).unref()

@@ -4,6 +4,7 @@ import {auth} from './auth.js'
 import {invoke} from './invoke.js'
 import {servesModel} from './models.js'
 import {OpencodeReader} from './reader.js'
+import {state} from './state.js'
 
 export const opencode: VendorAdapter = {
   name: 'opencode',
@@ -17,6 +18,7 @@ export const opencode: VendorAdapter = {
   createReader: () => new OpencodeReader(),
   nativeAgents,
   auth,
+  state,
   mcpConfigs: ['', '.opencode/', '~/.config/opencode/'].flatMap((folder) =>
     ['opencode.json', 'opencode.jsonc'].map((file) => ({path: folder + file, key: 'mcp'})),
   ),

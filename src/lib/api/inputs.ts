@@ -3,7 +3,7 @@ import {MAX_DURATION_MS} from '../base/duration.js'
 import {locateErrors, OmaError} from '../base/errors.js'
 import {refuseOversized} from '../base/read-text.js'
 import {MAX_CONCURRENCY} from '../project/config.js'
-import {ISOLATIONS} from '../project/run-settings.js'
+import {ISOLATIONS, SANDBOX_MODES} from '../project/run-settings.js'
 import {MAX_REPAIRS, VARIABLE_NAME} from '../project/task-settings.js'
 import type {TaskRequest} from '../tasks/request.js'
 import type {StartOptions} from './start.js'
@@ -26,6 +26,7 @@ const settings = {
   repairs: between(0, MAX_REPAIRS),
   scope: z.nullable(z.array(text)),
   isolation: z.enum(ISOLATIONS),
+  sandbox: z.enum(SANDBOX_MODES),
   merge: z.boolean(),
   env: z.record(z.string().check(z.regex(VARIABLE_NAME)), z.string()),
   executor: z.nullable(text),

@@ -9,6 +9,7 @@ import {recoverSession} from '../recovery/recover.js'
 import {checkFailure} from '../run/check-results.js'
 import {checksFor} from '../run/checks.js'
 import {closeCheckouts, type RunContext} from '../run/context.js'
+import {confinementFor} from '../run/confinement.js'
 import {InWorktree} from '../run/in-worktree.js'
 import {variablesFor} from '../run/variables.js'
 import {closeWorkingCopy} from '../run/working-copy.js'
@@ -22,6 +23,7 @@ import type {RunStore} from '../store/store.js'
 import {StoredRun} from '../store/stored-run.js'
 import type {TaskSpec} from '../store/task-spec.js'
 import {lastOnWork} from '../worktrees/lineage.js'
+import {VendorRegistry} from '../vendors/registry.js'
 
 export interface MergeOptions {
   /** Writes conflict markers into the checkout instead of refusing. */
@@ -88,8 +90,11 @@ async function withContext<T>(
   const log = new RunLog(store, run.record)
   const ports = new Ports()
   const shared = {store, config, checkouts: new Map(), writers: new Writers(), ports, log, signal, emit: run.emit}
-  const useIn = (scratch: string, port: number): Promise<T> =>
-    withOwnLauncher({signal, env: variablesFor(spec, port)}, (launcher) =>
+  const {vendors} = new VendorRegistry(config, [])
+  const useIn = (scratch: string, port: number): Promise<T> => {
+    const env = variablesFor(spec, port)
+    const {confinement} = confinementFor(spec, {config, vendors, env, scratch, emit: run.emit})
+    return withOwnLauncher({signal, env, confinement}, (launcher) =>
       use({
         ...shared,
         launcher,
@@ -100,6 +105,7 @@ async function withContext<T>(
         },
       }),
     )
+  }
   try {
     return await withTempFolder((scratch) => ports.lend((port) => useIn(scratch, port)))
   } finally {

@@ -2,7 +2,7 @@ import type {Interfaces} from '@oclif/core'
 import * as Flags from '@oclif/core/flags'
 import {OmaError} from '../base/errors.js'
 import {MAX_CONCURRENCY} from '../project/config.js'
-import {ISOLATIONS, type RunSettings} from '../project/run-settings.js'
+import {ISOLATIONS, type RunSettings, SANDBOX_MODES} from '../project/run-settings.js'
 import {MAX_REPAIRS} from '../project/task-settings.js'
 import {agentsFlag, durationFlag} from './inputs.js'
 
@@ -27,8 +27,14 @@ export const runFlags = {
     helpValue: '<a,b>',
   }),
   access: Flags.option({
-    description: 'What the agent may do. Default: write. "full" turns off the vendor\'s own safeguards.',
+    description:
+      'What the agent may do. Default: write. "full" turns off the sandbox and the vendor\'s own safeguards.',
     options: ['read-only', 'write', 'full'] as const,
+  })(),
+  sandbox: Flags.option({
+    description:
+      'Keep writes to the working copy. Default: auto, where the system can. "strict" also hides credentials.',
+    options: SANDBOX_MODES,
   })(),
   agents: agentsFlag,
   executor: Flags.string({
@@ -92,6 +98,7 @@ export function settingsOf(flags: RunFlags): Partial<RunSettings> {
     verify: flags.verify,
     repairs: flags.repairs,
     isolation: flags.isolation,
+    sandbox: flags.sandbox,
     merge: flags['no-merge'] ? false : undefined,
     executor: flags.executor === 'local' ? null : flags.executor,
     budgetUsd: flags['budget-usd'],

@@ -36,6 +36,13 @@ export function withoutFullAccess(request: TaskRequest): TaskRequest {
   return {...request, access: 'write', notes: [...(request.notes ?? []), note]}
 }
 
+/** Likewise for a run that the user let out of the sandbox. Its resume gets the project's own mode. */
+export function withSandbox(request: TaskRequest): TaskRequest {
+  return request.settings?.sandbox === 'off'
+    ? {...request, settings: {...request.settings, sandbox: undefined}}
+    : request
+}
+
 function refuseOutside(root: string, path: string, written: string): void {
   if (isInside(nearestRealPath(path), root)) return
   throw new OmaError(

@@ -8,7 +8,7 @@ import type {RunSettings} from '../project/run-settings.js'
 import {settingsFrom} from '../project/task-settings.js'
 import type {RunRecord} from '../store/record.js'
 import type {TaskRequest} from '../tasks/request.js'
-import {refuseBoundlessRoot, refuseEscapes, withoutFullAccess, workspaceIn} from './confine.js'
+import {refuseBoundlessRoot, refuseEscapes, withoutFullAccess, withSandbox, workspaceIn} from './confine.js'
 import type {TaskSettings} from './inputs.js'
 import type {Call} from './tool.js'
 
@@ -50,7 +50,6 @@ export async function startRuns(call: Call, requests: TaskRequest[], options: Pl
     refuseEscapes(plan, requests)
     if (call.cancelled.aborted) throw new OmaError('cancelled', 'The request was cancelled.', 'No work was started.')
   }
-  return (
-    await startPlan(call.project, requests.map(withoutFullAccess), {...options, background: true, approve})
-  ).records()
+  const confined = requests.map(withoutFullAccess).map(withSandbox)
+  return (await startPlan(call.project, confined, {...options, background: true, approve})).records()
 }

@@ -16,6 +16,7 @@ import {missingProgramError, type VendorRegistry} from '../vendors/registry.js'
 import {withIsolation} from './isolation.js'
 import type {Plan, PlannedTask} from './plan.js'
 import {type Planning, planTask, type TaskOptions} from './plan-task.js'
+import {strictRefusal} from './sandbox.js'
 import {bindVendors, vendorNames} from './vendors.js'
 
 const DEFAULT_CONCURRENCY = 8
@@ -78,10 +79,14 @@ export async function makePlan(
 
   // Last, because a mistake in the tasks is the same on every machine and so the more useful thing to hear of.
   const tasks = isolated.map((task, position) => {
-    const [{vendor}] = bindVendors(task.spec, registry)
-    if (vendor.program) return task
-    const error = missingProgramError(vendor)
-    if (!options.dryRun) throw error.at(requests[position]?.placeOf?.('vendor'))
+    const choices = bindVendors(task.spec, registry)
+    const [{vendor}] = choices
+    const vendors = choices.map((choice) => choice.vendor)
+    const error = vendor.program
+      ? strictRefusal(task.spec.policy, vendors, root, options.dryRun ? 'preview' : 'run')
+      : missingProgramError(vendor)
+    if (!error) return task
+    if (!options.dryRun) throw error.at(requests[position]?.placeOf?.(vendor.program ? 'sandbox' : 'vendor'))
     return {...task, notes: [...task.notes, `${error.message} ${error.hint.split('\n')[0]}`]}
   })
   for (const [name, own] of groupBy(tasks, ({spec}) => spec.policy.executor)) {

@@ -16,6 +16,7 @@ import type {VendorRegistry} from '../vendors/registry.js'
 import {chooseAccess} from './access.js'
 import {refuseBlindBudget} from './budget.js'
 import type {Continuation, PlannedTask} from './plan.js'
+import {chooseSandbox} from './sandbox.js'
 import {firstCommandLine} from './vendors.js'
 
 export interface TaskOptions {
@@ -60,6 +61,14 @@ export async function planTask(
   })
   const persona = earlier ? {text: agent.prompt, notes: []} : planning.personaOf(agent)
 
+  const sandbox = chooseSandbox({
+    flag: options.settings?.sandbox,
+    task: request.settings?.sandbox,
+    config: config.settings.values.sandbox?.mode,
+    isSettled: earlier !== undefined,
+  })
+  notes.push(...sandbox.notes)
+
   const {fallback: _fallback, merge, ...policy} = settings
   const spec: TaskSpec = {
     version: SPEC_VERSION,
@@ -74,6 +83,7 @@ export async function planTask(
     policy: {
       ...policy,
       access,
+      sandbox: sandbox.mode,
       ...(request.isUnchecked && {checks: []}),
       // An agent that cannot change a file cannot repair one.
       ...(access === 'read-only' && {repairs: 0}),
@@ -109,6 +119,7 @@ function configuredSettings({settings, vendorSettings}: ProjectConfig): Partial<
   const {values} = settings
   return settingsFrom({
     ...values,
+    sandbox: values.sandbox?.mode,
     verify: values.always_verify,
     timeout: values.timeout ?? vendorSettings.values.execution?.timeout,
   })

@@ -2,9 +2,11 @@ import {join, relative} from 'node:path'
 import {tempFolder} from '../base/environment.js'
 import {isInside} from '../base/paths.js'
 import {findGitTop} from '../project/root.js'
+import {sandboxModeOf} from '../project/run-settings.js'
 import type {Preview} from '../store/run.js'
 import type {VendorRegistry} from '../vendors/registry.js'
 import type {PlannedTask} from './plan.js'
+import {wouldBeSandboxed} from './sandbox.js'
 import {bindVendors, firstCommandLine} from './vendors.js'
 
 export function previewOf(task: PlannedTask, registry: VendorRegistry): Preview {
@@ -23,6 +25,8 @@ export function previewOf(task: PlannedTask, registry: VendorRegistry): Preview 
     command: first.vendor.command,
     args: top ? args.map((arg) => inWorktree(arg, top)) : args,
     isolation: spec.hasWorktree ? 'worktree' : 'none',
+    sandbox: sandboxModeOf(spec.policy),
+    sandboxed: wouldBeSandboxed(spec.policy, spec.root),
     fallback: fallback.map(({vendor}) => vendor.name),
     checks: [...checks, ...(verify ? ['oma verify'] : [])],
     notes: [...notes],

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini'
 import {messageOf, OmaError} from '../base/errors.js'
-import type {OutputReader, VendorAdapter} from '../vendors/contract.js'
+import type {OutputReader, VendorAdapter, VendorState} from '../vendors/contract.js'
 import {
   adapterShape,
   authShape,
@@ -9,6 +9,7 @@ import {
   invocationShape,
   nativeFileShape,
   readerShape,
+  stateShape,
 } from './shapes.js'
 
 const lineShape = z.optional(eventsShape)
@@ -48,6 +49,8 @@ export function guardAdapter(adapter: VendorAdapter, plugin: string): VendorAdap
     resumes,
     reportsCost,
     mcpConfigs,
+    hasOwnSandbox: adapter.hasOwnSandbox,
+    state: adapter.state && ((place) => checked('state', stateShape, () => adapter.state?.(place) as VendorState)),
     servesModel(model) {
       // Every vendor is asked this, so a throw here would fail other vendors' runs.
       try {

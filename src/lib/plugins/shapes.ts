@@ -28,6 +28,8 @@ export const adapterShape = object({
   createReader: method,
   auth: z.optional(method),
   mcpConfigs: z.optional(z.array(object({path: text, key: text}), 'expected a list')),
+  state: z.optional(method),
+  hasOwnSandbox: z.optional(flag),
   nativeAgents: z.optional(
     object({
       folders: object({
@@ -84,6 +86,7 @@ export const eventsShape = z.array(
 )
 
 export const nativeFileShape = object({name: fileName, content: text, notes: z.optional(texts)})
+export const stateShape = object({folders: texts, files: z.optional(texts), keyVariables: z.optional(texts)})
 export const authShape = object({
   status: oneOf('authenticated', 'unauthenticated', 'unknown'),
   method: z.nullable(text),

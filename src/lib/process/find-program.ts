@@ -5,14 +5,18 @@ import {statIfPresent} from '../base/files.js'
 import {resolveUserPath} from '../base/paths.js'
 
 /** The absolute path of a program on PATH, or of one written as a path from `base`. It runs nothing. */
-export function findProgram(command: string, base: string): string | undefined {
+export function findProgram(
+  command: string,
+  base: string,
+  accepts = (_path: string): boolean => true,
+): string | undefined {
   const candidates = command.includes('/')
     ? [resolveUserPath(base, command)]
     : (currentEnv().PATH ?? '')
         .split(delimiter)
         .filter(Boolean)
         .map((folder) => resolve(folder, command))
-  return candidates.find(isExecutable)
+  return candidates.find((path) => isExecutable(path) && accepts(path))
 }
 
 function isExecutable(path: string): boolean {

@@ -5,7 +5,7 @@ import type {Readable} from 'node:stream'
 import {finished} from 'node:stream/promises'
 import {atMost} from '../base/at-most.js'
 import {messageOf, systemCode} from '../base/errors.js'
-import {exitCodeAfter} from './signals.js'
+import {exitCodeAfter, signalBehind} from './signals.js'
 import {spawnProcess} from './spawn.js'
 import {identify, type ProcessId, processTable} from './table.js'
 import {inheritedMarkers, MARKERS_VARIABLE, ProcessTree} from './tree.js'
@@ -18,8 +18,12 @@ export interface LaunchOptions {
   env: Record<string, string | undefined>
   stdin: string
   marker: string
+  /** When `program` is a sandbox: the command that runs in it, and whether its death by a signal shows only as a code. */
+  wraps?: {command: string[]; turnsSignalsIntoCodes: boolean}
   /** The chunk is valid only during the call. */
   onOutput(stream: 'stdout' | 'stderr', chunk: Buffer): void
+  /** The code is null after a signal. */
+  onExit?(code: number | null): void
 }
 
 export type Exit =
@@ -44,9 +48,10 @@ let sampler: NodeJS.Timeout | undefined
 
 /** Starts a program in a session of its own, with only `stdin` to read. */
 export function launch(options: LaunchOptions): Launched {
-  const {cwd, marker} = options
+  const {cwd, marker, wraps} = options
   const env = {...options.env, PWD: cwd, [MARKERS_VARIABLE]: [...inheritedMarkers(), marker].join(',')}
-  const child = spawnProcess(options.program, options.args, {cwd, env}) as ChildProcessWithoutNullStreams
+  const tracedAs = wraps && [options.program, '...', ...wraps.command]
+  const child = spawnProcess(options.program, options.args, {cwd, env, tracedAs}) as ChildProcessWithoutNullStreams
   if (child.pid === undefined) {
     const exit = once(child, 'error').then(([error]): Exit => ({started: false, cause: whyNotStarted(error, cwd)}))
     return {root: null, exit, hasExited: () => true, end: async () => []}
@@ -69,7 +74,9 @@ export function launch(options: LaunchOptions): Launched {
   return {
     root: root ?? null,
     exit: new Promise((resolve) => {
-      child.once('exit', async (code, signal) => {
+      child.once('exit', async (code, ownSignal) => {
+        options.onExit?.(code)
+        const signal = ownSignal ?? (wraps?.turnsSignalsIntoCodes ? signalBehind(code as number) : null)
         await atMost(DRAIN_MS, closed)
         resolve({started: true, code: signal ? exitCodeAfter(signal) : (code as number), signal})
       })

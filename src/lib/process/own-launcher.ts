@@ -5,7 +5,7 @@ import {reapIfKilled} from './watcher.js'
 
 /** A launcher for work that has no supervisor, such as `verify`. As in a run, no kill leaves a process behind. */
 export async function withOwnLauncher<T>(
-  options: Pick<LauncherOptions, 'signal' | 'env'>,
+  options: Pick<LauncherOptions, 'signal' | 'env' | 'confinement'>,
   work: (launcher: Launcher) => Promise<T>,
 ): Promise<T> {
   const marker = newMarker()
@@ -20,6 +20,7 @@ export async function withOwnLauncher<T>(
     return await work({
       launch: (command) => watched().launch(command),
       shell: (...command) => watched().shell(...command),
+      allowWrites: launcher.allowWrites,
     })
   } finally {
     releaseWatcher?.()

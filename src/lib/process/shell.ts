@@ -2,7 +2,7 @@ import {Alarm} from '../base/alarm.js'
 import {deferred} from '../base/deferred.js'
 import {formatDuration} from '../base/duration.js'
 import {MEGABYTE} from '../base/units.js'
-import {launch} from './launch.js'
+import {type Launched, type LaunchOptions, launch as launchPlainly} from './launch.js'
 import {Tail} from './output.js'
 
 const MAX_OUTPUT_BYTES = 4 * MEGABYTE
@@ -25,9 +25,10 @@ export interface ShellOptions {
   /** 0 for none. */
   idleTimeoutMs: number
   onOutput?(chunk: Buffer): void
+  launch?(options: LaunchOptions): Launched
 }
 
-export function createShell({marker, signal, idleTimeoutMs, onOutput}: ShellOptions): Shell {
+export function createShell({marker, signal, idleTimeoutMs, onOutput, launch = launchPlainly}: ShellOptions): Shell {
   let commands = 0
   return async (command, cwd, env) => {
     signal.throwIfAborted()
@@ -35,9 +36,7 @@ export function createShell({marker, signal, idleTimeoutMs, onOutput}: ShellOpti
     const {promise: givenUp, resolve: giveUp} = deferred<string>()
     const idle = new Alarm(idleTimeoutMs, () =>
       giveUp(`It was ended after ${formatDuration(idleTimeoutMs)} without output.`),
-    ).start()
-    const onAbort = (): void => giveUp('It was stopped.')
-    signal.addEventListener('abort', onAbort)
+    )
     const launched = launch({
       program: '/bin/sh',
       args: ['-c', command],
@@ -53,6 +52,9 @@ export function createShell({marker, signal, idleTimeoutMs, onOutput}: ShellOpti
         onOutput?.(chunk)
       },
     })
+    idle.start()
+    const onAbort = (): void => giveUp('It was stopped.')
+    signal.addEventListener('abort', onAbort)
     const ending = await Promise.race([launched.exit, givenUp])
     await launched.end()
     idle.cancel()

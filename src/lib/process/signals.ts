@@ -15,3 +15,9 @@ export function onStopSignal(listener: (signal: NodeJS.Signals) => void): () => 
 export function exitCodeAfter(signal: NodeJS.Signals): number {
   return 128 + constants.signals[signal]
 }
+
+/** The signal that an exit code stands for by that convention, if any. */
+export function signalBehind(exitCode: number): NodeJS.Signals | null {
+  const names = Object.keys(constants.signals) as NodeJS.Signals[]
+  return names.find((name) => exitCodeAfter(name) === exitCode) ?? null
+}

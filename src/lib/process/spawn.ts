@@ -43,10 +43,15 @@ export function spawnProcess(program: string, args: string[], options: SpawnOpti
 }
 
 /** The output of a short system command, which gets only the given variables. Throws when it fails. */
-export function outputOf(program: string, args: string[], env: Variables): string {
+export function outputOf(
+  program: string,
+  args: string[],
+  env: Variables,
+  options?: {cwd: string; timeout: number},
+): string {
   const elapsed = stopwatch()
   try {
-    return execFileSync(program, args, {env, encoding: 'utf8', maxBuffer: 1 << 26, stdio: 'pipe'})
+    return execFileSync(program, args, {...options, env, encoding: 'utf8', maxBuffer: 1 << 26, stdio: 'pipe'})
   } finally {
     trace.process('ran for %s: %s', elapsed(), commandText([program, ...args]))
   }

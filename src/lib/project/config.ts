@@ -1,9 +1,11 @@
 import {existsSync} from 'node:fs'
 import {join} from 'node:path'
 import * as z from 'zod/mini'
+import {isFields} from '../base/fields.js'
 import {choice, duration, listOf, mapping, namedMap, text, wholeNumber, yesOrNo} from '../base/schema.js'
 import {YamlFile} from '../base/yaml-file.js'
 import {CONFIG_FILE} from './root.js'
+import {SANDBOX_MODES} from './run-settings.js'
 import {budgetShape, settingsShape} from './task-settings.js'
 import {verifySchema} from './verify-settings.js'
 import {worktreeSchema} from './worktree-settings.js'
@@ -15,6 +17,15 @@ export const MAX_CONCURRENCY = 256
 export const concurrencySchema = wholeNumber(1, MAX_CONCURRENCY)
 export const vendorChoiceSchema = text('a vendor, such as claude or codex/gpt-5.5')
 export const fileAccessSchema = choice(['read-only', 'write'], 'read-only or write; full comes only from --access')
+
+/** A mode alone stands for a mapping with only that. */
+const sandboxSchema = z.pipe(
+  z.transform((value: unknown): unknown => (isFields(value) ? value : {mode: value})),
+  mapping(
+    {mode: z.optional(choice(SANDBOX_MODES)), writable: z.optional(listOf(text('a list of folders')))},
+    {form: 'a mode, or a mapping with "mode" and "writable"'},
+  ),
+)
 
 const settingsSchema = mapping(
   {
@@ -28,6 +39,7 @@ const settingsSchema = mapping(
     access: z.optional(fileAccessSchema),
     ...settingsShape,
     ...budgetShape,
+    sandbox: z.optional(sandboxSchema),
     always_verify: z.optional(yesOrNo),
     verify: z.optional(verifySchema),
     worktree: z.optional(worktreeSchema),

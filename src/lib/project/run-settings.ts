@@ -1,4 +1,11 @@
+import type {Access} from '../vendors/contract.js'
+
 export const ISOLATIONS = ['auto', 'worktree', 'none'] as const
+
+/** From the weakest to the strictest. */
+export const SANDBOX_MODES = ['off', 'auto', 'strict'] as const
+
+export type SandboxMode = (typeof SANDBOX_MODES)[number]
 
 /** How a task is run. The flags, a task and the config can each say. */
 export interface RunSettings {
@@ -14,6 +21,8 @@ export interface RunSettings {
   scope: string[] | null
   /** `auto` gives a worktree to each writer that could collide with another. */
   isolation: (typeof ISOLATIONS)[number]
+  /** `auto` goes ahead where the machine has no sandbox. `strict` does not, and also hides credentials. */
+  sandbox: SandboxMode
   /** False leaves the work on a branch. */
   merge: boolean
   /** More variables for the agent and the checks. A value can use others, as in `$OMA_PORT`. */
@@ -23,4 +32,9 @@ export interface RunSettings {
   /** For the whole session. */
   budgetUsd: number | null
   budgetTokens: number | null
+}
+
+/** Full access lifts the sandbox. */
+export function sandboxModeOf({sandbox, access}: {sandbox: SandboxMode; access: Access}): SandboxMode {
+  return access === 'full' ? 'off' : sandbox
 }

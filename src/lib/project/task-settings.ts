@@ -1,7 +1,7 @@
 import * as z from 'zod/mini'
 import {DEFAULT_IDLE_TIMEOUT_MS} from '../base/duration.js'
 import {amount, choice, duration, listOf, text, wholeNumber} from '../base/schema.js'
-import {ISOLATIONS, type RunSettings} from './run-settings.js'
+import {ISOLATIONS, type RunSettings, SANDBOX_MODES} from './run-settings.js'
 
 export const MAX_REPAIRS = 20
 
@@ -14,6 +14,7 @@ const DEFAULTS: RunSettings = {
   repairs: 2,
   scope: null,
   isolation: 'auto',
+  sandbox: 'auto',
   merge: true,
   env: {},
   executor: null,
@@ -41,6 +42,7 @@ export const settingsShape = {
   check: z.optional(listOf(text('a command, or a list of commands; quote "true" and "false"'))),
   repairs: z.optional(wholeNumber(0, MAX_REPAIRS)),
   isolation: z.optional(choice(ISOLATIONS)),
+  sandbox: z.optional(choice(SANDBOX_MODES)),
   env: z.optional(variables),
 }
 
@@ -62,6 +64,7 @@ export function settingsFrom(written: Written): Partial<RunSettings> {
     repairs,
     isolation,
     scope,
+    sandbox: written.sandbox,
     env: written.env,
     budgetUsd: budget_usd,
     budgetTokens: budget_tokens,

@@ -34,7 +34,16 @@ export interface Report {
   memories: Memories
 }
 
-const SHARED = new Set<RunChange['type']>(['note', 'vendor', 'attempt', 'progress', 'checked', 'repair'])
+const SHARED = new Set<RunChange['type']>([
+  'note',
+  'vendor',
+  'attempt',
+  'progress',
+  'checked',
+  'repair',
+  'sandbox',
+  'write-refused',
+])
 
 /** Whether a change to the worker's run holds for the submitter's too. Processes, worktrees and the end do not. */
 export function isShared(change: RunChange): boolean {

@@ -44,6 +44,7 @@ export class InPlace implements WorkingCopy {
     const writer = canWrite ? context.writers.enter(workspace) : undefined
     this.writer = writer
     const top = findGitTop(workspace)
+    context.launcher.allowWrites([top ?? workspace, this.root])
     if (!top) return
     if (writer && !writer.sharesFolder)
       this.changesSinceStart = await watchChanges(workspace, context.scratch, context.signal)

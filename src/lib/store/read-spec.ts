@@ -12,8 +12,8 @@ import {type AgentSpec, parseVendorRef, SPEC_VERSION, type TaskSpec} from './tas
 
 type RunRef = Pick<Run, 'session' | 'task' | 'needs'>
 
-/** The settings that older specs lack, as those specs meant them. */
-const LATER_SETTINGS: Partial<RunSettings> = {env: {}}
+/** The settings that older specs lack. */
+const LATER_SETTINGS: Partial<RunSettings> = {env: {}, sandbox: 'auto'}
 
 /** A task file of format 1, which named no version. Its `needs` were positions, so the record's are taken. */
 interface Format1 {

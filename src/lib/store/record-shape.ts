@@ -36,6 +36,7 @@ export const mistypedField = faultFinder({
   vendor: isText,
   model: orNull(isText),
   access: isText,
+  sandboxed: orNull((value) => typeof value === 'boolean'),
   workspace: isText,
   worker: orNull(isText),
   needs: listOf(isText),

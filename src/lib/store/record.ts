@@ -68,6 +68,7 @@ export function newRecord(facts: RunFacts & Partial<Run>): RunRecord {
     message: null,
     answer: null,
     access: 'write',
+    sandboxed: null,
     worker: null,
     needs: [],
     resumedFrom: null,

@@ -18,6 +18,7 @@ export const NEXT_PHASES: Record<Phase, Phase[]> = {
 const AFTER_THE_END = new Set<RunChange['type']>([
   'note',
   'checked',
+  'write-refused',
   'work',
   'landing-begun',
   'landed',
@@ -26,6 +27,8 @@ const AFTER_THE_END = new Set<RunChange['type']>([
 ])
 
 const MAX_REFUSALS = 100
+/** Stands as the tool of a refusal that is the sandbox's, and not the vendor's. */
+const SANDBOX = 'sandbox'
 const CRASH_MESSAGE = 'The oma process that supervised this run died before the run ended.'
 
 type Patch = Partial<Run> & {owner?: Partial<RunOwner>}
@@ -50,6 +53,12 @@ function patchFor(record: OwnedRecord, change: RunChange, now: string): Patch {
       return {...enter(record, 'working', now), worker: change.worker, activity: null}
     case 'vendor':
       return {vendor: change.vendor, model: change.model, vendorSession: null}
+    case 'sandbox':
+      return {sandboxed: change.sandboxed}
+    case 'write-refused':
+      return record.refusals.some(({detail}) => detail === change.detail)
+        ? {}
+        : {refusals: [...record.refusals, {tool: SANDBOX, detail: change.detail}].slice(0, MAX_REFUSALS)}
     case 'attempt': {
       const beforeAttempt = {usage: record.usage, refusals: record.refusals.length}
       return {attempts: record.attempts + 1, owner: {beforeAttempt, hasAnswered: false}}
@@ -108,12 +117,11 @@ function enter(record: OwnedRecord, phase: Phase, now: string): Patch {
 
 function progressOf(record: OwnedRecord, {activity, usage, refusals, vendorSession, model}: Progress): Patch {
   const before = record.owner.beforeAttempt ?? {usage: NO_USAGE, refusals: 0}
+  const kept = record.refusals.filter(({tool}, position) => position < before.refusals || tool === SANDBOX)
   return {
     activity: activity === undefined ? record.activity : activity,
     usage: usage ? addUsage(before.usage, usage) : record.usage,
-    refusals: refusals
-      ? [...record.refusals.slice(0, before.refusals), ...refusals].slice(0, MAX_REFUSALS)
-      : record.refusals,
+    refusals: refusals ? [...kept, ...refusals].slice(0, MAX_REFUSALS) : record.refusals,
     vendorSession: vendorSession ?? record.vendorSession,
     model: model ?? record.model,
   }

@@ -22,6 +22,9 @@ export type RunChange =
   | {type: 'assigned'; worker: string}
   /** The vendor that has the task from now on. */
   | {type: 'vendor'; vendor: string; model: string | null}
+  | {type: 'sandbox'; sandboxed: boolean}
+  /** The sandbox has kept a program from writing. */
+  | {type: 'write-refused'; detail: string}
   /** The vendor is about to be launched. */
   | {type: 'attempt'}
   | {type: 'launched'; process: ProcessId; tempFiles: string[]}

@@ -1,3 +1,4 @@
+import type {SandboxMode} from '../project/run-settings.js'
 import type {Access, FailureReason, Usage, VendorEvent} from '../vendors/contract.js'
 import type {Check} from '../verify/report.js'
 
@@ -39,6 +40,8 @@ export interface Run {
   vendor: string
   model: string | null
   access: Access
+  /** Whether its programs run in a sandbox. Null until it starts. */
+  sandboxed: boolean | null
   workspace: string
   /** Null on this machine. */
   worker: string | null
@@ -85,6 +88,9 @@ export interface Preview {
   command: string
   args: string[]
   isolation: 'worktree' | 'none'
+  sandbox: SandboxMode
+  /** Null for a task that goes to a worker. */
+  sandboxed: boolean | null
   fallback: string[]
   checks: string[]
   notes: string[]

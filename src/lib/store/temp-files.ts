@@ -4,6 +4,7 @@ import {tempFolder} from '../base/environment.js'
 import {linkStat} from '../base/files.js'
 import {slugOf} from '../base/slug.js'
 import {processTable} from '../process/table.js'
+import {isInsideSandbox} from '../sandbox/inside.js'
 import {markerOf, type RunOwner} from './record.js'
 import type {Run} from './run.js'
 
@@ -39,6 +40,8 @@ export function publishTempFiles(run: Run, pid: number): string[] {
 }
 
 function removeIfStale(pidPath: string): void {
+  // From inside a sandbox, every process outside it looks dead.
+  if (isInsideSandbox()) return
   if (lstatSync(pidPath).uid === process.getuid?.() && isListedProcessAlive(pidPath) === false) rmSync(pidPath)
 }
 

@@ -8,6 +8,7 @@ import type {PlannedTask} from '../plan/plan.js'
 import {bindVendors} from '../plan/vendors.js'
 import {createLauncher} from '../process/launcher.js'
 import type {Executor} from '../remote/contract.js'
+import {confinementFor} from '../run/confinement.js'
 import type {PlanContext, RunContext} from '../run/context.js'
 import type {InWorktree} from '../run/in-worktree.js'
 import {LocalProducer} from '../run/local-producer.js'
@@ -127,7 +128,14 @@ export class LiveRun implements Job {
     const {live} = this
     const {signal} = this.stopper
     const {owner} = live.record
-    const {idleTimeoutMs} = this.task.spec.policy
+    const {spec} = this.task
+    const {idleTimeoutMs, executor} = spec.policy
+    const {config, vendors} = this.services.registry
+    const env = variablesFor(spec, port)
+    const scratch = scratchDirOf(owner)
+    const {confinement, sandboxed} = confinementFor(spec, {config, vendors, env, scratch, emit: live.emit})
+    // A worker tells for itself.
+    if (!executor) live.emit({type: 'sandbox', sandboxed})
     const onOutput = (chunk: Buffer): void => this.logOutput(log, chunk)
     return {
       ...this.services.shared,
@@ -140,11 +148,12 @@ export class LiveRun implements Job {
         signal,
         idleTimeoutMs,
         onOutput,
-        env: variablesFor(this.task.spec, port),
+        env,
+        confinement,
       }),
       port,
       log,
-      scratch: scratchDirOf(owner),
+      scratch,
       signal,
     }
   }

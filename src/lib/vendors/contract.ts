@@ -42,6 +42,26 @@ export interface VendorAdapter {
   auth?(machine: Machine): AuthState | Promise<AuthState>
   /** Where the vendor reads MCP servers from, for `doctor`. */
   mcpConfigs?: McpConfig[]
+  /** What the sandbox must let the vendor write. Without it, the vendor may write in the home's hidden folders. */
+  state?(place: UserPlace): VendorState
+  /** Whether it confines its commands by itself. Where one sandbox cannot start in another, it is left to its own. */
+  hasOwnSandbox?: boolean
+}
+
+/** The home folder and the variables with which a program starts. */
+export interface UserPlace {
+  env: Record<string, string | undefined>
+  home: string
+}
+
+/** What is the vendor's own. A strict sandbox hides it from other vendors. Paths are absolute. */
+export interface VendorState {
+  /** Where it keeps logins, settings and conversations. oma creates those that are missing. */
+  folders: string[]
+  /** Files outside those folders. */
+  files?: string[]
+  /** The variables that can hold its key. */
+  keyVariables?: string[]
 }
 
 /** What an adapter may look at to tell whether the user is logged in. */

@@ -42,7 +42,10 @@ function versionCell({installed, used, version, notProbed}: CliStatus): Cell {
   return version ?? {text: notProbed ? 'not probed' : 'unknown', style: 'dim'}
 }
 
-function areaLines({config, agents, pack, skills, plugins, git, problems}: HealthReport, paint: Paint): string {
+function areaLines(
+  {config, agents, pack, skills, plugins, git, sandbox, problems}: HealthReport,
+  paint: Paint,
+): string {
   const synced = agents.synced.length > 0 ? `synced to ${agents.synced.join(', ')}` : 'not synced'
   const present = skills.filter(({installed}) => installed).length
   const areas: [Problem['area'], string, isIdle?: boolean][] = [
@@ -56,6 +59,7 @@ function areaLines({config, agents, pack, skills, plugins, git, problems}: Healt
       'git',
       git.installed ? `${git.version ?? 'installed'}${git.repository ? '' : ', no repository'}` : 'not installed',
     ],
+    sandbox.mode === 'off' ? ['sandbox', 'off', true] : ['sandbox', `${sandbox.kind ?? 'none'}, ${sandbox.mode}`],
   ]
   return areas
     .map(([area, text, isIdle]) => {

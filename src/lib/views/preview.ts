@@ -12,6 +12,11 @@ export function renderPreviews(previews: Preview[], paint: Paint): string {
       field('vendor', vendorOf(preview)),
       ...(preview.fallback.length > 0 ? [field('fallback', preview.fallback.join(', '))] : []),
       field('access', preview.access),
+      field(
+        'sandbox',
+        preview.sandbox +
+          (preview.sandboxed === false && preview.sandbox !== 'off' ? ', but this machine has none' : ''),
+      ),
       field('workspace', displayPath(preview.workspace) + (preview.isolation === 'worktree' ? ', in a worktree' : '')),
       field('because', preview.workspaceReason),
       field('command', [preview.command, ...preview.args].map((word) => shellWord(oneLine(word, 100))).join(' ')),

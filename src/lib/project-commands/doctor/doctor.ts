@@ -9,6 +9,7 @@ import {checkGit, type GitStatus} from './git.js'
 import {checkMcp, type McpStatus} from './mcp.js'
 import {Prober} from './probe.js'
 import type {Problem} from './problem.js'
+import {checkSandbox, type SandboxStatus} from './sandbox.js'
 import {checkSkills, type SkillFacts} from './skills.js'
 import {Versions} from './versions.js'
 
@@ -26,6 +27,7 @@ export interface HealthReport extends SkillFacts {
   agents: {count: number; broken: number; synced: string[]; outOfDate: number}
   plugins: PluginReport[]
   git: GitStatus
+  sandbox: SandboxStatus
   serena: {exists: boolean; fileCount: number}
 }
 
@@ -45,6 +47,7 @@ export async function examine(project: Project, cacheDir: string): Promise<Healt
     config.loads ? checkSync(project) : {synced: [], outOfDate: 0, problems: []},
   ])
   const {problems: skillProblems, ...skills} = checkSkills(root)
+  const sandbox = checkSandbox(root, config.registry.config.settings.values.sandbox?.mode)
 
   const found = [
     ...config.problems,
@@ -55,6 +58,7 @@ export async function examine(project: Project, cacheDir: string): Promise<Healt
     ...mcp.problems,
     ...plugins.flatMap(pluginProblem),
     ...git.problems,
+    ...sandbox.problems,
   ]
   // One wrong line shows in every agent or vendor that depends on it. The first check to meet it speaks.
   const problems = distinctBy(found, ({message}) => message)
@@ -72,6 +76,7 @@ export async function examine(project: Project, cacheDir: string): Promise<Healt
     agents: {count: agents.count, broken: agents.broken, synced: sync.synced, outOfDate: sync.outOfDate},
     plugins,
     git: git.git,
+    sandbox: sandbox.sandbox,
     serena: {exists: statIfPresent(memoriesDir(root)) !== undefined, fileCount: namesIn(memoriesDir(root)).length},
   }
 }

@@ -1,7 +1,7 @@
 import {messageOf, OmaError} from '../../base/errors.js'
 
 export interface Problem {
-  area: 'vendors' | 'config' | 'agents' | 'skills' | 'mcp' | 'plugins' | 'git'
+  area: 'vendors' | 'config' | 'agents' | 'skills' | 'mcp' | 'plugins' | 'git' | 'sandbox'
   /** Only an error makes a project unhealthy. */
   severity: 'error' | 'warning'
   message: string

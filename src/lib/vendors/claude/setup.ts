@@ -14,6 +14,11 @@ const METHODS = new Map([
 
 export const claudeSetup: Setup = {
   auth,
+  state: ({env, home}) => ({
+    folders: [env.CLAUDE_CONFIG_DIR || `${home}/.claude`],
+    files: env.CLAUDE_CONFIG_DIR ? [] : [`${home}/.claude.json`],
+    keyVariables: ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'ANTHROPIC_CUSTOM_HEADERS', 'CLAUDE_CODE_OAUTH_TOKEN'],
+  }),
   mcpConfigs: ['.mcp.json', `${process.env.CLAUDE_CONFIG_DIR || '~'}/.claude.json`].map((path) => ({
     path,
     key: 'mcpServers',

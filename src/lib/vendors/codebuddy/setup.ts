@@ -3,9 +3,14 @@ import {loggedInBy, readSettings, type Setup, UNKNOWN} from '../common/login.js'
 import type {AuthState, Machine} from '../contract.js'
 
 const USER_FOLDER = process.env.CODEBUDDY_CONFIG_DIR || '~/.codebuddy'
+const LOGINS_FOLDER = `${process.platform === 'darwin' ? 'Library/Application Support' : '.local/share'}/CodeBuddyExtension`
 
 export const codebuddySetup: Setup = {
   auth,
+  state: ({env, home}) => ({
+    folders: [env.CODEBUDDY_CONFIG_DIR || `${home}/.codebuddy`, `${home}/${LOGINS_FOLDER}`],
+    keyVariables: ['CODEBUDDY_API_KEY', 'CODEBUDDY_AUTH_TOKEN'],
+  }),
   mcpConfigs: ['.mcp.json', `${USER_FOLDER}/.mcp.json`].map((path) => ({path, key: 'mcpServers'})),
 }
 

@@ -6,6 +6,11 @@ import type {AuthState, Machine} from '../contract.js'
 
 export const codexSetup: Setup = {
   auth,
+  state: ({env, home}) => ({
+    folders: [env.CODEX_HOME || `${home}/.codex`, ...(env.CODEX_SQLITE_HOME ? [env.CODEX_SQLITE_HOME] : [])],
+    keyVariables: ['CODEX_API_KEY', 'OPENAI_API_KEY'],
+  }),
+  hasOwnSandbox: true,
   mcpConfigs: ['.codex', process.env.CODEX_HOME || '~/.codex'].map((folder) => ({
     path: `${folder}/config.toml`,
     key: 'mcp_servers',

@@ -2,8 +2,9 @@ import {parseEnv} from 'node:util'
 import {type Fields, fieldsOf, isFields} from '../../base/fields.js'
 import type {AuthState, Machine, VendorAdapter} from '../contract.js'
 
-/** The part of an adapter that `doctor` and `auth:status` use. */
-export type Setup = Required<Pick<VendorAdapter, 'auth' | 'mcpConfigs'>>
+/** The part of an adapter that `doctor`, `auth:status` and the sandbox use. */
+export type Setup = Required<Pick<VendorAdapter, 'auth' | 'mcpConfigs' | 'state'>> &
+  Pick<VendorAdapter, 'hasOwnSandbox'>
 
 export const UNKNOWN: AuthState = {status: 'unknown', method: null}
 export const LOGGED_OUT: AuthState = {status: 'unauthenticated', method: null}

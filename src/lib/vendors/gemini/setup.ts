@@ -5,6 +5,10 @@ import type {AuthState, Machine} from '../contract.js'
 
 export const geminiSetup: Setup = {
   auth,
+  state: ({env, home}) => ({
+    folders: [`${env.GEMINI_CLI_HOME || home}/.gemini`],
+    keyVariables: ['GEMINI_API_KEY', 'GOOGLE_API_KEY'],
+  }),
   mcpConfigs: ['.', process.env.GEMINI_CLI_HOME || '~'].map((base) => ({
     path: `${base}/.gemini/settings.json`,
     key: 'mcpServers',

@@ -13,6 +13,10 @@ const VARIABLES = new Map([
 
 export const qwenSetup: Setup = {
   auth,
+  state: ({env, home}) => ({
+    folders: [env.QWEN_HOME || `${home}/.qwen`, ...(env.QWEN_RUNTIME_DIR ? [env.QWEN_RUNTIME_DIR] : [])],
+    keyVariables: [...[...VARIABLES.values()].flatMap((names) => names.slice(0, 1)), 'DASHSCOPE_API_KEY'],
+  }),
   mcpConfigs: ['.qwen/settings.json', '.mcp.json', `${process.env.QWEN_HOME || '~/.qwen'}/settings.json`].map(
     (path) => ({path, key: 'mcpServers'}),
   ),

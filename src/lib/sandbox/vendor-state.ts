@@ -1,0 +1,35 @@
+import {isAbsolute, join} from 'node:path'
+import {listFolder} from '../base/files.js'
+import type {UserPlace, VendorState} from '../vendors/contract.js'
+import type {Vendor} from '../vendors/registry.js'
+
+export type SandboxedVendor = Pick<Vendor, 'name' | 'adapter' | 'program' | 'overrides'>
+
+/** What these vendors say of themselves, taken together. */
+export function declaredState(vendors: SandboxedVendor[], place: UserPlace): Required<VendorState> {
+  const states = vendors.flatMap(({adapter}) => adapter.state?.(place) ?? [])
+  return {
+    folders: states.flatMap(({folders}) => folders).filter((path) => isAbsolute(path)),
+    files: states.flatMap(({files = []}) => files).filter((path) => isAbsolute(path)),
+    keyVariables: states.flatMap(({keyVariables = []}) => keyVariables),
+  }
+}
+
+/** For a vendor that does not say where its state is: every place where programs usually keep theirs. */
+export function likelyState({name}: SandboxedVendor, {env, home}: UserPlace): string[] {
+  // `.local` also has the user's programs.
+  const hidden = listFolder(home).folders.filter((folder) => folder.startsWith('.') && folder !== '.local')
+  return [
+    ...[`.${name}`, ...hidden].map((folder) => join(home, folder)),
+    env.XDG_CONFIG_HOME || join(home, '.config'),
+    env.XDG_DATA_HOME || join(home, '.local', 'share'),
+    env.XDG_STATE_HOME || join(home, '.local', 'state'),
+    ...(process.platform === 'darwin' ? [join(home, 'Library', 'Application Support')] : []),
+  ]
+}
+
+/** The folder that the vendor's `isolation_env` names, if it names one. */
+export function isolationFolders({overrides}: SandboxedVendor, {env}: UserPlace): string[] {
+  const value = env[overrides.isolation_env?.split('=')[0] ?? '']
+  return value && isAbsolute(value) ? [value] : []
+}
