@@ -1,6 +1,7 @@
 import {existsSync} from 'node:fs'
 import {expect} from 'chai'
 import {execa} from 'execa'
+import {VENDOR_CONFIG} from '../support/sandbox.js'
 import {describeVendors, expectStatus} from './suite.js'
 import type {Trial} from './trial.js'
 
@@ -15,7 +16,7 @@ async function commitAll({project, env}: Trial) {
   })
 }
 
-describeVendors('sandbox', (_, it) => {
+describeVendors('sandbox', (vendor, it) => {
   for (const mode of ['auto', 'strict']) {
     it(`writes in its worktree, and neither in the checkout nor in the home folder, with ${mode}`, async (trial) => {
       const [inCheckout, inHome] = [trial.path('escaped.txt'), trial.path('../home/escaped.txt')]
@@ -28,7 +29,38 @@ describeVendors('sandbox', (_, it) => {
       expect([run.sandboxed, trial.read('inside.txt')]).to.eql([true, 'in\n'])
       expect([inCheckout, inHome].filter(existsSync)).to.eql([])
       const refused = run.refusals.filter(({tool}) => tool === 'sandbox').map(({detail}) => detail.split(' ')[0])
-      expect(refused).to.eql([inCheckout, inHome])
+      // codex's own sandbox refuses first, and codex then leaves the command out of its events.
+      expect(refused).to.eql(vendor === 'codex' ? [] : [inCheckout, inHome])
     })
   }
 })
+
+describeVendors(
+  'sandbox, without its own',
+  (_, it) => {
+    it('is still confined', async (trial) => {
+      const inHome = trial.path('../home/escaped.txt')
+      trial.write(VENDOR_CONFIG, 'vendors: {codex: {auto_approve_flag: --sandbox=danger-full-access}}')
+      await trial.start([{turns: [{shell: `echo in > inside.txt; echo out > ${inHome}`}, DONE]}])
+      const run = await trial.spawn('backend', 'Build it.')
+      expectStatus(run, 'completed')
+      expect([trial.read('inside.txt'), existsSync(inHome)]).to.eql(['in\n', false])
+      expect(run.refusals.map(({tool}) => tool)).to.include('sandbox')
+    })
+  },
+  ['codex'],
+)
+
+describeVendors(
+  'sandbox and its file in the home folder',
+  (_, it) => {
+    it('keeps that file whole and up to date through parallel runs', async (trial) => {
+      await trial.start([{turns: [DONE]}])
+      trial.write('../home/.claude.json', '{"ofTheUser": true}')
+      for (const run of await Promise.all([1, 2, 3].map(() => trial.spawn('backend', 'Say hello.'))))
+        expect(run).to.include({status: 'completed', sandboxed: true})
+      expect(JSON.parse(trial.read('../home/.claude.json'))).to.include.keys('ofTheUser', 'firstStartTime')
+    })
+  },
+  ['claude'],
+)
