@@ -46,6 +46,8 @@ describe('doctor', () => {
   beforeEach(() => {
     installClaude()
     box.commitAll()
+    // There is no bwrap on this PATH, and that warning has tests of its own.
+    box.env.OMA_SANDBOX = 'off'
   })
 
   it('finds a project healthy that has one vendor and never ran install or sync', async () => {
