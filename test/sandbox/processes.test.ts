@@ -40,6 +40,7 @@ describe('processes in the sandbox', () => {
   it('are judged by their exit code or signal, as outside it', async () => {
     for (const js of [
       'process.exit(3)',
+      'process.exit(401)',
       `process.kill(process.pid, 'SIGKILL')`,
       `process.kill(process.pid, 'SIGTERM'); await hang()`,
     ]) {

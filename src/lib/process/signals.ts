@@ -16,8 +16,12 @@ export function exitCodeAfter(signal: NodeJS.Signals): number {
   return 128 + constants.signals[signal]
 }
 
-/** The signal that an exit code stands for by that convention, if any. */
+/**
+ * The signal that an exit code stands for by that convention, if any. Only those up to SIGTERM count. Later ones seldom
+ * end a program, and a vendor that exits with an HTTP status gives such codes: 401 becomes 145.
+ */
 export function signalBehind(exitCode: number): NodeJS.Signals | null {
+  if (exitCode > exitCodeAfter('SIGTERM')) return null
   const names = Object.keys(constants.signals) as NodeJS.Signals[]
   return names.find((name) => exitCodeAfter(name) === exitCode) ?? null
 }
