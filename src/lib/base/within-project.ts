@@ -1,13 +1,17 @@
 import {realpathSync} from 'node:fs'
+import {currentEnv} from './environment.js'
 import {OmaError} from './errors.js'
 import {statIfPresent} from './files.js'
 import {displayPath, foldersUpFrom, isInside} from './paths.js'
 
+/** Set in a worktree, whose links to the shared folders of this checkout are oma's own. */
+export const CHECKOUT_VARIABLE = 'OMA_CHECKOUT'
+
 /** The link that takes a path out of the project, if any. A cloned repository can bring one that leads anywhere. */
 export function linkOutOf(root: string, path: string): string | undefined {
-  const realRoot = realpathSync(root)
+  const homes = [realpathSync(root), ...[currentEnv()[CHECKOUT_VARIABLE] || []].flat()]
   return foldersUpFrom(path).findLast(
-    (step) => isInside(step, root) && statIfPresent(step) && !isInside(realpathSync(step), realRoot),
+    (step) => isInside(step, root) && statIfPresent(step) && !homes.some((home) => isInside(realpathSync(step), home)),
   )
 }
 

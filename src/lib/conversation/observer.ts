@@ -5,6 +5,7 @@ import type {Refusal, RunEvent} from '../store/run.js'
 import type {Progress} from '../store/run-change.js'
 import type {RunLog} from '../store/run-log.js'
 import type {OutputReader, Usage, VendorEvent} from '../vendors/contract.js'
+import type {ToolCall} from './session.js'
 
 /** Of one event. */
 export const MAX_LINE_BYTES = 4 * MEGABYTE
@@ -13,6 +14,7 @@ export const MAX_PLAIN_ANSWER_BYTES = MEGABYTE
 const STDERR_TAIL_BYTES = 16 * 1024
 const MAX_HELD = 10
 const MAX_REFUSALS = 100
+const MAX_CALLS_WITH_PATHS = 10_000
 
 export type OutputLog = Pick<RunLog, 'isFull' | 'writeRaw' | 'writeEvents'>
 type Stream = 'stdout' | 'stderr'
@@ -34,6 +36,7 @@ export class Observer {
   editSucceeded = false
   /** A command, a sub-agent or an MCP tool. */
   otherToolRan = false
+  readonly callsWithPaths: ToolCall[] = []
   readonly stdoutTail = new Tail(MAX_PLAIN_ANSWER_BYTES)
   readonly stderrTail = new Tail(STDERR_TAIL_BYTES)
 
@@ -145,6 +148,7 @@ export class Observer {
       case 'tool':
         this.partialText = ''
         this.working(`${event.tool} ${event.detail}`)
+        this.noteCall(event)
         break
       case 'tool_result':
         this.applyToolResult(event)
@@ -179,6 +183,12 @@ export class Observer {
     this.verdictIsLast = false
     this.retry = undefined
     this.authRetriesInARow = 0
+  }
+
+  private noteCall({kind, detail}: EventOf<'tool'>): void {
+    const hasPath = /(^|[^\w.])\//.test(detail)
+    if ((kind === 'edit' || kind === 'shell') && hasPath && this.callsWithPaths.length < MAX_CALLS_WITH_PATHS)
+      this.callsWithPaths.push({kind, detail})
   }
 
   private applyToolResult({tool, kind, outcome, detail = ''}: EventOf<'tool_result'>): void {

@@ -25,11 +25,18 @@ export interface ToolUse {
   editSucceeded: boolean
   /** A command, a sub-agent or an MCP tool. */
   otherToolRan: boolean
+  /** The edits and commands that name an absolute path. */
+  callsWithPaths: ToolCall[]
+}
+
+export interface ToolCall {
+  kind: 'edit' | 'shell'
+  detail: string
 }
 
 /** Who the agent is, where it works and how it is watched. The same for every vendor that gets the task. */
 export interface SessionOptions {
-  agent: Pick<VendorRequest, 'persona' | 'tools' | 'access' | 'workspace' | 'top'>
+  agent: Pick<VendorRequest, 'persona' | 'tools' | 'access' | 'workspace' | 'top' | 'linkedFolders' | 'commandFolders'>
   env: Variables
   /** 0 for none. */
   idleTimeoutMs: number

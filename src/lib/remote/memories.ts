@@ -13,7 +13,8 @@ const RESULT_FILE = /^result-[^/]*\.md$/
 export function readMemories(folder: string, {withResults}: {withResults: boolean}): Memories {
   const names = linkStat(folder) ? readdirSync(folder, {recursive: true, encoding: 'utf8'}) : []
   const files = names.filter(
-    (name) => linkStat(join(folder, name))?.isFile() && (withResults || !name.startsWith('result-')),
+    (name) =>
+      linkStat(join(folder, name))?.isFile() && name !== '.gitignore' && (withResults || !name.startsWith('result-')),
   )
   return Object.fromEntries(files.map((name) => [name, readFileSync(join(folder, name), 'base64')]))
 }

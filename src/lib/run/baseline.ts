@@ -16,12 +16,17 @@ export function baselineOf(
     const {store, checkouts, signal} = context
     const {withCheckoutAt} = await import('../worktrees/checkout-at.js')
     const toRoot = relative(workspace, isInside(store.root, top) ? store.root : top)
-    return withCheckoutAt(workspace, revision, {tools: worktreeToolsOf(context), checkouts, signal}, (before) =>
+    const options = {tools: worktreeToolsOf(context), checkouts, signal}
+    return withCheckoutAt(workspace, revision, options, (before) =>
       look({workspace: before, root: join(before, toRoot)}),
     )
   }
 }
 
 export function worktreeToolsOf({launcher, config}: RunContext): WorktreeTools {
-  return {shell: launcher.shell, settings: worktreeSettingsOf(config.settings.values.worktree)}
+  return {
+    shell: launcher.shell,
+    allowWrites: launcher.allowWrites,
+    settings: worktreeSettingsOf(config.settings.values.worktree),
+  }
 }

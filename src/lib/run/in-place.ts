@@ -7,6 +7,7 @@ import type {Landed} from '../landing/land.js'
 import type {PlannedTask} from '../plan/plan.js'
 import {findGitTop} from '../project/root.js'
 import {recordDifference} from '../store/difference.js'
+import {topAbove} from '../vendors/repository-top.js'
 import {baselineOf} from './baseline.js'
 import type {RunContext} from './context.js'
 import {TURNS_VARIABLE, type Turn, takeTurn} from './turns.js'
@@ -41,13 +42,13 @@ export class InPlace implements WorkingCopy {
       this.turn = await takeTurn(workspace, context)
       this.env = {[TURNS_VARIABLE]: this.turn.names}
     }
-    const writer = canWrite ? context.writers.enter(workspace) : undefined
+    const writer = canWrite ? context.writers.enter(topAbove(this) ?? workspace) : undefined
     this.writer = writer
     const top = findGitTop(workspace)
     context.launcher.allowWrites([top ?? workspace, this.root])
     if (!top) return
     if (writer && !writer.sharesFolder)
-      this.changesSinceStart = await watchChanges(workspace, context.scratch, context.signal)
+      this.changesSinceStart = await watchChanges(topAbove(this) ?? workspace, context.scratch, context.signal)
     const needsHistory = policy.verify || policy.scope !== null
     if (needsHistory || policy.checks.length > 0)
       this.repository = await (await import('../git/repository.js')).Repository.open(top)

@@ -1,8 +1,13 @@
 import {randomBytes} from 'node:crypto'
 import {join, relative} from 'node:path'
 import type {Variables} from '../base/environment.js'
+import {OmaError} from '../base/errors.js'
+import {linkStat} from '../base/files.js'
 import {isInside} from '../base/paths.js'
 import {slugOf} from '../base/slug.js'
+import {firstFew, shellWord} from '../base/text.js'
+import {CHECKOUT_VARIABLE} from '../base/within-project.js'
+import type {ToolCall} from '../conversation/session.js'
 import type {Difference} from '../git/changes.js'
 import {describeDeparture, readHead} from '../git/head.js'
 import {completeLanding} from '../landing/complete.js'
@@ -25,8 +30,9 @@ import {inheritSideChanges} from '../worktrees/side-files/capture.js'
 import {Work, type WorkOptions} from '../worktrees/work.js'
 import {baselineOf, worktreeToolsOf} from './baseline.js'
 import type {RunContext} from './context.js'
+import {findStrayWrites} from './stray-writes.js'
 import {portsRule} from './variables.js'
-import type {WorkingCopy} from './working-copy.js'
+import type {OpenFolders, WorkingCopy} from './working-copy.js'
 
 const RULES =
   "You work in a private copy of the user's checkout, and your changes to its files are merged for you. Leave them in the files, on this branch."
@@ -80,7 +86,16 @@ export class InWorktree implements WorkingCopy {
   get env(): Variables {
     const {top} = this.work.state
     const worktree = this.mirror(top)
-    return {...worktreeEnv({checkout: top, worktree}), OMA_WORKTREES: nestedDirOf(worktree)}
+    return {...worktreeEnv({checkout: top, worktree}), OMA_WORKTREES: nestedDirOf(worktree), [CHECKOUT_VARIABLE]: top}
+  }
+
+  get openFolders(): OpenFolders {
+    const worktree = this.mirror(this.work.state.top)
+    const link = memoriesDir(this.root)
+    return {
+      linkedFolders: linkStat(link)?.isSymbolicLink() ? [link] : [],
+      commandFolders: [join(worktree, '.git'), nestedDirOf(worktree), this.context.store.dir],
+    }
   }
 
   async prepare(): Promise<string | undefined> {
@@ -109,8 +124,21 @@ export class InWorktree implements WorkingCopy {
     return pathsIntoWorktree(prompt, {checkout: top, worktree: this.mirror(top)})
   }
 
-  afterTurn(): Promise<void> {
-    return takeStock(this.work, this.context)
+  async afterTurn(calls: ToolCall[], startedAtMs: number): Promise<void> {
+    const {work, context} = this
+    await takeStock(work, context)
+    if (context.record.sandboxed) return
+    const {certain, likely} = findStrayWrites(calls, work.state.top, startedAtMs)
+    if (likely.length > 0) {
+      const text = `A command of the agent's named ${firstFew(likely)} in the checkout, and that changed meanwhile. Such a change is neither checked nor in the run's diff.`
+      context.emit({type: 'note', text})
+    }
+    if (certain.length === 0) return
+    throw new OmaError(
+      'conflict',
+      `The agent edited ${firstFew(certain)} in the checkout itself, which no check has seen. Its other work is not merged.`,
+      `Look at that change, and then: oma run:merge ${shellWord(context.record.id)}`,
+    )
   }
 
   async tree(): Promise<string> {
@@ -169,10 +197,7 @@ export class InWorktree implements WorkingCopy {
     if (work.worktree?.isReady) return
     const isTied = Boolean(continuation?.conversation.thread) || continuation?.work?.heldBy === null
     const worktree = await work.lease({again: isTied && path !== null && isWorktreePath(top, path), signal})
-    const shared = {
-      [store.dir]: store.dir,
-      [memoriesDir(store.root)]: continuation?.work?.memories ?? memoriesDir(store.root),
-    }
+    const shared = {[store.dir]: store.dir, [memoriesDir(store.root)]: this.memories}
     const links = Object.fromEntries(
       Object.entries(shared).flatMap(([link, target]) => (isInside(link, top) ? [[relative(top, link), target]] : [])),
     )
@@ -185,6 +210,11 @@ export class InWorktree implements WorkingCopy {
       onActivity,
     })
     for (const text of notes) emit({type: 'note', text})
+  }
+
+  /** The folder that the worktree's `.serena/memories` leads to. */
+  private get memories(): string {
+    return this.task.continuation?.work?.memories ?? memoriesDir(this.context.store.root)
   }
 
   /** The same folder in the worktree. */

@@ -36,7 +36,14 @@ export class LocalProducer implements Producer {
     this.context = context
     this.session = new FallbackSession(vendors, task.continuation?.conversation ?? NEW_CONVERSATION, {
       ...{store, scratch, launcher, log, signal, emit},
-      agent: {persona, tools: agent.tools, access: policy.access, workspace: copy.workspace, top: topAbove(copy)},
+      agent: {
+        persona,
+        tools: agent.tools,
+        access: policy.access,
+        workspace: copy.workspace,
+        top: topAbove(copy),
+        ...copy.openFolders,
+      },
       env: copy.env,
       idleTimeoutMs: policy.idleTimeoutMs,
       beforeLaunch: () => spending.refuseIfSpent(policy),
@@ -47,6 +54,7 @@ export class LocalProducer implements Producer {
     const {context, session} = this
     const {copy, checks} = this.options
     context.emit({type: 'phase', phase: 'working'})
+    const startedAtMs = Date.now()
     const turn = await session.turn(await copy.beforeTurn(prompt))
     const outcome =
       turn.outcome.status === 'completed' && (await this.wasDenied(turn.tools))
@@ -54,7 +62,7 @@ export class LocalProducer implements Producer {
         : turn.outcome
     context.emit({type: 'turn-ended', outcome, threadUsage: session.conversation.thread?.usage})
     if (outcome.status !== 'completed') return {outcome, copy}
-    await copy.afterTurn()
+    await copy.afterTurn(turn.tools.callsWithPaths, startedAtMs)
     return checked(copy, checks, context)
   }
 

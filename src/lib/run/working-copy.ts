@@ -1,10 +1,14 @@
 import type {Variables} from '../base/environment.js'
 import {messageOf} from '../base/errors.js'
 import {trace} from '../base/trace.js'
+import type {ToolCall} from '../conversation/session.js'
 import type {Difference} from '../git/changes.js'
 import type {Checks, Landed} from '../landing/land.js'
 import type {Recorder} from '../store/run-change.js'
+import type {VendorRequest} from '../vendors/contract.js'
 import type {VerifyRequest} from '../verify/verify.js'
+
+export type OpenFolders = Pick<VendorRequest, 'linkedFolders' | 'commandFolders'>
 
 /** The files that a run's agent works on: the checkout itself, or a worktree. */
 export interface WorkingCopy {
@@ -15,12 +19,14 @@ export interface WorkingCopy {
   readonly env: Variables
   /** Added to the agent's system prompt. */
   readonly rules?: string
+  /** What the agent needs to write outside it, once it is prepared. */
+  readonly openFolders?: OpenFolders
   /** Makes the files ready. Returns what the agent must be told about them ahead of its task, if anything. */
   prepare(): Promise<string | undefined>
   /** Returns the prompt as the agent is to get it. */
   beforeTurn(prompt: string): Promise<string>
   /** Notes what the agent has done, before checks or a landing touch the files. */
-  afterTurn(): Promise<void>
+  afterTurn(calls: ToolCall[], startedAtMs: number): Promise<void>
   /** The git tree of the files as they are now; null outside git. */
   tree(): Promise<string | null>
   /** What the run has changed so far. Null when that cannot be told, or is not this run's alone. */

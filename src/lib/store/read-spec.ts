@@ -59,8 +59,8 @@ export function readSpecForHere(store: RunStore, run: RunRecord): TaskSpec {
     throw new OmaError(
       'storage',
       `${run.id} ran in ${spec.root}, and the project has been moved or copied since.`,
-      work.branch
-        ? `Take its work with: git diff --binary ${work.base.slice(0, 12)} ${shellWord(work.branch)} | git apply`
+      work.branch && work.held
+        ? `Take its work with: git diff --binary ${work.held.base.slice(0, 12)} ${shellWord(work.branch)} | git apply`
         : `Its worktree is ${work.path}.`,
     )
   }

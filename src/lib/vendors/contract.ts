@@ -140,6 +140,10 @@ export interface VendorRequest {
    * `access` goes, and the vendor's settings and instruction files there must hold.
    */
   top?: string
+  /** Links in a worktree to folders outside it, which are open to the agent as if they lay inside. */
+  linkedFolders?: string[]
+  /** Where git and a nested oma write. A vendor that puts commands in a sandbox of its own must allow these. */
+  commandFolders?: string[]
   /** A private folder, where oma writes `Invocation.files` before the launch. */
   filesDir: string
   /** What the user's config adds to the program's environment. */

@@ -5,6 +5,7 @@ import {didYouMean} from '../base/suggest.js'
 import type {Shell} from '../process/shell.js'
 import {loadConfig} from '../project/config.js'
 import {findGitTop, findProjectRoot} from '../project/root.js'
+import {worktreeSettingsOf} from '../project/worktree-settings.js'
 import {AGENT_TYPES} from './profile.js'
 import type {VerifyReport} from './report.js'
 import {type VerifyRequest, verifyWorkspace} from './verify.js'
@@ -40,7 +41,7 @@ export async function verifyFolder(
 
 async function baselineAt(
   ref: string,
-  {workspace, root, shell}: VerifyRequest,
+  {workspace, root, shell, config}: VerifyRequest,
 ): Promise<Pick<VerifyRequest, 'base' | 'atBaseline'>> {
   if (!findGitTop(workspace)) {
     throw new OmaError('invalid_input', `${displayPath(workspace)} is not in a git repository.`, 'Leave out --base.')
@@ -51,7 +52,8 @@ async function baselineAt(
     base,
     async atBaseline(look) {
       const {withCheckoutAt} = await import('../worktrees/checkout-at.js')
-      return withCheckoutAt(workspace, {commit: base}, shell, (before) =>
+      const tools = {shell, settings: worktreeSettingsOf(config.settings.values.worktree)}
+      return withCheckoutAt(workspace, {stored: base}, {tools, signal: new AbortController().signal}, (before) =>
         look({workspace: before, root: resolve(before, relative(workspace, root))}),
       )
     },

@@ -1,3 +1,4 @@
+import {printable} from '../base/text.js'
 import {isFinished, type Run, type Status} from '../store/run.js'
 import {painterFor} from './style.js'
 import {statusLine} from './summary.js'
@@ -15,8 +16,12 @@ export async function showProgress(currentRuns: () => Run[]): Promise<Progress> 
   const paint = painterFor(stderr)
   if (!stderr.isTTY || process.env.TERM === 'dumb') {
     const shown = new Map<string, Status>()
+    const stepsShown = new Set<string>()
     return {
       changed(run) {
+        // Only slow steps of preparing have an activity. Tasks that wait for the same step say so once.
+        const step = run.phase === 'preparing' && run.activity
+        if (step && !stepsShown.has(step) && stepsShown.add(step)) stderr.write(`  ${printable(step)}\n`)
         // The end of a single run is told by its summary.
         const isLeftToSummary = isFinished(run) && currentRuns().length === 1
         if (run.status === 'queued' || shown.get(run.id) === run.status || isLeftToSummary) return

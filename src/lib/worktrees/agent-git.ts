@@ -39,7 +39,7 @@ export async function keepAbandonedCommits(work: Work): Promise<string[]> {
   const [stashes, rows] = await Promise.all([
     existsSync(join(path, '.git', 'logs', 'refs', 'stash'))
       ? linesOf(['rev-list', '--walk-reflogs', 'refs/stash'])
-      : [],
+      : ([] as string[]),
     linesOf([
       'rev-list',
       '--parents',

@@ -46,5 +46,6 @@ export async function withCheckoutAt<T>(
     return await look(join(worktree.path, relative(top, workspace)))
   } finally {
     checkout.pool().giveBack(worktree.path)
+    if (!options.checkouts) await checkout.close(options.tools.settings.keep)
   }
 }

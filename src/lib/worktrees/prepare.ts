@@ -12,6 +12,7 @@ import type {WorktreeSettings} from '../project/worktree-settings.js'
 import type {StartingPoint} from '../store/work-state.js'
 import {removeExcept, resetWhatGitOverlooks} from './clean.js'
 import {setPermissions} from './permissions.js'
+import {nestedDirOf} from './pool.js'
 import {NO_DEPENDENCIES} from './provision/dependency-copies.js'
 import {worktreeEnv} from './provision/environment.js'
 import {covers, outermost} from './provision/ignored.js'
@@ -27,6 +28,8 @@ import {NO_CONTENTS, type Worktree} from './worktree.js'
 
 export interface WorktreeTools {
   shell: Shell
+  /** For a shell that has a sandbox. */
+  allowWrites?(folders: string[]): void
   settings: WorktreeSettings
 }
 
@@ -67,6 +70,7 @@ class Preparation {
   async run(): Promise<string[]> {
     const {worktree, top} = this
     const {start, tree, workspace, tools, scratch} = this.blueprint
+    tools.allowWrites?.([worktree.path, nestedDirOf(worktree.path), ...Object.values(this.blueprint.links)])
     const finding = worktree.checkout.sideFiles.find()
     // It is awaited below, unless something fails first.
     finding.catch(() => {})

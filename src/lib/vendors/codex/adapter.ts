@@ -1,7 +1,8 @@
+import {realpathSync} from 'node:fs'
 import {serving} from '../common/models.js'
 import {placePersona} from '../common/prompt.js'
 import {quoted} from '../common/quoting.js'
-import {openTop} from '../common/repository.js'
+import {openFolders} from '../common/repository.js'
 import {resumeId} from '../common/resume.js'
 import {noteOn, parseRules} from '../common/tool-limit.js'
 import type {Access, Invocation, VendorAdapter, VendorRequest} from '../contract.js'
@@ -37,6 +38,12 @@ export const codex: VendorAdapter = {
   createReader: (earlier) => new CodexReader(earlier),
 }
 
+/** Its sandbox takes no links, and keeps `.git` read-only unless that is named. */
+function writableFolders({linkedFolders = [], commandFolders = [], ...request}: VendorRequest): string[] {
+  const others = [...linkedFolders.map((link) => realpathSync(link)), ...commandFolders]
+  return [...openFolders('--add-dir', request), ...others.map((folder) => `--add-dir=${folder}`)]
+}
+
 function invoke(request: VendorRequest): Invocation {
   const limit = request.tools && parseRules(request.tools)
   const isReadOnly = request.access === 'read-only'
@@ -64,7 +71,7 @@ function invoke(request: VendorRequest): Invocation {
       '--skip-git-repo-check',
       ...persona.args,
       // It reads everywhere, and finds the settings above the workspace by itself.
-      ...(access === 'write' ? openTop('--add-dir', request) : []),
+      ...(access === 'write' ? writableFolders(request) : []),
       ...settings.map((setting) => `--config=${setting}`),
       // A command that the user's rules allow runs outside the sandbox.
       ...(access === 'read-only' ? ['--ignore-rules'] : []),

@@ -2,7 +2,7 @@ import {join} from 'node:path'
 import {type Fields, isFields} from '../../base/fields.js'
 import type {Invocation, VendorRequest} from '../contract.js'
 import {mapCommandHooks, runningIn} from './outer-hooks.js'
-import {globOf, openTop, outerFolders} from './repository.js'
+import {globOf, openFolders, outerFolders} from './repository.js'
 import {isEmpty, mergeSettings, settingsIn, textsOf, withoutKeys} from './settings-file.js'
 
 /** Where the vendors differ that read a project's settings only in the folder where they start. */
@@ -37,7 +37,7 @@ export function outerSettings(request: VendorRequest, dialect: SettingsDialect):
 
 /** Opens the repository to claude or codebuddy, and hands it the outer settings. */
 export function repositoryFlags(request: VendorRequest, dialect: SettingsDialect): Pick<Invocation, 'args' | 'files'> {
-  const args = openTop('--add-dir', request)
+  const args = openFolders('--add-dir', request)
   const outer = outerSettings(request, dialect)
   if (isEmpty(outer)) return {args}
   const own = dialect.files.map((file) => settingsIn(join(request.workspace, file))).reduce(mergeSettings)

@@ -8,9 +8,10 @@ export function outerFolders({top, workspace}: VendorRequest): string[] {
   return top ? above.filter((folder) => isInside(folder, top)).reverse() : []
 }
 
-/** The flag that opens the whole repository. The path is relative, since some vendors split a path at a comma. */
-export function openTop(flag: string, {top, workspace}: VendorRequest, from = workspace): string[] {
-  return top && top !== from ? [`${flag}=${relative(from, top)}`] : []
+/** The flags that open the repository and its links. Paths are relative, since some vendors split one at a comma. */
+export function openFolders(flag: string, request: VendorRequest, from = request.workspace): string[] {
+  const {top, linkedFolders = []} = request
+  return [...(top && top !== from ? [top] : []), ...linkedFolders].map((folder) => `${flag}=${relative(from, folder)}`)
 }
 
 /** A glob for one folder. Vendors do not agree on an escape, so `?` stands for each special character. */

@@ -2,7 +2,7 @@ import {join} from 'node:path'
 import {OmaError} from '../../base/errors.js'
 import {serving} from '../common/models.js'
 import {escapeMentions, withPersona} from '../common/prompt.js'
-import {openTop} from '../common/repository.js'
+import {openFolders} from '../common/repository.js'
 import {resumeFlag} from '../common/resume.js'
 import {NO_MCP_SERVERS, toolLimitOf} from '../common/tool-limit.js'
 import type {Invocation, VendorAdapter, VendorRequest} from '../contract.js'
@@ -42,7 +42,7 @@ function invoke(request: VendorRequest): Invocation {
     args: [
       '--output-format=stream-json',
       ...resumeFlag(request),
-      ...openTop('--include-directories', request, start.folder),
+      ...openFolders('--include-directories', request, start.folder),
       ...(hasPolicy ? policyFlags([join(request.filesDir, POLICY_FILE), ...start.policyPaths]) : []),
       // Naming a server in that flag would approve all of its tools.
       ...(limit?.mcp.length === 0 ? [NO_MCP_SERVERS] : []),

@@ -2,7 +2,7 @@ import {agentFolders, markdownAgent, nativeName, nativeTools, withoutPlaceholder
 import {MessageReader} from '../common/message-reader.js'
 import {serving} from '../common/models.js'
 import {escapeMentions, placePersona} from '../common/prompt.js'
-import {openTop} from '../common/repository.js'
+import {openFolders} from '../common/repository.js'
 import {resumeFlag} from '../common/resume.js'
 import {
   NO_MCP_SERVERS,
@@ -100,7 +100,7 @@ function invoke(request: VendorRequest): Invocation {
       '--output-format=stream-json',
       ...resumeFlag(request),
       ...persona.args,
-      ...openTop('--include-directories', request),
+      ...openFolders('--include-directories', request),
       ...(limit ? limitFlags(limit) : []),
     ],
     approval: askFirst ? approvalFlags(limit) : ['--approval-mode=yolo'],
