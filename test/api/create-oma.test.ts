@@ -101,7 +101,7 @@ describe('createOma', () => {
       const other = createOma({cwd: options.cwd + '/../other', env: {...options.env, WHO: 'other'}})
       const plans = await Promise.all([oma, other].map((each) => each.start({tasks: [task('return cwd + " " + env.WHO')]})))
       return (await Promise.all(plans.map((plan) => plan.wait()))).map(({runs}) => runs[0].answer)`)
-    expect(answers).to.eql([`${box.root} undefined`, `${box.base}/other other`])
+    expect(answers).to.eql([`${box.calls().find(({env}) => !env.WHO).cwd} undefined`, `${box.base}/other other`])
   })
 
   it('finds the plugins of the home folder that it is given', async () => {

@@ -125,6 +125,7 @@ describe('plans', () => {
 
   it('waits for a run that joins the session meanwhile', async () => {
     box.vendor('claude', `if (stdin === 'fail') process.exitCode = 1; else await until('go')`)
+    box.commitAll()
     await box.spawn('--no-wait')
     const waiting = box.oma(['run:wait', 's'])
     await eventually(() => waiting.soFar().includes('running'))

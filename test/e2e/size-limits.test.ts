@@ -71,8 +71,15 @@ describe('size limits', () => {
       // Otherwise a busy machine could reach the limit on the time for counting.
       holdClock()
       await deleteFiles(5000)
-      expect((await spawnJs(`put('a.txt', 'new\\n')`)).changes).to.eql({files: 1, added: 1, removed: 1})
-      expect(await spawnJs(`put('a.txt', 'newer\\n')`)).to.include({status: 'completed', changes: null})
+      expect((await spawnJs(`put('a.txt', 'new\\n')`, '--isolation', 'none')).changes).to.eql({
+        files: 1,
+        added: 1,
+        removed: 1,
+      })
+      expect(await spawnJs(`put('a.txt', 'newer\\n')`, '--isolation', 'none')).to.include({
+        status: 'completed',
+        changes: null,
+      })
       expect(box.read('a.txt')).to.equal('newer\n')
     })
 

@@ -66,6 +66,7 @@ describe('stats', () => {
 
   it('loses no count when several processes end their runs together', async () => {
     box.vendor('claude', `await until('go'); await answer('ok')`)
+    box.commitAll()
     const plans = [1, 2, 3].map(() => box.oma(['agent:parallel', '--session', 's', '-i', 'qa:a', 'qa:b', 'pm:c']))
     await eventually(() => box.calls().length === 9)
     box.release('go')

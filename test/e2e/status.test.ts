@@ -244,7 +244,7 @@ describe('a true status', () => {
     expect(`${status}: ${message}`).to.match(/^failed: .*limit of 4 MB/)
   })
 
-  it('counts what a run changed, not what was uncommitted before, and leaves the repository alone', async () => {
+  it('counts what a run in place changed, not what was uncommitted before, and leaves the repository alone', async () => {
     box.write({'a.txt': '1\n2\n', 'gone.txt': 'x\n', 'dirty.txt': 'old\n'})
     box.commitAll()
     box.write({'dirty.txt': 'mine\n', 'untracked.txt': 'mine\n'})
@@ -253,11 +253,11 @@ describe('a true status', () => {
       'claude',
       `fs.writeFileSync('a.txt', '1\\n3\\n4\\n'); fs.rmSync('gone.txt'); fs.writeFileSync('né w.txt', 'n\\n'); await answer('ok')`,
     )
-    expect((await box.spawn()).changes).to.eql({files: 3, added: 3, removed: 2})
+    expect((await box.spawn('--isolation', 'none')).changes).to.eql({files: 3, added: 3, removed: 2})
     expect(box.git('count-objects')).to.equal(objects)
     expect(box.git('diff', '--cached')).to.equal('')
     expect(box.git('status', '--short', '--untracked-files=all')).not.to.include('.agents')
     box.vendor('claude', `await answer('nothing to do')`)
-    expect((await box.spawn()).changes).to.eql({files: 0, added: 0, removed: 0})
+    expect((await box.spawn('--isolation', 'none')).changes).to.eql({files: 0, added: 0, removed: 0})
   })
 })

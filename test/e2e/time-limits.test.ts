@@ -100,7 +100,7 @@ describe('time limits', () => {
     box.commitAll()
     box.git('config', 'filter.slow.clean', hanging())
     box.vendor('claude', `fs.writeFileSync('a.slow', 'work'); await answer('ok')`)
-    const running = box.spawn()
+    const running = box.spawn('--isolation', 'none')
     await untilHanging()
     await outlast(5 * SECOND - 1)
     expect(box.survivors()).to.have.length(1)

@@ -5,14 +5,13 @@ import {agentFile, box, eventually, useSandbox} from '../support/sandbox.js'
 import {onRepair, planJs, spawnJs, useScriptedVendor} from '../support/scripted.js'
 
 const LINES = '1\n2\n3\n4\n5\n6\n7\n8\n'
-const apart = (js, ...flags) => spawnJs(js, '--isolation', 'worktree', ...flags)
 const edit = (from, to) => `put('a.txt', get('a.txt').replace('${from}', '${to}'))`
 const worktrees = () => box.git('worktree', 'list').trim().split('\n').length - 1
 const branches = () => box.git('branch', '--list', 'oma*', '--format=%(refname:short)').split('\n').filter(Boolean)
 /** Starts a run that has its worktree and waits for `go`. */
 async function paused(js, ...flags) {
   const before = box.calls().length
-  const run = apart(`await until('go'); ${js}`, ...flags)
+  const run = spawnJs(`await until('go'); ${js}`, ...flags)
   await eventually(() => box.calls().length > before)
   return () => {
     box.release('go')
@@ -28,45 +27,23 @@ describe('worktrees', () => {
     box.commitAll()
   })
 
-  it('go only to writers that could collide', async () => {
-    const isolated = async (tasks, ...flags) =>
-      (
-        await planJs(
-          tasks.map((task) => ({js: '', ...task})),
-          '--dry-run',
-          ...flags,
-        )
-      ).runs.map(({isolation}) => isolation === 'worktree')
-    expect(await isolated([{workspace: 'lib'}, {workspace: 'app'}, {access: 'read-only'}])).to.eql([
-      false,
-      false,
-      false,
-    ])
-    expect(await isolated([{workspace: 'lib'}, {workspace: './'}])).to.eql([true, true])
-    expect(await isolated([{id: 'a'}, {id: 'b', needs: 'a'}, {id: 'c', needs: 'a'}, {needs: ['b', 'c']}])).to.eql([
-      false,
-      true,
-      true,
-      false,
-    ])
-    expect(await isolated([{}, {}], '-j', '1')).to.eql([false, false])
+  it('go to every run in git that has an editing tool, a shell or an MCP tool', async () => {
+    const tools = {editor: 'Read, Edit', runner: 'Read, Bash', caller: 'Read, mcp__db', reader: 'Read, Grep'}
+    for (const [name, list] of Object.entries(tools))
+      box.write({[`.agents/agents/${name}.md`]: agentFile(name, `tools: ${list}`)})
+    const tasks = Object.keys(tools).map((name) => `${name}:x`)
+    const isolationOf = async (...flags) =>
+      (await box.json(['agent:parallel', '-i', '--dry-run', ...tasks, ...flags])).runs.map(({isolation}) => isolation)
+    expect(await isolationOf()).to.eql(['worktree', 'worktree', 'worktree', 'none'])
+    expect(await isolationOf('--isolation', 'none')).to.eql(Array(4).fill('none'))
     fs.rmSync(box.path('.git'), {recursive: true})
-    expect(await isolated([{}, {}])).to.eql([false, false])
-    expect((await apart('')).error).to.include('not in a git repository')
-  })
-
-  it('go to no agent without an editing tool, and to nobody with --isolation none', async () => {
-    box.write({'.agents/agents/runner.md': agentFile('runner', 'tools: Read, Bash')})
-    const isolationOf = async (...args) =>
-      (await box.json(['agent:parallel', '-i', '--dry-run', ...args])).runs.map(({isolation}) => isolation)
-    expect(await isolationOf('qa:x', 'qa:x', 'runner:x')).to.eql(['worktree', 'worktree', 'none'])
-    expect(await isolationOf('qa:x', 'runner:x')).to.eql(['none', 'none'])
-    expect(await isolationOf('qa:x', 'qa:x', '--isolation', 'none')).to.eql(['none', 'none'])
+    expect(await isolationOf()).to.eql(Array(4).fill('none'))
+    expect((await spawnJs('', '--isolation=worktree')).error).to.include('not in a git repository')
   })
 
   it('give a resume after the merge the model, persona and tools of the first run', async () => {
     box.write({'.agents/agents/qa.md': agentFile('qa', 'tools: Read, Write', 'First persona')})
-    expect(await apart(edit('1', 'one'), '-m', 'claude/opus')).to.include({merged: true})
+    expect(await spawnJs(edit('1', 'one'), '-m', 'claude/opus')).to.include({merged: true})
     fs.rmSync(box.path('.agents/agents/qa.md'))
     await box.json(['run:resume', 's', 'js '])
     const [first, {args, files}] = box.calls()
@@ -87,7 +64,7 @@ describe('worktrees', () => {
       box.git('reflog'),
     ]
     const before = state()
-    const run = await apart(`${edit('8', 'eight')}; return [cwd, get('lib/b.txt'), get('new.txt')].join('|')`)
+    const run = await spawnJs(`${edit('8', 'eight')}; return [cwd, get('lib/b.txt'), get('new.txt')].join('|')`)
     expect(run).to.deep.include({
       status: 'completed',
       merged: true,
@@ -111,29 +88,6 @@ describe('worktrees', () => {
     box.write({'a.txt': spread})
     const {ok} = await planJs(Array.from({length: 8}, (_, index) => ({js: edit(`<${index}>`, `[${index}]`)})))
     expect([ok, box.read('a.txt'), worktrees()]).to.eql([true, spread.replaceAll('<', '[').replaceAll('>', ']'), 0])
-    expect(new Set(box.calls().map(({cwd}) => cwd)).size).to.equal(8)
-  })
-
-  it('are used again after a task that changed nothing, and never with what a task left', async () => {
-    const look = `return fs.readdirSync('.').join() + ' ' + sh('git --no-optional-locks status --short --ignored')`
-    const {runs} = await planJs(
-      [{js: look}, {js: `put('x.log', ''); ${look}`}, {js: look}, {js: `put('x.txt', 'x')`}, {js: look}],
-      '-j',
-      '1',
-      '--isolation',
-      'worktree',
-    )
-    expect(runs.map(({status, answer}) => `${status} ${/x\.\w+/.exec(answer)}`)).to.eql([
-      'completed null',
-      'completed x.log',
-      'completed null',
-      'completed null',
-      'completed x.txt',
-    ])
-    expect([new Set(box.calls().map(({cwd}) => cwd)).size, worktrees()]).to.eql([5, 1])
-    expect((await box.json(['run:resume', 's/qa', `js return cwd + get('x.txt')`])).answer).to.equal(
-      `${box.calls()[0].cwd}x`,
-    )
   })
 
   it("start from the user's latest files, also after an edit that keeps the size and the time", async () => {
@@ -143,7 +97,7 @@ describe('worktrees', () => {
     await sleep(2100)
     const read = `return get('draft.txt')`
     const tasks = [{js: read}, {js: `await until('go'); ${read}`}, {js: read}]
-    const plan = planJs(tasks, '-j', '1', '--isolation', 'worktree')
+    const plan = planJs(tasks, '-j', '1')
     await eventually(() => box.calls().length === 2)
     box.write({'draft.txt': 'two'})
     fs.utimesSync(box.path('draft.txt'), 1, 1)
@@ -156,7 +110,7 @@ describe('worktrees', () => {
     box.git('commit', '--allow-empty', '-m', 'Oops')
     await sleep(2100)
     const log = `return sh('git log --format=%s')`
-    const plan = planJs([{js: `await until('go'); ${log}`}, {js: log}], '-j', '1', '--isolation', 'worktree')
+    const plan = planJs([{js: `await until('go'); ${log}`}, {js: log}], '-j', '1')
     await eventually(() => box.calls().length === 1)
     box.git('reset', '--soft', 'HEAD~1')
     box.release('go')
@@ -164,7 +118,7 @@ describe('worktrees', () => {
   })
 
   it('merge one at a time across processes', async () => {
-    const runs = await Promise.all(['1', '3', '5', '7'].map((line) => apart(edit(line, `line ${line}`))))
+    const runs = await Promise.all(['1', '3', '5', '7'].map((line) => spawnJs(edit(line, `line ${line}`))))
     expect(runs.map(({status}) => status)).to.eql(Array(4).fill('completed'))
     expect(box.read('a.txt').match(/line/g)).to.have.length(4)
   })
@@ -198,7 +152,7 @@ describe('worktrees', () => {
   })
 
   it('come back for a resume after the merge, with what changed since', async () => {
-    await apart(edit('1', 'one'))
+    await spawnJs(edit('1', 'one'))
     box.write({'later.txt': 'later'})
     expect((await box.json(['run:resume', 's', `js ${edit('8', 'eight')}; return get('later.txt')`])).answer).to.equal(
       'later',
@@ -223,8 +177,8 @@ describe('worktrees', () => {
   })
 
   it('keep the work of a failed or stopped run on its branch', async () => {
-    const failed = await apart(`put('x.txt', 'x')`, '--check', 'false', '--repairs', '0')
-    await apart(`put('y.txt', 'y'); put('${box.notes}/wrote', ''); await hang()`, '--no-wait')
+    const failed = await spawnJs(`put('x.txt', 'x')`, '--check', 'false', '--repairs', '0')
+    await spawnJs(`put('y.txt', 'y'); put('${box.notes}/wrote', ''); await hang()`, '--no-wait')
     await eventually(() => box.exists('../notes/wrote'))
     const [stopped] = (await box.json(['run:stop', 'latest'])).runs
     expect([
@@ -237,15 +191,8 @@ describe('worktrees', () => {
     expect(box.read('x.txt')).to.equal('x')
   })
 
-  it("keep a crashed run's work in its worktree, from where it can be merged", async () => {
-    const run = box.oma([
-      'agent:spawn',
-      'qa',
-      `js put('x.txt', 'x'); put('${box.notes}/wrote', ''); await hang()`,
-      's',
-      '--isolation',
-      'worktree',
-    ])
+  it("keep a crashed run's work, which can be merged", async () => {
+    const run = box.oma(['agent:spawn', 'qa', `js put('x.txt', 'x'); put('${box.notes}/wrote', ''); await hang()`, 's'])
     await eventually(() => box.exists('../notes/wrote'))
     run.child.kill('SIGKILL')
     await eventually(() => JSON.parse(box.read('.agents/results/s/qa.run.json')).endedAt)
@@ -269,12 +216,15 @@ describe('worktrees', () => {
     expect((await box.json(['run:output', 's/a'])).merged).to.equal(true)
   })
 
-  it('check again in run:merge, and take in what the user did in the worktree', async () => {
+  it('check again in run:merge, and take in what the user has committed to the branch', async () => {
     const run = await spawnJs(`put('x.txt', 'x')`, '--no-merge', '--check', 'test ! -e blocker')
     box.write({blocker: ''})
     expect([(await box.json(['run:merge', 's'])).code, box.exists('x.txt')]).to.eql(['check', false])
     fs.rmSync(box.path('blocker'))
-    fs.writeFileSync(`${run.worktree}/mine.txt`, 'mine')
+    box.git('worktree', 'add', '-q', '../mine', run.branch)
+    box.write({'../mine/mine.txt': 'mine'})
+    box.git('-C', '../mine', 'add', '.')
+    box.git('-C', '../mine', 'commit', '-qm', 'Mine')
     expect((await box.json(['run:merge', 's'])).merged).to.equal(true)
     expect([box.read('x.txt'), box.read('mine.txt'), box.exists('blocker')]).to.eql(['x', 'mine', false])
   })
@@ -290,23 +240,17 @@ describe('worktrees', () => {
     expect(box.read('.serena/memories/result-qa.md')).to.include('Own words')
   })
 
-  it('stay when they hold an ignored file that cannot be made again', async () => {
-    expect((await apart(`put('dist/out.js', ''); put('x.txt', '')`)).worktree).to.equal(null)
-    const run = await apart(`put('notes/found.log', 'precious'); put('y.txt', '')`)
-    expect([run.status, box.exists('y.txt'), fs.readFileSync(`${run.worktree}/notes/found.log`, 'utf8')]).to.eql([
-      'completed',
-      true,
-      'precious',
-    ])
-    expect(run.notes.join()).to.include('notes/found.log')
-  })
-
   it('never overwrite an ignored file, and never drop a nested repository', async () => {
     box.write({'.env': 'mine'})
-    expect((await apart(`put('.gitignore', ''); put('.env', 'theirs')`)).reason).to.equal('conflict')
-    expect(box.read('.env')).to.equal('mine')
-    const run = await apart(`sh('git init -q inner'); put('inner/work.txt', 'x')`)
-    expect([run.reason, fs.existsSync(`${run.worktree}/inner/work.txt`)]).to.eql(['conflict', true])
+    const finish = await paused(`put('.gitignore', ''); put('.env', 'theirs')`)
+    box.write({'.env': 'mine, edited'})
+    expect((await finish()).notes.join()).to.match(/cannot come back.*\.env/)
+    expect(box.read('.env')).to.equal('mine, edited')
+    const run = await spawnJs(`sh('git init -q inner'); put('inner/work.txt', 'x')`)
+    expect([run.reason, fs.existsSync(`${/kept in (\S+):/.exec(run.notes.join())[1]}/inner/work.txt`)]).to.eql([
+      'conflict',
+      true,
+    ])
   })
 
   for (const [situation, arrange] of Object.entries({
@@ -342,7 +286,7 @@ describe('worktrees', () => {
     box.git('branch', 'theirs')
     box.write({'a.txt': 'uncommitted\n', 'mine.txt': 'untracked'})
     expect(
-      (await apart(`sh('git switch -q theirs'); put('x.txt', 'x')`, '--check', 'test -e mine.txt')).status,
+      (await spawnJs(`sh('git switch -q theirs'); put('x.txt', 'x')`, '--check', 'test -e mine.txt')).status,
     ).to.equal('completed')
     expect([box.read('a.txt'), box.read('mine.txt'), box.read('x.txt'), box.git('rev-parse', 'theirs')]).to.eql([
       'uncommitted\n',
@@ -354,14 +298,16 @@ describe('worktrees', () => {
 
   it('never replace a folder that holds ignored files, or an ignored file by a folder', async () => {
     box.write({'lib/keep.log': 'mine', 'data.log': 'mine'})
-    expect((await apart(`fs.renameSync('lib', 'moved'); fs.symlinkSync('moved', 'lib')`)).reason).to.equal('conflict')
-    expect((await apart(`put('.gitignore', ''); put('data.log/x', '')`)).reason).to.equal('conflict')
+    expect((await spawnJs(`fs.renameSync('lib', 'moved'); fs.symlinkSync('moved', 'lib')`)).reason).to.equal('conflict')
+    expect((await spawnJs(`put('.gitignore', ''); fs.rmSync('data.log'); put('data.log/x', '')`)).reason).to.equal(
+      'conflict',
+    )
     expect([box.read('lib/keep.log'), box.read('data.log')]).to.eql(['mine', 'mine'])
   })
 
   it('bring back files outside a sparse checkout, and ignored ones that the agent added to git', async () => {
     box.git('sparse-checkout', 'set', 'lib')
-    const run = await apart(
+    const run = await spawnJs(
       `put('far/new.txt', 'x'); put('app/c.txt', 'y'); put('lib/dist/plan.js', 'z'); sh('git add -f lib/dist/plan.js')`,
     )
     expect([run.status, box.read('far/new.txt'), box.read('app/c.txt'), box.read('lib/dist/plan.js')]).to.eql([
@@ -389,10 +335,9 @@ describe('worktrees', () => {
 
   it("do not take a git hook's index for their own", async () => {
     const before = fs.readFileSync(box.path('.git/index'))
-    const run = await box.json(
-      ['agent:spawn', 'qa', `js put('x.txt', ''); sh('git add -A')`, '--isolation', 'worktree'],
-      {env: {GIT_INDEX_FILE: box.path('.git/index')}},
-    )
+    const run = await box.json(['agent:spawn', 'qa', `js put('x.txt', ''); sh('git add -A')`], {
+      env: {GIT_INDEX_FILE: box.path('.git/index')},
+    })
     expect([run.status, fs.readFileSync(box.path('.git/index')).equals(before)]).to.eql(['completed', true])
   })
 
@@ -401,7 +346,7 @@ describe('worktrees', () => {
     box.git('config', 'filter.broken.smudge', 'false')
     box.git('config', 'filter.broken.required', 'true')
     box.write({'.gitattributes': 'z.txt filter=broken\n'})
-    const run = await apart(`${edit('1', 'one')}; put('added.txt', ''); fs.rmSync('lib/b.txt'); put('z.txt', 'z')`)
+    const run = await spawnJs(`${edit('1', 'one')}; put('added.txt', ''); fs.rmSync('lib/b.txt'); put('z.txt', 'z')`)
     expect([run.status, box.exists('added.txt'), box.exists('lib/b.txt'), box.read('z.txt')]).to.eql([
       'completed',
       true,
@@ -410,37 +355,19 @@ describe('worktrees', () => {
     ])
   })
 
-  it('are removed by cleanup only when their work is on a branch or merged', async () => {
-    const {runs} = await planJs(
-      ['saved', 'file', 'ignored', 'commit'].map((id) => ({id, js: `put('${id}.txt', 'x')`})),
-      '--no-merge',
-    )
-    const [saved, file, ignored, commit] = runs.map(({worktree}) => worktree)
-    fs.writeFileSync(`${file}/new.txt`, '')
-    fs.writeFileSync(`${ignored}/new.log`, '')
-    box.git('-C', commit, 'commit', '-q', '--allow-empty', '-m', 'Mine')
-    const objects = box.git('count-objects')
-    await box.json(['cleanup', '--dry-run'])
-    expect([worktrees(), box.git('count-objects')]).to.eql([4, objects])
-    await box.json(['cleanup', '--yes'])
-    expect([saved, file, ignored, commit].map((path) => fs.existsSync(path))).to.eql([false, true, true, true])
-    await box.json(['run:merge', 's/saved'])
-    expect(box.read('saved.txt')).to.equal('x')
-  })
-
   it('are not made from more than 1 GB of uncommitted content, and a run in place counts no changes past 64 MB', async () => {
     box.write({'huge.bin': ''})
     fs.truncateSync(box.path('huge.bin'), 2 ** 30 + 1)
-    const {status, message} = await apart('')
+    const {status, message} = await spawnJs('')
     expect([status, box.calls(), worktrees()]).to.eql(['failed', [], 0])
     expect(message).to.include('1024 MB').and.include('.gitignore')
     fs.truncateSync(box.path('huge.bin'), 2 ** 26 + 1)
-    expect(await spawnJs(edit('1', 'one'))).to.include({status: 'completed', changes: null})
+    expect(await spawnJs(edit('1', 'one'), '--isolation', 'none')).to.include({status: 'completed', changes: null})
   })
 
   it('give a run in place a diff of its own too', async () => {
     box.write({'a.txt': 'mine\n'})
-    await spawnJs(`put('lib/b.txt', 'theirs\\n')`)
+    await spawnJs(`put('lib/b.txt', 'theirs\\n')`, '--isolation', 'none')
     expect((await box.shell('oma run:diff s | git apply --reverse')).code).to.equal(0)
     expect([box.read('a.txt'), box.read('lib/b.txt')]).to.eql(['mine\n', 'b\n'])
     expect((await box.json(['run:merge', 's'])).error).to.include('no worktree')

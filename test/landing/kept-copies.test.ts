@@ -28,7 +28,8 @@ describe('the copies that oma keeps in the git folder', () => {
 
   it("give a landing's files before and after, even after git gc", async () => {
     box.write({'a.txt': 'USER\n', 'gone.txt': 'untracked\n'})
-    expectLanded(await spawnApart(`put('a.txt', 'AGENT'); put('new.txt', 'new'); fs.rmSync('gone.txt')`))
+    await spawnApart(`put('a.txt', 'AGENT'); put('new.txt', 'new'); fs.rmSync('gone.txt')`)
+    await box.json(['run:merge', 's'])
     box.git('gc', '-q', '--prune=now')
     const [id] = landings()
     const blobs = parseBatch(box.read(`${LANDED}/${id}/blobs`))

@@ -29,7 +29,7 @@ describe('a landing', () => {
     box.commitAll()
   })
 
-  it('removes a worktree in which the agent has left a read-only folder', async function () {
+  it('leaves the next task nothing of a worktree in which the agent has left a read-only folder', async function () {
     // Root can delete from any folder.
     const uid = process.getuid() === 0 ? NOBODY : undefined
     if (uid) execFileSync('chown', ['-hR', `${uid}:${uid}`, box.base])
@@ -38,7 +38,8 @@ describe('a landing', () => {
     const run = await box.json(spawnArgs(work), {uid})
     expectLanded(run)
     expect(run.notes, 'the notes').to.eql([])
-    expect(fs.existsSync(box.calls()[0].cwd), 'the worktree is there').to.equal(false)
+    const next = await box.json(spawnArgs(`return fs.existsSync('.cache')`), {uid})
+    expect(next, 'the next run').to.include({status: 'completed', answer: 'false'})
   })
 
   it('changes no mode in a project with a default ACL', async function () {
@@ -58,10 +59,11 @@ describe('a landing', () => {
     const before = filesIn()
     const run = await spawnApart(`sh('git rm -qf vendor'); put('vendor/plain.txt', 'AGENT')`)
     expect(run, 'the run').to.include({status: 'failed', reason: 'conflict', merged: false})
-    expect(run.message, 'the message').to.include('in vendor').and.include(run.worktree)
+    expect(run.message, 'the message').to.include('in vendor')
+    const kept = /kept in (\S+): vendor/.exec(run.notes.join())[1]
     expect(filesIn(), 'the checkout').to.eql(before)
     await box.json(['cleanup', '--yes'])
-    expect(filesIn(join(run.worktree, 'vendor')), "the agent's files after cleanup").to.eql({'plain.txt': 'AGENT'})
+    expect(filesIn(join(kept, 'vendor')), "the agent's files after cleanup").to.eql({'plain.txt': 'AGENT'})
   })
 
   it('loses nothing when two threads of one process land at once', async () => {

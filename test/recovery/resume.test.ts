@@ -21,7 +21,7 @@ describe('a resume', () => {
       box.oma(spawnArgs(''))
       await eventually(() => box.noted('children').length > 0)
       await killAtOnce()
-      const lists = fs.readdirSync(box.base, {recursive: true}).filter((file) => file.endsWith('/oma-provided.json'))
+      const lists = fs.readdirSync(box.base, {recursive: true}).filter((file) => file.endsWith('.oma/contents.json'))
       expect(lists, 'the lists to damage').not.to.eql([])
       for (const list of lists) fs.writeFileSync(join(box.base, list), text)
       box.vendor('claude', `fs.writeFileSync('late.txt', 'late'); await answer('ok')`)

@@ -32,9 +32,12 @@ export function addProgram(name, path = findProgram(name, '/')) {
 
 export const configure = (settings) => box.write({'.agents/oma-config.yaml': JSON.stringify(settings)})
 
+/** As JavaScript, in a form that oma does not take for a path of the checkout, which it would point at the worktree. */
+export const literally = (paths) => JSON.stringify(paths).replaceAll('/', '\\/')
+
 /** JavaScript for the scripted vendor, whose answer then lists the paths that it could write. */
 export function tryWrites(...paths) {
-  return `return JSON.stringify(${JSON.stringify(paths)}.filter((path) => { try { put(path, 'x'); return true } catch {} }))`
+  return `return JSON.stringify(${literally(paths)}.filter((path) => { try { put(path, 'x'); return true } catch {} }))`
 }
 
 export function written(run) {

@@ -3,7 +3,7 @@ import {join} from 'node:path'
 import {expect} from 'chai'
 import {box, eventually, VENDOR_CONFIG} from '../support/sandbox.js'
 import {planJs, spawnJs} from '../support/scripted.js'
-import {configure, tryWrites, useBubblewrap, written} from './support.js'
+import {configure, literally, tryWrites, useBubblewrap, written} from './support.js'
 
 const inHome = (name) => join(box.home, name)
 const WORKTREE = ['--isolation', 'worktree']
@@ -122,7 +122,7 @@ describe('writes in the sandbox', () => {
 
     it("are listed once from a tool's result and from a check, with the setting that allows them", async () => {
       const result = `{type: 'user', session_id: 's', message: {content: [{type: 'tool_result', content: error.message}]}}`
-      const js = `try { put('${box.path('a.txt')}', 'x') } catch (error) { await print(${result}) }`
+      const js = `try { put(${literally(box.path('a.txt'))}, 'x') } catch (error) { await print(${result}) }`
       box.write({'../notes/repair.js': js})
       const run = await spawnJs(js, ...WORKTREE, '--repairs', '1', '--check', 'echo > $HOME/report.txt')
       expect([run.reason, run.attempts]).to.eql(['check', 2])

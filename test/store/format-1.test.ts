@@ -145,15 +145,13 @@ describe('a project in stored format 1', () => {
     expectCheckout({'midway.txt': 'midway', 'waiting.txt': 'midway waiting'})
   })
 
-  it('loses in a cleanup only the worktrees whose work is on a branch', async () => {
-    const branches = heldBranches()
+  it('loses its worktrees in a cleanup, and none of the work in them', async () => {
+    const diffOf = async (id) => (await box.oma(['run:diff', id])).stdout
     expect((await box.json(['cleanup', '--yes'])).exit, 'the exit code').to.equal(0)
     const kept = released.project.runs.filter(({worktree}) => worktree && fs.existsSync(worktree))
-    expect(
-      kept.map(({id}) => id),
-      'the runs with a worktree',
-    ).to.eql(['killed/midway', 'abandoned/qa'])
-    expect(heldBranches(), 'the branches').to.eql(branches)
+    expect(kept, 'the runs with a worktree').to.eql([])
+    expect(heldBranches(), 'the branches').to.include.members(['oma/killed/midway', 'oma/abandoned/qa'])
+    for (const [id, diff] of Object.entries(released.project.diffs)) expect(await diffOf(id), id).to.equal(diff)
     await box.json(['run:merge', 'held/second'])
     expectCheckout({'held.txt': 'first second'})
   })

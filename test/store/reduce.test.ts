@@ -105,8 +105,6 @@ describe("a run's states", () => {
         {type: 'checked', tree: null, results: [check('test', 'pass')]},
         {type: 'baseline', tree: 't'},
         {type: 'work', work: WORK},
-        {type: 'worktree-removed'},
-        {type: 'worktree-kept', path: '/w', files: ['a']},
         {type: 'landing-begun', landing: {id: '1-a'}},
         {type: 'landed'},
         {type: 'landing-closed'},

@@ -5,6 +5,7 @@ import {expect} from 'chai'
 import {worktreeEnv} from '../../src/lib/worktrees/provision/environment.js'
 import {rewritePaths} from '../../src/lib/worktrees/provision/rewrite-paths.js'
 import {box, useSandbox} from '../support/sandbox.js'
+import {useScriptedVendor} from '../support/scripted.js'
 import {fingerprint, link, provision} from './support.js'
 
 const lock = (packages) => JSON.stringify({packages})
@@ -12,6 +13,7 @@ const program = (name, script) => fs.writeFileSync(join(box.bin, name), `#!/bin/
 
 describe("a worktree's copy of the dependencies", () => {
   useSandbox()
+  useScriptedVendor()
   beforeEach(() => {
     box.write({
       '.gitignore': 'node_modules\ndist\n.yalc\n/vendor\n',
@@ -42,7 +44,7 @@ describe("a worktree's copy of the dependencies", () => {
     expect(real('node_modules/local')).to.equal(tree.path('.yalc/local'))
     expect(real('node_modules/.bin/left')).to.equal(tree.path('node_modules/left/index.js'))
     expect(real('packages/lib/node_modules/left')).to.equal(tree.path('node_modules/left'))
-    expect(tree).to.deep.include({paths: ['.yalc/local/', 'node_modules/', 'packages/lib/node_modules/'], notes: []})
+    expect(tree.notes).to.eql([])
   })
 
   it('shares no file with the checkout, even when node_modules is a link', async () => {
@@ -52,13 +54,12 @@ describe("a worktree's copy of the dependencies", () => {
     fs.appendFileSync(tree.path('node_modules/left/index.js'), ' and patched')
     expect(tree.read('node_modules/left/index.js')).to.equal('original and patched')
     expect(box.read('node_modules/left/index.js')).to.equal('original')
-    expect(tree.paths).to.eql(['node_modules/'])
   })
 
   it('leaves caches and the remains of deleted packages behind', async () => {
     box.write({'node_modules/.cache/a': '', 'packages/old/node_modules/a': '', 'vendor/autoload.php': ''})
     const tree = await provision()
-    expect(tree.paths).to.eql(['node_modules/', 'vendor/'])
+    expect(['vendor/autoload.php', 'packages/old/node_modules'].filter(tree.has)).to.eql(['vendor/autoload.php'])
     expect(fs.readdirSync(tree.path('node_modules'))).to.eql(['left'])
   })
 
@@ -68,13 +69,11 @@ describe("a worktree's copy of the dependencies", () => {
     expect(fs.readdirSync((await provision()).path('node_modules/.pnpm'))).to.have.length(1500)
   })
 
-  it("brings a linked package's ignored entry point, and warns that it is not rebuilt", async () => {
+  it("brings a linked package's ignored entry point", async () => {
     box.write({'packages/lib/dist/index.js': 'built', 'dist/site.html': ''})
     link('node_modules/lib', '../packages/lib')
     const tree = await provision()
     expect(tree.read('node_modules/lib/dist/index.js')).to.equal('built')
-    expect(tree.paths).to.eql(['node_modules/', 'packages/lib/dist/'])
-    expect(tree.notes.join()).to.match(/packages\/lib\/dist\/.*only if it builds first/)
   })
 
   it('finds those of a package that git does not track yet', async () => {
@@ -82,7 +81,7 @@ describe("a worktree's copy of the dependencies", () => {
     box.git('add', '-A')
     box.git('commit', '-qm', 'New')
     box.git('rm', '-rq', '--cached', 'packages/new')
-    expect((await provision()).paths).to.include('packages/new/node_modules/')
+    expect((await provision()).has('packages/new/node_modules/a/index.js')).to.equal(true)
   })
 
   it('moves shims and a virtual environment, to a path with spaces too', async () => {
@@ -98,8 +97,8 @@ describe("a worktree's copy of the dependencies", () => {
       [`${site}/app.dist-info/direct_url.json`]: `"${pathToFileURL(box.root)}"`,
     })
     for (const file of ['py/bin/python', 'py/bin/pip']) fs.chmodSync(box.path(file), 0o555)
-    const before = fingerprint(box.root, ['.git'])
-    const tree = await provision({name: 'my tree'})
+    const before = fingerprint(box.root, ['.git', '.agents', '.serena'])
+    const tree = await provision({env: {OMA_WORKTREES: join(box.base, 'my trees')}})
     expect(tree.read('node_modules/.bin/tool')).to.equal(
       `export NODE_PATH="${tree.worktree}/node_modules:${box.root}-old/x"`,
     )
@@ -107,8 +106,44 @@ describe("a worktree's copy of the dependencies", () => {
     expect(stdout).to.equal(`${tree.path('py/bin/python')}\n${tree.path('py')}\n`)
     expect(tree.read(`${site}/__editable__.app.pth`)).to.equal(`${tree.worktree}/src\n`)
     expect(tree.read(`${site}/app.dist-info/direct_url.json`)).to.equal(`"${pathToFileURL(tree.worktree)}"`)
-    expect(tree.paths).to.eql(['node_modules/', 'py/'])
-    expect(fingerprint(box.root, ['.git'])).to.eql(before)
+    expect(fingerprint(box.root, ['.git', '.agents', '.serena'])).to.eql(before)
+  })
+
+  it('has nothing of what an earlier task did to it, and nor has the checkout', async () => {
+    box.write({'node_modules/gone/index.js': 'kept', 'node_modules/mode.js': ''})
+    const before = fingerprint(box.path('node_modules'))
+    const first = await provision({
+      js: `fs.appendFileSync('node_modules/left/index.js', ' patched'); put('node_modules/new/a.js', '');
+        fs.rmSync('node_modules/gone', {recursive: true}); fs.chmodSync('node_modules/mode.js', 0o755)`.replace(
+        '\n',
+        '',
+      ),
+    })
+    const second = await provision()
+    expect(second.worktree, 'the worktree').to.equal(first.worktree)
+    expect(Object.values(fingerprint(second.path('node_modules'))), 'the copy').to.eql(Object.values(before))
+    expect(fingerprint(box.path('node_modules')), 'the checkout').to.eql(before)
+  })
+
+  it('follows an install in the checkout', async () => {
+    box.write({'node_modules/old/index.js': ''})
+    await provision()
+    fs.rmSync(box.path('node_modules/old'), {recursive: true})
+    box.write({'node_modules/left/index.js': 'upgraded', 'node_modules/new/index.js': ''})
+    const tree = await provision()
+    expect(fs.readdirSync(tree.path('node_modules'))).to.eql(['left', 'new'])
+    expect(tree.read('node_modules/left/index.js')).to.equal('upgraded')
+  })
+
+  it('is left out with "dependencies: none"', async () => {
+    box.write({'.agents/oma-config.yaml': 'worktree: {dependencies: none}'})
+    expect((await provision()).has('node_modules')).to.equal(false)
+  })
+
+  it('says once that the first copy is being made', async () => {
+    const progress = async () => (await box.oma(['agent:spawn', 'qa', 'js '])).stderr
+    expect(await progress()).to.include('Copying dependencies')
+    expect(await progress()).not.to.include('Copying dependencies')
   })
 
   it('rewrites whole paths only', () => {
@@ -129,7 +164,8 @@ describe("a worktree's copy of the dependencies", () => {
 
 describe('installing in a new worktree', () => {
   useSandbox()
-  const installs = ({commands}) => commands.filter((command) => !command.includes('\n'))
+  useScriptedVendor()
+  const installs = () => box.noted('installs')
   beforeEach(() => {
     box.write({
       '.gitignore': 'node_modules\n.venv\n',
@@ -139,12 +175,13 @@ describe('installing in a new worktree', () => {
       'node_modules/.package-lock.json': lock({'node_modules/a': {version: '1'}}),
       'node_modules/a/package.json': '{}',
     })
-    program('npm', '')
+    for (const name of ['npm', 'yarn', 'pnpm']) program(name, `echo "\\"${name} $*\\"" >> ${box.notes}/installs`)
   })
 
   it('does not happen when the copy is complete', async () => {
     box.commitAll()
-    expect(installs(await provision())).to.eql([])
+    await provision()
+    expect(installs()).to.eql([])
   })
 
   for (const [situation, files] of Object.entries({
@@ -159,12 +196,12 @@ describe('installing in a new worktree', () => {
     })
   }
 
-  it('takes back what it did to tracked files, and reports what it added', async () => {
+  it('takes back what it did to tracked files, and merges nothing that it added', async () => {
     box.commitAll()
     fs.rmSync(box.path('node_modules'), {recursive: true})
     program('npm', 'command -p mkdir node_modules; echo > node_modules/a; echo > package-lock.json; echo > generated')
     const tree = await provision()
-    expect(tree).to.deep.include({paths: ['generated', 'node_modules/'], notes: []})
+    expect([tree.notes, tree.changes.files, box.exists('generated')]).to.eql([[], 0, false])
     expect(tree.status()).to.equal('?? generated\n')
   })
 
@@ -181,7 +218,8 @@ describe('installing in a new worktree', () => {
   it('uses the package manager that the manifest names, among several lockfiles', async () => {
     box.write({'package.json': '{"packageManager": "yarn@4.0.0"}', 'yarn.lock': '__metadata:', 'pnpm-lock.yaml': ''})
     box.commitAll()
-    expect(installs(await provision())).to.eql(['yarn install --immutable'])
+    await provision()
+    expect(installs()).to.eql(['yarn install --immutable'])
   })
 
   it('says so when there is no lockfile', async () => {
@@ -189,6 +227,6 @@ describe('installing in a new worktree', () => {
     box.commitAll()
     const tree = await provision()
     expect(tree.notes.join()).to.include('no lockfile')
-    expect(tree.commands).to.eql([])
+    expect(installs()).to.eql([])
   })
 })

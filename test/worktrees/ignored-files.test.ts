@@ -2,57 +2,84 @@ import fs from 'node:fs'
 import {join} from 'node:path'
 import {expect} from 'chai'
 import {box, useSandbox} from '../support/sandbox.js'
+import {spawnJs, useScriptedVendor} from '../support/scripted.js'
 import {fingerprint, link, provision} from './support.js'
 
-describe('.worktreeinclude', () => {
+const OMAS_OWN = ['oma', '.agents', '.serena']
+const LARGE = 201 * 2 ** 20
+
+function addLargeFile(file) {
+  box.write({[file]: ''})
+  fs.truncateSync(box.path(file), LARGE)
+}
+
+describe('ignored files', () => {
   useSandbox()
-
-  it('starts no command for a project with nothing to provide', async () => {
-    box.write({'.gitignore': 'dist\n.env\n', 'dist/a.js': '', '.env': '', 'package.json': '{}'})
-    box.commitAll()
-    expect(await provision()).to.deep.include({paths: [], notes: [], commands: []})
-  })
-
-  it('copies the ignored files that it names, with a byte order mark and CRLF too', async () => {
+  useScriptedVendor()
+  beforeEach(() => {
     box.write({
-      '.gitignore': '.env*\nprivate/\nbuild/\n*.pem\n',
-      '.worktreeinclude': '\ufeff.env*\r\n# keys\r\n!.env.production\r\n/private/keys/\r\n*.pem\r\nnotes.txt\r\n',
-      'app/index.js': '',
-      '.env': 'A=1',
-      '.env.production': '',
-      'app/.env.local': '',
-      "certs/it's é.pem": '',
-      'private/keys/a': '',
-      'private/diary': '',
-      'build/.env': '',
+      '.gitignore': '.env*\nbuild/\ndata/\n*.local.*\n*.log\n*.db\n.cache/\nnode_modules/\n',
+      '.env': 'A=1\n',
     })
+    box.commitAll()
+  })
+
+  it('are in the worktree, with their modes, and their links lead there', async () => {
+    const files = ['CLAUDE.local.md', '.qwen/.env', '.codebuddy/settings.local.json', "build/it's é.js"]
+    box.write(Object.fromEntries([...files, '.cache/x'].map((file) => [file, '{}'])))
     fs.chmodSync(box.path('.env'), 0o600)
-    box.commitAll()
-    box.write({'notes.txt': 'untracked, but not ignored'})
+    link('.env.link', box.path('.env'))
     const tree = await provision()
-    expect(tree.paths).to.eql(['.env', 'app/.env.local', "certs/it's é.pem", 'private/keys/a'])
-    expect(tree.paths.filter(tree.has)).to.eql(tree.paths)
-    expect(tree.read('.env')).to.equal('A=1')
+    expect([...files, '.cache/x'].filter(tree.has)).to.eql(files)
     expect(fs.statSync(tree.path('.env')).mode & 0o777).to.equal(0o600)
-    expect(tree.status()).to.equal('')
+    expect(fs.realpathSync(tree.path('.env.link'))).to.equal(tree.path('.env'))
+    expect([tree.status(), tree.notes]).to.eql(['', []])
   })
 
-  it('works when the list is itself ignored, and takes a whole folder', async () => {
-    box.write({'.gitignore': '.worktreeinclude\ndata\n', '.worktreeinclude': 'data/\n', 'a/data/b/c': '', 'a/kept': ''})
-    box.commitAll()
-    expect((await provision()).paths).to.eql(['a/data/b/c'])
-  })
-
-  it('brings the ignored file that an included link leads to', async () => {
-    box.write({'.gitignore': '.env*\n', '.worktreeinclude': '.env\n', '.env.dev': 'A=1'})
-    link('.env', box.path('.env.dev'))
-    box.commitAll()
+  it('are named when they are too large to copy', async () => {
+    addLargeFile('data/large')
     const tree = await provision()
-    expect(fs.realpathSync(tree.path('.env'))).to.equal(tree.path('.env.dev'))
-    expect(tree.paths).to.eql(['.env', '.env.dev'])
+    expect([tree.has('.env'), tree.has('data')]).to.eql([true, false])
+    expect(tree.notes.join()).to.match(/lacks data\/.*200 MB.*\.worktreeinclude/)
   })
 
-  it('says so when the list is not text, and goes on', async () => {
+  it('come back when the agent wrote them, and are in no commit', async () => {
+    const run = await spawnJs(
+      `put('build/tool.js', 'new'); put('.env', get('.env') + 'B=2'); put('a.txt', '')`,
+      '--no-merge',
+    )
+    expect(box.git('ls-tree', '-r', '--name-only', run.branch)).to.equal('.gitignore\na.txt\n')
+    expect(run.notes.join()).to.include('build/tool.js')
+    expect(box.exists('build/tool.js')).to.equal(false)
+    await box.json(['run:merge', 's'])
+    expect([box.read('build/tool.js'), box.read('.env')]).to.eql(['new', 'A=1\nB=2'])
+  })
+
+  it("never replace the user's dependencies, caches, logs or database, and nor does what a check writes", async () => {
+    const files = ['node_modules/a/index.js', '.cache/x', 'app.log', 'app.db']
+    box.write(Object.fromEntries([...files, 'build/out.js'].map((file) => [file, 'mine'])))
+    const run = await spawnJs(
+      `for (const file of ${JSON.stringify(files)}) put(file, 'theirs')`,
+      '--check',
+      'echo built > build/out.js',
+    )
+    expect([...files, 'build/out.js'].map(box.read)).to.eql(Array(5).fill('mine'))
+    expect(run.status).to.equal('completed')
+    expect(run.notes.join()).to.match(/cannot come back.*app\.db/)
+  })
+
+  it('that .worktreeinclude names come past the limit, with a byte order mark and CRLF too', async () => {
+    addLargeFile('data/large')
+    box.write({
+      '.worktreeinclude': '\ufeff# keys\r\n/data/keys/\r\n!data/keys/b\r\ndata/*.pem\r\n',
+      'data/keys/a': '',
+      'data/c.pem': '',
+    })
+    const tree = await provision()
+    expect(['data/keys/a', 'data/c.pem', 'data/large'].filter(tree.has)).to.eql(['data/keys/a', 'data/c.pem'])
+  })
+
+  it('come when .worktreeinclude is not text, and the run says so', async () => {
     box.write({'.worktreeinclude': Buffer.from('\ufeff.env', 'utf16le')})
     box.commitAll()
     expect((await provision()).notes.join()).to.match(/\.worktreeinclude is not UTF-8 text\. Save it/)
@@ -61,6 +88,7 @@ describe('.worktreeinclude', () => {
 
 describe('submodules in a worktree', () => {
   useSandbox()
+  useScriptedVendor()
   const gitIn = (folder, ...args) => box.git('-c', 'protocol.file.allow=always', '-C', folder, ...args)
 
   function repository(name, files) {
@@ -89,30 +117,29 @@ describe('submodules in a worktree', () => {
     fs.rmSync(join(box.base, 'remotes'), {recursive: true})
   })
 
-  it("has nested ones at the checkout's commit, eight at once, without their remotes and without a trace", async () => {
-    const before = fingerprint(box.root, ['worktrees'])
-    for (const tree of await Promise.all(Array.from({length: 8}, () => provision()))) {
+  it("has nested ones at the checkout's commit, three at once, without their remotes and without a trace", async () => {
+    const before = fingerprint(box.root, OMAS_OWN)
+    for (const tree of await Promise.all(Array.from({length: 3}, () => provision()))) {
       expect(tree.notes).to.eql([])
       expect(tree.read('libs/the outer/outer.txt')).to.equal('never pushed')
       expect(tree.read('libs/the outer/inner/inner.txt')).to.equal('inner')
-      expect(tree.paths).to.eql(['libs/the outer/node_modules/'])
+      expect(tree.has('libs/the outer/node_modules/a/index.js')).to.equal(true)
       expect(fs.readdirSync(tree.path('unused'))).to.eql([])
       expect(tree.status()).to.equal('')
     }
-    expect(fingerprint(box.root, ['worktrees'])).to.eql(before)
+    expect(fingerprint(box.root, OMAS_OWN)).to.eql(before)
   })
 
-  it('says that uncommitted changes in one stay behind', async () => {
-    box.write({'libs/the outer/inner/inner.txt': 'edited'})
-    expect((await provision()).notes).to.eql([
-      'The worktree lacks the uncommitted changes in submodule libs/the outer/inner. Commit them there.',
-    ])
+  it("shows the user's edits in one, and brings the agent's back", async () => {
+    const file = 'libs/the outer/inner/inner.txt'
+    box.write({[file]: 'edited'})
+    await provision({js: `put('${file}', get('${file}') + ' twice'); put('libs/the outer/new.txt', 'new')`})
+    expect([box.read(file), box.read('libs/the outer/new.txt')]).to.eql(['edited twice', 'new'])
   })
 
   it('goes on without one that is damaged', async () => {
     box.write({'libs/the outer/inner/.git': 'gitdir: nowhere'})
     const tree = await provision()
-    expect(tree.notes.join()).to.include('lacks submodule libs/the outer')
-    expect(tree.status()).to.equal('')
+    expect([tree.read('libs/the outer/outer.txt'), tree.changes.files]).to.eql(['never pushed', 0])
   })
 })

@@ -1,36 +1,22 @@
 import {createHash} from 'node:crypto'
 import fs from 'node:fs'
 import {dirname, join} from 'node:path'
-import {createShell} from '../../src/lib/process/shell.js'
-import {provisionWorktree} from '../../src/lib/worktrees/provision/provision.js'
 import {box} from '../support/sandbox.js'
 
-let worktrees = 0
-
-/** Adds a worktree of the sandbox's project and provisions it, with only the sandbox's programs on PATH. */
-export async function provision({name = `worktree-${++worktrees}`, workspace = '.'} = {}) {
-  const worktree = join(box.base, 'trees', name)
-  box.git('worktree', 'add', '-q', '--detach', worktree)
-  const supervised = createShell({
-    marker: `${box.base}/${name}.`,
-    signal: new AbortController().signal,
-    idleTimeoutMs: 0,
-  })
-  const commands = []
-  const shell = (command, cwd, env) => {
-    commands.push(command)
-    return supervised(command, cwd, {...env, ...box.env})
-  }
-  const result = await provisionWorktree({checkout: box.root, worktree, workspace: join(worktree, workspace), shell})
+/** Runs a task with the scripted vendor, and gives a look at the worktree that it leaves warm. */
+export async function provision({js = '', workspace = '.', env = {}} = {}) {
+  const source = `js ${js}; return sh('git rev-parse --show-toplevel').trim()`
+  const run = await box.json(['agent:spawn', 'qa', source, 's', '-w', workspace], {env})
+  if (run.status !== 'completed') throw new Error(JSON.stringify(run))
+  const worktree = run.answer
   const path = (file) => join(worktree, file)
   return {
-    ...result,
+    ...run,
     worktree,
-    commands,
     path,
     read: (file) => fs.readFileSync(path(file), 'utf8'),
     has: (file) => fs.existsSync(path(file)),
-    status: () => box.git('-C', worktree, 'status', '--porcelain'),
+    status: (...flags) => box.git('-C', worktree, 'status', '--porcelain', ...flags),
   }
 }
 

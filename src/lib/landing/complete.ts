@@ -1,5 +1,4 @@
 import {messageOf} from '../base/errors.js'
-import {firstFew} from '../base/text.js'
 import {trace} from '../base/trace.js'
 import {withWorkLock} from '../git/locks.js'
 import {recordDifference} from '../store/difference.js'
@@ -12,7 +11,7 @@ import type {LandedWork, PendingLanding, WorkState} from '../store/work-state.js
 import {dropBranch} from '../worktrees/hold.js'
 import {lastOnWork, runsOnWork} from '../worktrees/lineage.js'
 import {releaseWorktree} from '../worktrees/release.js'
-import {dropLandedCopies, keptNote} from '../worktrees/side-files/landing.js'
+import {dropLandedCopies, keptNote, sideChangesNote} from '../worktrees/side-files/landing.js'
 import {Work} from '../worktrees/work.js'
 
 /**
@@ -31,11 +30,7 @@ export async function completeLanding(
   await attempt(async () => {
     const arrived =
       work.state.sideChanges?.map(({path}) => path).filter((path) => !landing.staying.includes(path)) ?? []
-    if (arrived.length > 0)
-      run.emit({
-        type: 'note',
-        text: `It also changed files that are ignored or in a submodule, which its diff does not show: ${firstFew(arrived)}.`,
-      })
+    if (arrived.length > 0) run.emit({type: 'note', text: sideChangesNote(arrived)})
     if (landing.staying.length > 0) run.emit({type: 'note', text: keptNote(landing.staying, work.kept)})
     await letGo(work, run, landing.own, landing.staying)
   })

@@ -10,7 +10,7 @@ import {readSpec} from '../store/read-spec.js'
 import {isAbandoned, needsRecovery, type OwnedRecord, type RunRecord} from '../store/record.js'
 import type {RunStore} from '../store/store.js'
 import {StoredRun} from '../store/stored-run.js'
-import type {PendingLanding} from '../store/work-state.js'
+import {FORMAT_1_LEASE, type PendingLanding} from '../store/work-state.js'
 import {checkoutTarget, recoverCheckout} from '../transaction/checkout-journal.js'
 import {releaseWorktree} from '../worktrees/release.js'
 import {Work} from '../worktrees/work.js'
@@ -25,7 +25,7 @@ export async function recoverWork(store: RunStore, seen: OwnedRecord): Promise<v
   let isReleased = false
   const isOpen = (run: RunRecord): run is OwnedRecord =>
     needsRecovery(run) &&
-    Boolean(run.owner.landing || run.owner.work?.move || (isAbandoned(run) && run.owner.work?.start && !isReleased))
+    Boolean(run.owner.landing || run.owner.work?.move || (holdsPooledWorktree(run) && !isReleased))
   const {work} = seen.owner
   if (!work) return
   // git is run only in a real checkout, since a cloned repository can bring a record that names any folder.
@@ -46,6 +46,12 @@ export async function recoverWork(store: RunStore, seen: OwnedRecord): Promise<v
       if (error !== patience.reason) throw error
     })
   }
+}
+
+/** A worktree of format 1 is no part of the pool, and stays until its run is merged, resumed or cleaned up. */
+function holdsPooledWorktree(run: OwnedRecord): boolean {
+  const {work} = run.owner
+  return isAbandoned(run) && work?.start !== undefined && work.lease !== FORMAT_1_LEASE
 }
 
 async function recoverLocked(store: RunStore, run: StoredRun, scratch: string): Promise<void> {

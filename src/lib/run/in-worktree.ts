@@ -27,6 +27,7 @@ import {worktreeEnv} from '../worktrees/provision/environment.js'
 import {pathsIntoWorktree} from '../worktrees/provision/rewrite-paths.js'
 import {releaseWorktree, takeStock} from '../worktrees/release.js'
 import {inheritSideChanges} from '../worktrees/side-files/capture.js'
+import {sideChangesNote} from '../worktrees/side-files/landing.js'
 import {Work, type WorkOptions} from '../worktrees/work.js'
 import {baselineOf, worktreeToolsOf} from './baseline.js'
 import type {RunContext} from './context.js'
@@ -187,6 +188,8 @@ export class InWorktree implements WorkingCopy {
     if (record.merged && record.owner.landing) return completeLanding(store, work, context, record.owner.landing)
     await releaseWorktree(work, context)
     recordDifference(store, context, await this.difference())
+    const side = work.state.sideChanges?.map(({path}) => path) ?? []
+    if (side.length > 0) context.emit({type: 'note', text: sideChangesNote(side)})
   }
 
   private async ensureWorktree(): Promise<void> {

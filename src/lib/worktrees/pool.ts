@@ -1,7 +1,8 @@
-import {existsSync, mkdirSync, mkdtempSync, readlinkSync, renameSync, rmSync, symlinkSync} from 'node:fs'
+import {existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync} from 'node:fs'
 import {basename, dirname, join} from 'node:path'
 import {setTimeout as sleep} from 'node:timers/promises'
-import {createsAnew, linkStat, namesIn, statIfPresent} from '../base/files.js'
+import {systemCode} from '../base/errors.js'
+import {linkStat, namesIn, statIfPresent} from '../base/files.js'
 import {withLock} from '../process/lock.js'
 import {spawnProcess} from '../process/spawn.js'
 import {identify, isAlive, type ProcessId, processTable} from '../process/table.js'
@@ -11,6 +12,7 @@ import {openWorktreesFolder} from './location.js'
 // What oma knows of it lies in `<number>.oma`, out of its agent's reach.
 
 const SLOT = /^\d+$/
+const HOLDER_FILE = 'holder.json'
 const TRASH_PREFIX = 'trash-'
 /** How long a resume waits for its own worktree while another plan's task has it. */
 const PATIENCE_MS = 10_000
@@ -38,9 +40,9 @@ export function readyMarkOf(worktree: string): string {
 }
 
 export function leaseOf(worktree: string): Lease | undefined {
-  const link = leaseLinkOf(worktree)
+  const file = join(leaseDirOf(worktree), HOLDER_FILE)
   try {
-    return linkStat(link) && JSON.parse(readlinkSync(link))
+    return linkStat(file) && JSON.parse(readFileSync(file, 'utf8'))
   } catch {
     // It has just been given back.
     return undefined
@@ -89,7 +91,7 @@ export class Pool {
   giveBack(path: string): void {
     rmSync(readyMarkOf(path), {force: true})
     if (existsSync(nestedDirOf(path)) && namesIn(nestedDirOf(path)).length > 0) this.discard([nestedDirOf(path)])
-    if (SLOT.test(basename(path))) rmSync(leaseLinkOf(path), {force: true})
+    if (SLOT.test(basename(path))) endLease(path)
     else this.discardWorktree(path)
     this.own.delete(path)
   }
@@ -148,18 +150,14 @@ export class Pool {
 
   private async take(path: string, id: string): Promise<boolean> {
     if (this.own.has(path) || !this.isFree(path)) return false
-    // A link is made together with its content, and only if nothing is there.
     const claim = (): boolean => {
-      mkdirSync(metaDirOf(path), {recursive: true, mode: 0o700})
-      const isTaken = createsAnew(() =>
-        symlinkSync(JSON.stringify({id, ...this.self} satisfies Lease), leaseLinkOf(path)),
-      )
+      const isTaken = beginLease(path, {id, ...this.self})
       if (isTaken) this.own.add(path)
       return isTaken
     }
     if (claim()) return true
     return withLock(join(this.folder, 'lock'), () => {
-      if (leaseOf(path) && this.isFree(path)) rmSync(leaseLinkOf(path), {force: true})
+      if (leaseOf(path) && this.isFree(path)) endLease(path)
       return claim()
     })
   }
@@ -177,6 +175,26 @@ export class Pool {
   }
 }
 
-function leaseLinkOf(worktree: string): string {
+/** A folder can be renamed only to where there is none or an empty one, so a lease appears whole and for one taker. */
+function beginLease(worktree: string, lease: Lease): boolean {
+  const draft = `${leaseDirOf(worktree)}-${lease.pid}-${lease.id}`
+  mkdirSync(draft, {recursive: true, mode: 0o700})
+  writeFileSync(join(draft, HOLDER_FILE), JSON.stringify(lease))
+  try {
+    renameSync(draft, leaseDirOf(worktree))
+    return true
+  } catch (error) {
+    rmSync(draft, {recursive: true, force: true})
+    // The last is for a worktree that has just been discarded.
+    if (['ENOTEMPTY', 'EEXIST', 'ENOENT'].includes(systemCode(error) ?? '')) return false
+    throw error
+  }
+}
+
+function endLease(worktree: string): void {
+  rmSync(join(leaseDirOf(worktree), HOLDER_FILE), {force: true})
+}
+
+function leaseDirOf(worktree: string): string {
   return join(metaDirOf(worktree), 'lease')
 }

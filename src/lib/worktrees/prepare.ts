@@ -1,7 +1,7 @@
 import {existsSync, mkdirSync, rmSync, statSync, symlinkSync, writeFileSync} from 'node:fs'
 import {dirname, join, relative} from 'node:path'
 import {setTimeout as sleep} from 'node:timers/promises'
-import {messageOf, OmaError} from '../base/errors.js'
+import {messageOf, OmaError, systemCode} from '../base/errors.js'
 import {linkStat} from '../base/files.js'
 import {firstFew, oneLine} from '../base/text.js'
 import {trace} from '../base/trace.js'
@@ -143,7 +143,12 @@ class Preparation {
     for (const link of links.filter((each) => makeFolders(each) && !linkStat(join(path, each)))) {
       const target = this.blueprint.links[link] as string
       mkdirSync(target, {recursive: true})
-      symlinkSync(target, join(path, link))
+      try {
+        symlinkSync(target, join(path, link))
+      } catch (error) {
+        if (!['ENOSYS', 'EPERM'].includes(systemCode(error) ?? '')) throw error
+        this.notes.push(`The worktree lacks ${link}, since its disk has no links. Set OMA_WORKTREES to another disk.`)
+      }
     }
     const permissions = setPermissions(path, checkout.restrictedFiles(), {keepExecutable: true})
     const provided = [...links, ...side.dependencies]

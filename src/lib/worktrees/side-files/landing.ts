@@ -40,6 +40,10 @@ export function dropLandedCopies(kept: string, paths: string[]): void {
   removeIfEmpty(kept)
 }
 
+export function sideChangesNote(paths: string[]): string {
+  return `It also changed files that are ignored or in a submodule, which its diff does not show: ${firstFew(paths)}.`
+}
+
 export function keptNote(paths: string[], kept: string): string {
   return `These files cannot come back into the checkout, and are kept in ${kept}: ${firstFew(paths)}.`
 }
