@@ -10,7 +10,7 @@ export interface Finished {
 }
 
 const TIME_LIMIT_MS = 300_000
-const SYSTEM_TOOLS = ['git', 'sh', 'cat', 'head', 'sleep', 'yes', 'tr']
+const SYSTEM_TOOLS = ['git', 'sh', 'cat', 'head', 'sleep', 'yes', 'tr', 'bwrap']
 const CAPTURE = join(import.meta.dirname, '../test/fixtures/captures/claude-success.jsonl')
 
 /** A git project with its own home, temp folder and PATH, for one tool on one job. */
@@ -29,17 +29,29 @@ export class Arena {
   constructor() {
     for (const folder of [this.project, this.env.PATH, this.env.HOME, this.env.TMPDIR]) mkdirSync(folder)
     symlinkSync(process.execPath, join(this.env.PATH, 'node'))
-    for (const tool of SYSTEM_TOOLS) symlinkSync(findProgram(tool, '/') as string, join(this.env.PATH, tool))
+    this.offer(SYSTEM_TOOLS)
     this.vendor('')
     this.git('init', '-q')
     this.write({'README.md': '# Example\n', '.agents/oma-config.yaml': 'default_cli: claude\n'})
   }
 
+  /** Puts those of the machine's programs on PATH that it has. */
+  offer(names: string[]): void {
+    for (const name of names) {
+      const path = findProgram(name, '/')
+      if (path) symlinkSync(path, join(this.env.PATH, name))
+    }
+  }
+
   /** Installs a `claude` that runs a shell script, then replays a real successful run. */
   vendor(script: string): void {
-    const source = `#!/bin/sh\nprintf . >> '${this.launchLog}'\n${script}\nexec cat '${CAPTURE}'\n`
-    writeFileSync(join(this.env.PATH, 'claude'), source, {mode: 0o755})
+    this.program('claude', `printf . >> '${this.launchLog}'\n${script}\nexec cat '${CAPTURE}'`)
     writeFileSync(this.launchLog, '')
+  }
+
+  /** Puts a shell script on PATH. */
+  program(name: string, script: string): void {
+    writeFileSync(join(this.env.PATH, name), `#!/bin/sh\n${script}\n`, {mode: 0o755})
   }
 
   /** How often the vendor was started since the last call. */

@@ -1,4 +1,5 @@
 // `npm run bench` runs every job; `npm run bench -- spawn` those whose name holds the word.
+
 import {cpus} from 'node:os'
 import {benchCommands} from './commands.js'
 import {benchDashboard} from './dashboard.js'
@@ -12,6 +13,7 @@ import {WORKTREE_JOBS} from './jobs/worktree.js'
 import {benchMcp} from './mcp.js'
 import {figures, type Measurement, measure} from './measure.js'
 import {benchQueue} from './queue.js'
+import {benchRace} from './race/race.js'
 
 const words = process.argv.slice(2)
 const jobs = [
@@ -35,6 +37,7 @@ for (const job of jobs) {
     .map((other) => `${other.name}: ${figures(other)} (${(other.medianMs / own.medianMs).toFixed(2)}x)`)
   console.log(`| ${job.name} | ${figures(own)} | ${others.join('; ')} |`)
 }
+if (words.length === 0 || words.includes('race')) await benchRace(words)
 if (words.length === 0 || words.includes('commands')) benchCommands()
 if (words.length === 0 || words.includes('mcp')) await benchMcp()
 if (words.length === 0 || words.includes('dashboard')) await benchDashboard()

@@ -13,6 +13,8 @@ export const PINNED = {
   opencode: 'opencode-ai@1.19.5',
   pnpm: 'pnpm@12.31.0',
   'oh-my-agent': 'oh-my-agent@15.0.0',
+  ralphy: 'ralphy-cli@4.7.2',
+  sandcastle: '@ai-hero/sandcastle@0.13.0',
   rulesync: 'rulesync@17.0.0',
   'oh-my-ag': 'oh-my-ag@4.14.0',
 } as const

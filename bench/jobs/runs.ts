@@ -107,7 +107,7 @@ export const RUN_JOBS: Job[] = [
   // The peers have all tasks share the checkout, so that is the like-for-like job. oma's default costs more.
   instantTasks(200, {...parallel, oma: inPlace}),
   instantTasks(2000, {oma: inPlace}),
-  instantTasks(200, parallel, ', a worktree each'),
+  instantTasks(200, parallel, ', in worktrees'),
   timedGraph(),
   {
     name: '500 MB of vendor output',

@@ -40,7 +40,7 @@ describe('tracing', () => {
   })
 
   it("puts the stack of an unexpected error in the run's log", async () => {
-    await box.json([...SPAWN, '--check', `echo broken > ${box.path('.git/index')}`, '--isolation', 'worktree'])
+    await box.json([...SPAWN, '--check', `echo broken > ${box.path('.git/index')}`])
     expect(box.read('.agents/results/s/qa.log')).to.match(/oma failed: .*git ls-files failed.* at /s)
   })
 

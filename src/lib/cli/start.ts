@@ -68,7 +68,10 @@ export async function startWork(
         ...options,
         signal,
         approve,
-        onChange: (run, {type}) => ['launched', 'assigned', 'ended'].includes(type) && progress?.changed(run),
+        onChange(run, {type}) {
+          const isSlowStep = type === 'progress' && run.phase === 'preparing'
+          if (isSlowStep || ['launched', 'assigned', 'ended'].includes(type)) progress?.changed(run)
+        },
       })
       current = records
       await done

@@ -44,7 +44,7 @@ export async function takeTurn(workspace: string, {record, store, signal, emit}:
     return true
   }
   while (!(await withLock(`${folder}.lock`, claim, signal))) {
-    emit({type: 'phase', phase: 'preparing', activity: 'Waiting for another run in this folder'})
+    emit({type: 'progress', activity: 'Waiting for another run in this folder'})
     await sleep(POLL_MS, undefined, {signal})
   }
   return {names: own.join(' '), end: () => rmSync(join(folder, name), {force: true})}

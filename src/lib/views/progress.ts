@@ -19,14 +19,14 @@ export async function showProgress(currentRuns: () => Run[]): Promise<Progress> 
     const stepsShown = new Set<string>()
     return {
       changed(run) {
-        // Only slow steps of preparing have an activity. Tasks that wait for the same step say so once.
-        const step = run.phase === 'preparing' && run.activity
-        if (step && !stepsShown.has(step) && stepsShown.add(step)) stderr.write(`  ${printable(step)}\n`)
         // The end of a single run is told by its summary.
         const isLeftToSummary = isFinished(run) && currentRuns().length === 1
-        if (run.status === 'queued' || shown.get(run.id) === run.status || isLeftToSummary) return
+        if (run.status === 'queued' || isLeftToSummary) return
+        if (shown.get(run.id) !== run.status) stderr.write(`${statusLine(run, paint)}\n`)
         shown.set(run.id, run.status)
-        stderr.write(`${statusLine(run, paint)}\n`)
+        // Tasks that wait for the same step of preparing say so once.
+        const step = run.phase === 'preparing' && run.activity
+        if (step && !stepsShown.has(step) && stepsShown.add(step)) stderr.write(`  ${printable(step)}\n`)
       },
       close() {},
     }

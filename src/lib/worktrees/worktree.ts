@@ -14,6 +14,7 @@ import {writePrivateGit} from './private-git.js'
 import {type DependencyState, NO_DEPENDENCIES} from './provision/dependency-copies.js'
 import {covers} from './provision/ignored.js'
 import {type Provisions, type Scan, scanSideFiles} from './side-files/capture.js'
+import {OMAS_OWN} from './side-files/kinds.js'
 import {stampOf} from './side-files/mirror.js'
 import {type Snapshot, takeSnapshot} from './snapshot.js'
 
@@ -113,7 +114,8 @@ export class Worktree {
     return takeSnapshot(this.checkout.repository, {
       openIndex: () => this.openIndex(scratch),
       tree: this.indexedTree,
-      isProvided: (file) => Object.hasOwn(mirrored, file) || provided.some((entry) => covers(entry, file)),
+      isProvided: (file) =>
+        OMAS_OWN.test(file) || Object.hasOwn(mirrored, file) || provided.some((entry) => covers(entry, file)),
       hasStaged: this.indexStamp !== stampOf(linkStat(join(this.path, '.git', 'index'))),
     })
   }

@@ -9,7 +9,8 @@ const DEPENDENCY_FOLDER =
 const CACHE =
   /(^|\/)(\.(next|nuxt|svelte-kit|turbo|cache|gradle|dart_tool|nyc_output|parcel-cache|angular|tox|nox|pnpm-store|\w+_cache)|__pycache__|coverage|htmlcov|DerivedData)\/$|\.(tsbuildinfo|pyc|eslintcache)$|(^|\/)\.(DS_Store|coverage)$/
 const BUILD_MANIFESTS = ['Cargo.toml', 'pom.xml', 'build.sbt']
-const OMAS_OWN = /(^|\/)(\.agents\/results|\.serena\/(memories|retrospectives))(\/|$)|(^|\/)\.serena\/metrics\.json/
+export const OMAS_OWN =
+  /(^|\/)(\.agents\/results|\.serena\/(memories|retrospectives))(\/|$)|(^|\/)\.serena\/metrics\.json/
 
 export const LOG = /\.log(\.\d+)?$/
 export const DATABASE = /\.(db|sqlite3?|duckdb|rdb)(-wal|-shm|-journal|\.wal)?$/
