@@ -8,7 +8,7 @@ import {cleanupQuestion, renderCleanup} from '../lib/views/cleanup.js'
 export default class Cleanup extends OmaCommand {
   static override summary = 'Remove what dead runs left behind, and old runs.'
   static override description =
-    "Dead PID files, logs and scratch folders in the temp folder go at once. Agents whose supervisor is gone, the project's Antigravity folders, worktrees whose work is merged or on a branch, and old runs need a yes. Runs at work are never touched."
+    "Dead PID files, logs and scratch folders in the temp folder go at once. Agents whose supervisor is gone, the project's Antigravity folders, idle worktrees, and old runs need a yes. Runs at work are never touched."
   static override flags = {
     'dry-run': Flags.boolean({description: 'Show what would go, and change nothing.', default: false}),
     yes: Flags.boolean({char: 'y', description: 'Say yes to every question.'}),

@@ -63,7 +63,7 @@ export const runFlags = {
     max: MAX_REPAIRS,
   }),
   isolation: Flags.option({
-    description: 'Who gets a git worktree. Default: auto, writers that could collide.',
+    description: 'Who gets a git worktree. Default: auto, every run that can write.',
     helpGroup: 'WORKTREE',
     options: ISOLATIONS,
   })(),

@@ -38,7 +38,7 @@ const plannedTask = onlyKeys({
 export const runPlan = defineTool({
   name: 'run_plan',
   description:
-    'Start several tasks in the background: in parallel, or in order with needs. All are validated before any starts. Writers that could collide each get a git worktree, merged back when they complete. Returns the session and run ids at once; follow them with status, then read answers with output.',
+    'Start several tasks in the background: in parallel, or in order with needs. All are validated before any starts. Writers each get a git worktree, merged back when they complete. Returns the session and run ids at once; follow them with status, then read answers with output.',
   input: {
     tasks: z.array(plannedTask).check(z.minLength(1)),
     concurrency: optional(z.int().check(z.gte(1), z.lte(MAX_CONCURRENCY)), 'How many runs at a time.'),
