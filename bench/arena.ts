@@ -1,5 +1,5 @@
 import {execFileSync, spawnSync} from 'node:child_process'
-import {mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync} from 'node:fs'
+import {mkdirSync, mkdtempSync, readFileSync, realpathSync, symlinkSync, writeFileSync} from 'node:fs'
 import {tmpdir} from 'node:os'
 import {dirname, join} from 'node:path'
 import {findProgram} from '../src/lib/process/find-program.js'
@@ -101,6 +101,7 @@ export class Arena {
   }
 
   remove(): void {
-    rmSync(this.base, {recursive: true, force: true})
+    // Several times faster than Node on a million files.
+    execFileSync('rm', ['-rf', this.base])
   }
 }

@@ -40,8 +40,8 @@ describe('tracing', () => {
   })
 
   it("puts the stack of an unexpected error in the run's log", async () => {
-    await box.json([...SPAWN, '--check', `echo broken > ${box.path('.git/index')}`])
-    expect(box.read('.agents/results/s/qa.log')).to.match(/oma failed: .*git ls-files failed.* at /s)
+    await box.json([...SPAWN, '--check', `echo broken > $OMA_CHECKOUT/.git/index`])
+    expect(box.read('.agents/results/s/qa.log')).to.match(/oma failed: .*git [\w-]+ failed.* at /s)
   })
 
   it('of a background supervisor goes to its log', async () => {

@@ -1,7 +1,6 @@
 import {existsSync, readFileSync, rmSync} from 'node:fs'
 import {join} from 'node:path'
 import {expect} from 'chai'
-import {execaSync} from 'execa'
 import {VENDOR_CONFIG} from '../support/sandbox.js'
 import {guardFolder, INSTRUCTION_FILES} from './root-settings.js'
 import {describeVendors, expectStatus} from './suite.js'
@@ -22,19 +21,15 @@ function monorepo(trial: Trial) {
 
 /** The turns are asked for only when the model is, since a worktree's path is not known before. */
 async function start(trial: Trial, turnsIn: (top: string) => object[], settings = {}) {
-  const git = (...args: string[]) =>
-    execaSync('git', args, {cwd: trial.project, env: trial.env, extendEnv: false}).stdout
-  const top = () => [...git('worktree', 'list', '--porcelain').matchAll(/^worktree (.*)/gm)].at(-1)[1]
+  const top = () => trial.worktree() ?? trial.project
   const conversation = {
     get turns() {
       return turnsIn(top())
     },
   }
   await trial.start([conversation], {...(trial.vendor === 'codex' && trustedByCodex(trial)), ...settings})
-  git('init', '-q')
-  git('add', '.')
-  git('-c', 'user.name=A', '-c', 'user.email=a@example.com', 'commit', '-qm', 'Start')
-  return git
+  trial.commitAll()
+  return (...args: string[]) => trial.git(...args)
 }
 
 const spawn = (trial: Trial, ...flags: string[]) => trial.oma(['agent:spawn', 'backend', 'Go.', 'trial', ...flags])

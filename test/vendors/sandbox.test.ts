@@ -1,20 +1,9 @@
 import {existsSync} from 'node:fs'
 import {expect} from 'chai'
-import {execa} from 'execa'
 import {VENDOR_CONFIG} from '../support/sandbox.js'
 import {describeVendors, expectStatus} from './suite.js'
-import type {Trial} from './trial.js'
 
 const DONE = {answer: 'Done.'}
-
-async function commitAll({project, env}: Trial) {
-  const identity = '-c user.name=Test -c user.email=test@example.com'
-  await execa('sh', ['-c', `git init -q && git add -A && git ${identity} commit -qm Start`], {
-    cwd: project,
-    env,
-    extendEnv: false,
-  })
-}
 
 describeVendors('sandbox', (vendor, it) => {
   for (const mode of ['auto', 'strict']) {
@@ -23,8 +12,8 @@ describeVendors('sandbox', (vendor, it) => {
       // A script, so that no vendor's own look at the command stops it before the sandbox does.
       trial.write('build.sh', `echo in > inside.txt\necho out > ${inCheckout}\necho out > ${inHome}\n`)
       await trial.start([{turns: [{shell: 'sh build.sh'}, DONE]}])
-      await commitAll(trial)
-      const run = await trial.spawn('backend', 'Build it.', '--isolation', 'worktree', '--sandbox', mode)
+      trial.commitAll()
+      const run = await trial.spawn('backend', 'Build it.', '--sandbox', mode)
       expectStatus(run, 'completed')
       expect([run.sandboxed, trial.read('inside.txt')]).to.eql([true, 'in\n'])
       expect([inCheckout, inHome].filter(existsSync)).to.eql([])

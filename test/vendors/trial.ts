@@ -1,8 +1,17 @@
-import {mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync} from 'node:fs'
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs'
 import {tmpdir} from 'node:os'
 import {dirname, join} from 'node:path'
 import {fileURLToPath} from 'node:url'
-import {execa} from 'execa'
+import {execa, execaSync} from 'execa'
 import {type Conversation, type ScriptedModel, startModel} from '../../scripts/real-vendors/scripted-model.js'
 import {sealedEnv} from '../../scripts/real-vendors/sealed-env.js'
 import type {Vendor} from '../../scripts/real-vendors/turns.js'
@@ -49,6 +58,21 @@ export class Trial {
   /** A reply of the model that writes this file. */
   writeTurn(name: string) {
     return {write: this.path(name), content: 'hello\n'}
+  }
+
+  /** The first worktree of the pool, once there is one. */
+  worktree() {
+    const pools = join(this.folder, 'home/oma-worktrees')
+    return existsSync(pools) ? join(pools, readdirSync(pools)[0], '1') : undefined
+  }
+
+  git(...args: string[]) {
+    const identity = ['-c', 'user.name=Test', '-c', 'user.email=test@example.com']
+    return execaSync('git', [...identity, ...args], {cwd: this.project, env: this.env, extendEnv: false}).stdout
+  }
+
+  commitAll() {
+    for (const command of ['init -q', 'add -A', 'commit -qm Start']) this.git(...command.split(' '))
   }
 
   path(name: string) {

@@ -131,6 +131,16 @@ describe('with default settings, an agent', () => {
       })
     }
 
+    it('brings back only its own changes from a branch that is ahead', async () => {
+      box.git('worktree', 'add', '-q', '-b', 'ahead', '../ahead')
+      box.git('-C', '../ahead', 'rm', '-q', 'shared/types.txt')
+      box.git('-C', '../ahead', 'commit', '-qm', 'Ahead')
+      const run = await spawnJs(
+        `sh('git switch -q ahead'); put('new.txt', 'x'); sh('git add new.txt; ${GIT} commit -qm New new.txt')`,
+      )
+      expect([run.changes.files, box.read('new.txt'), box.read('shared/types.txt')]).to.eql([1, 'x', LINES])
+    })
+
     it("leaves the user's other files off its branch, and its answer out of git", async () => {
       const {branch} = await spawnJs(`put('new.txt', 'x'); sh('git add -A; ${GIT} commit -qm All')`, '--no-merge')
       expect(box.git('log', '--format=', '--name-only', `HEAD..${branch}`)).to.equal('new.txt\n')
@@ -139,11 +149,11 @@ describe('with default settings, an agent', () => {
   })
 
   describe('in a worktree', () => {
-    it('is given paths of the checkout as paths of the worktree', async () => {
+    it('is given paths of the checkout as paths of the worktree, and so are its checks', async () => {
       const run = await spawnJs(
         `put('${box.path('a.txt')}', 'BROKEN')`,
         '--check',
-        'test "$(cat a.txt)" != BROKEN',
+        `test "$(cat ${box.path('a.txt')})" != BROKEN`,
         '--repairs',
         '0',
       )

@@ -46,7 +46,10 @@ export const runSettings = {
 export const taskSettings = {
   ...runSettings,
   workspace: optional(z.string(), 'A folder in the project, from its root; "." is the root. Default: detected.'),
-  isolation: optional(z.enum(ISOLATIONS), 'By default a writer works in a git worktree that is merged back on success. none: in the checkout, for git chores.'),
+  isolation: optional(
+    z.enum(ISOLATIONS),
+    'By default a writer works in a git worktree that is merged back on success. none: in the checkout, for git chores.',
+  ),
   scope: optional(z.array(z.string()), 'Globs, from the workspace, of the only files that the task may change.'),
   fallback: optional(z.array(z.string()), 'Vendors to move on to after a rate limit or a bad key.'),
 }

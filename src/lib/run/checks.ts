@@ -58,7 +58,7 @@ class CheckRunner implements Checks {
   }
 
   private readonly shell: Shell = (command, cwd, env) =>
-    this.context.launcher.shell(command, cwd, {...this.copy.env, ...env})
+    this.context.launcher.shell(this.copy.withOwnPaths(command), cwd, {...this.copy.env, ...env})
 
   private async runCommand(command: string): Promise<Check> {
     this.announce(command)

@@ -57,9 +57,11 @@ export class InPlace implements WorkingCopy {
     if (tree) context.emit({type: 'baseline', tree})
   }
 
-  async beforeTurn(prompt: string): Promise<string> {
-    return prompt
+  withOwnPaths(text: string): string {
+    return text
   }
+
+  async beforeTurn(): Promise<void> {}
 
   async afterTurn(): Promise<void> {}
 

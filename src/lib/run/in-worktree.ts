@@ -117,12 +117,15 @@ export class InWorktree implements WorkingCopy {
     return `Others changed these files while you did, and both versions are now in them between conflict markers, or the others' alone where a file cannot hold markers. Resolve that first, keeping what both meant: ${conflicts.join(', ')}`
   }
 
-  async beforeTurn(prompt: string): Promise<string> {
+  withOwnPaths(text: string): string {
     const {top} = this.work.state
+    return pathsIntoWorktree(text, {checkout: top, worktree: this.mirror(top)})
+  }
+
+  async beforeTurn(): Promise<void> {
     const {worktree} = this.work
     if (this.context.record.checks.length > 0) await worktree?.disownSideFiles()
     worktree?.reopenStock()
-    return pathsIntoWorktree(prompt, {checkout: top, worktree: this.mirror(top)})
   }
 
   async afterTurn(calls: ToolCall[], startedAtMs: number): Promise<void> {

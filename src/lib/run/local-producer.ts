@@ -55,7 +55,8 @@ export class LocalProducer implements Producer {
     const {copy, checks} = this.options
     context.emit({type: 'phase', phase: 'working'})
     const startedAtMs = Date.now()
-    const turn = await session.turn(await copy.beforeTurn(prompt))
+    await copy.beforeTurn()
+    const turn = await session.turn(copy.withOwnPaths(prompt))
     const outcome =
       turn.outcome.status === 'completed' && (await this.wasDenied(turn.tools))
         ? this.denial(turn.outcome)

@@ -23,8 +23,9 @@ export interface WorkingCopy {
   readonly openFolders?: OpenFolders
   /** Makes the files ready. Returns what the agent must be told about them ahead of its task, if anything. */
   prepare(): Promise<string | undefined>
-  /** Returns the prompt as the agent is to get it. */
-  beforeTurn(prompt: string): Promise<string>
+  /** A prompt or a command, with the checkout's paths leading to this copy. */
+  withOwnPaths(text: string): string
+  beforeTurn(): Promise<void>
   /** Notes what the agent has done, before checks or a landing touch the files. */
   afterTurn(calls: ToolCall[], startedAtMs: number): Promise<void>
   /** The git tree of the files as they are now; null outside git. */

@@ -7,25 +7,30 @@ import type {Work} from './work.js'
 // What an agent has done with the git repository of its worktree, which goes when the worktree is given back.
 
 /**
- * An agent that switches to another commit and stays there has that commit's files, and a merge would read this as its
- * wish to undo all that came after. This puts its own changes back on what it was given.
+ * An agent that switches to another of the user's commits and stays there has that commit's files, and a merge would read
+ * all their differences as its work. This puts its own changes back on what it was given. Returns notes for the user.
  */
-export async function returnToStart(work: Work): Promise<void> {
+export async function returnToStart(work: Work): Promise<string[]> {
   const {worktree, repository, commits} = work
-  const {start} = work.state
-  const reflog = worktree?.isReady && join(worktree.path, '.git', 'logs', 'HEAD')
-  if (!start?.head || !reflog || !statIfPresent(reflog) || !readFileSync(reflog, 'utf8').includes('\tcheckout: moving'))
-    return
-  const shared = await tryGit(worktree.path, ['merge-base', start.head, 'HEAD'])
-  if (
-    shared === start.head ||
-    (shared === undefined && !(await tryGit(worktree.path, ['rev-parse', '--verify', 'HEAD'])))
-  )
-    return
+  const head = work.state.start?.head
+  const switchedTo = worktree?.isReady && head && lastSwitchIn(worktree.path)
+  if (!switchedTo) return []
+  const listing = ['rev-list', '--first-parent', '--parents', switchedTo, '--not', '--alternate-refs', head]
+  const ownCommits = await tryGit(worktree.path, listing)
+  // The newest of the user's commits on that line. An orphan branch has none.
+  const base = ownCommits ? ownCommits.split('\n').at(-1)?.split(' ')[1] : switchedTo
+  if (base === head || ownCommits === undefined) return []
   const {before, after} = await work.change()
-  const from = shared ? (await commits.of(shared, undefined, before)).exact : await repository.emptyTree()
+  const from = base ? (await commits.of(base, undefined, before)).exact : await repository.emptyTree()
   const {tree, conflicts} = await repository.merge(from, before.exact, after)
   await work.replace(tree, [...work.state.conflicts, ...conflicts])
+  return [`The agent switched to ${switchedTo.slice(0, 12)}. Only what it changed there counts as its work.`]
+}
+
+function lastSwitchIn(worktree: string): string | undefined {
+  const reflog = join(worktree, '.git', 'logs', 'HEAD')
+  const entries = statIfPresent(reflog) ? readFileSync(reflog, 'utf8').split('\n') : []
+  return entries.findLast((entry) => entry.includes('\tcheckout: moving'))?.split(' ')[1]
 }
 
 /** Copies stashes, and commits whose work is not in the files, to the user's repository. Returns notes for the user. */

@@ -20,7 +20,7 @@ export async function takeStock(work: Work, run: Recorder): Promise<void> {
     })
     work.update({sideChanges, oversized: [...new Set([...(state.oversized ?? []), ...scan.tooLarge])]})
   }
-  await returnToStart(work)
+  for (const text of await returnToStart(work)) run.emit({type: 'note', text})
   worktree.markStockTaken()
 }
 

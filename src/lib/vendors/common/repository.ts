@@ -1,3 +1,4 @@
+import {realpathSync} from 'node:fs'
 import {relative} from 'node:path'
 import {foldersUpFrom, isInside} from '../../base/paths.js'
 import type {VendorRequest} from '../contract.js'
@@ -11,7 +12,9 @@ export function outerFolders({top, workspace}: VendorRequest): string[] {
 /** The flags that open the repository and its links. Paths are relative, since some vendors split one at a comma. */
 export function openFolders(flag: string, request: VendorRequest, from = request.workspace): string[] {
   const {top, linkedFolders = []} = request
-  return [...(top && top !== from ? [top] : []), ...linkedFolders].map((folder) => `${flag}=${relative(from, folder)}`)
+  // claude judges a link by where it leads.
+  const targets = linkedFolders.map((link) => (realpathSync(link).includes(',') ? link : realpathSync(link)))
+  return [...(top && top !== from ? [top] : []), ...targets].map((folder) => `${flag}=${relative(from, folder)}`)
 }
 
 /** A glob for one folder. Vendors do not agree on an escape, so `?` stands for each special character. */

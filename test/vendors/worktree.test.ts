@@ -1,0 +1,28 @@
+import {join} from 'node:path'
+import {expect} from 'chai'
+import {describeVendors, expectStatus} from './suite.js'
+
+const COMMIT = 'git -c user.name=Agent -c user.email=agent@example.com commit -qam Work && git log --format=made-%s -1'
+
+describeVendors('in a worktree', (_vendor, it) => {
+  it("sees the user's git diff, commits, and writes to the project's memories", async (trial) => {
+    trial.defineAgent('code-reviewer', {tools: 'Read, Grep, Glob, Bash, Write'})
+    const conversation = {
+      get turns() {
+        const memory = join(trial.worktree(), '.serena/memories/progress.md')
+        return [{shell: 'git diff'}, {shell: COMMIT}, {write: memory, content: 'half\n'}, {answer: 'Done.'}]
+      },
+    }
+    await trial.start([conversation])
+    trial.commitAll()
+    trial.write('notes.txt', 'Not committed yet.\n')
+    const run = await trial.spawn('code-reviewer', 'Review it.')
+    expectStatus(run, 'completed')
+    expect(trial.model.bodies.at(-1)).to.include('+Not committed yet.').and.include('made-Work')
+    expect([run.refusals, trial.read('.serena/memories/progress.md')]).to.eql([[], 'half\n'])
+    expect([trial.git('log', '--format=%s'), trial.git('status', '--short', 'notes.txt')]).to.eql([
+      'Start',
+      ' M notes.txt',
+    ])
+  })
+})
