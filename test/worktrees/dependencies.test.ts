@@ -125,6 +125,13 @@ describe("a worktree's copy of the dependencies", () => {
     expect(fingerprint(box.path('node_modules')), 'the checkout').to.eql(before)
   })
 
+  it('has nothing of that in a worktree that is made later either', async () => {
+    const first = await provision({js: `fs.appendFileSync('node_modules/left/index.js', ' patched')`})
+    fs.rmSync(first.worktree, {recursive: true})
+    box.write({'node_modules/new/index.js': ''})
+    expect((await provision()).read('node_modules/left/index.js')).to.equal('original')
+  })
+
   it('follows an install in the checkout', async () => {
     box.write({'node_modules/old/index.js': ''})
     await provision()

@@ -1,7 +1,7 @@
 import {mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync} from 'node:fs'
 import {join} from 'node:path'
 import {linkStat} from '../base/files.js'
-import {joinNames, onDisk, parentsOf, splitNames} from './names.js'
+import {foldersOf, joinNames, onDisk, splitNames} from './names.js'
 import {objectVariables, PrivateIndex, type View} from './private-index.js'
 import type {Repository} from './repository.js'
 import {diffTrees, isBlob} from './tree-diff.js'
@@ -81,7 +81,7 @@ async function convert(
 
 /** A filter runs at the top of the folder, and can be a script of the project or need its dependencies. */
 function linkOtherFiles(top: string, folder: string, changed: string[], toWrite: string[]): void {
-  const parents = new Set(toWrite.flatMap(parentsOf))
+  const parents = new Set(foldersOf(toWrite))
   // In any letter case, or a file could be written through a link into the checkout.
   const own = new Set([...changed, ...parents].map((path) => path.normalize().toLowerCase()))
   for (const parent of ['', ...[...parents].map((path) => `${path}/`)]) {

@@ -28,6 +28,12 @@ export function parentsOf(name: string): string[] {
   return [...name.matchAll(/\//g)].map(({index}) => name.slice(0, index))
 }
 
+/** Every folder that leads to one of the names, each once and before those in it. */
+export function foldersOf(names: string[]): string[] {
+  const innermost = new Set(names.map((name) => name.slice(0, name.lastIndexOf('/') + 1)))
+  return [...new Set([...innermost].flatMap(parentsOf))]
+}
+
 function decode(latin1: string): string {
   const bytes = Buffer.from(latin1, 'latin1')
   if (isUtf8(bytes)) return bytes.toString()

@@ -4,7 +4,7 @@ import {firstFew, shellWord} from '../base/text.js'
 import type {Trees} from '../git/convert.js'
 import {describeDeparture, type Head, isMoving, readHead} from '../git/head.js'
 import {withMergeLock} from '../git/locks.js'
-import {onDisk, parentsOf} from '../git/names.js'
+import {foldersOf, onDisk} from '../git/names.js'
 import type {Recorder} from '../store/run-change.js'
 import type {StartingPoint} from '../store/work-state.js'
 import {checkoutTarget} from '../transaction/checkout-journal.js'
@@ -164,7 +164,7 @@ class Landing {
     if (checks || earlier.length > 0) return undefined
     const changes = await repository.changesBetween(before.exact, after)
     // A folder that is gone may have been renamed, and one that is a link leads elsewhere.
-    const folders = [...new Set(changes.flatMap(({path}) => parentsOf(path)))]
+    const folders = foldersOf(changes.map(({path}) => path))
     const isUntouched =
       folders.every((folder) => linkStat(onDisk(repository.top, folder))?.isDirectory()) &&
       changes.every(

@@ -1,7 +1,7 @@
 import {readdirSync} from 'node:fs'
 import {linkStat} from '../base/files.js'
 import {memoize} from '../base/memoize.js'
-import {onDisk, parentsOf, splitNames} from '../git/names.js'
+import {foldersOf, onDisk, parentsOf, splitNames} from '../git/names.js'
 import {spellingTestFor} from '../git/spelling.js'
 import {isBlob, MODES, type TreeChange} from '../git/tree-diff.js'
 import type {FileChange, Intent, Permissions} from './intent.js'
@@ -21,9 +21,9 @@ export function drawUp(
       return {path, before: isThere ? before : null, after: isBlob(after) ? after : null}
     })
     .filter(({before, after}) => before || after)
-  const foldersOf = (some: FileChange[]): string[] => [...new Set(some.flatMap(({path}) => parentsOf(path)))]
+  const foldersAbove = (some: FileChange[]): string[] => foldersOf(some.map(({path}) => path))
   // An undo makes the folders again that deletions have emptied.
-  const emptied = foldersOf(files.filter(({after}) => !after)).flatMap((path): [string, number][] => {
+  const emptied = foldersAbove(files.filter(({after}) => !after)).flatMap((path): [string, number][] => {
     const stats = linkStat(onDisk(folder, path))
     return stats?.isDirectory() ? [[path, stats.mode & 0o7777]] : []
   })
@@ -32,7 +32,7 @@ export function drawUp(
   return {
     files,
     permissions: {...permissions, ...Object.fromEntries(emptied)},
-    newFolders: foldersOf(files.filter(({before}) => !before)).filter(isNew),
+    newFolders: foldersAbove(files.filter(({before}) => !before)).filter(isNew),
     emptyFolders: changes.filter(({after}) => after?.mode === MODES.submodule).map(({path}) => path),
   }
 }

@@ -1,13 +1,13 @@
 import {chmodSync, rmSync} from 'node:fs'
 import {linkStat} from '../base/files.js'
-import {onDisk, parentsOf} from '../git/names.js'
+import {foldersOf, onDisk} from '../git/names.js'
 import {usualModes} from './permissions.js'
 import {namesOf} from './side-files/walk.js'
 
 /** Removes the entries of a worktree, but for the paths to keep and the folders that lead to them. */
 export function removeExcept(worktree: string, entries: string[], keep: string[]): void {
   const kept = new Set(keep)
-  const leading = new Set(keep.flatMap(parentsOf))
+  const leading = new Set(foldersOf(keep))
   const remove = (path: string): void => {
     if (kept.has(path)) return
     if (leading.has(path) && linkStat(onDisk(worktree, path))?.isDirectory())
@@ -20,7 +20,7 @@ export function removeExcept(worktree: string, entries: string[], keep: string[]
 /** Takes out what git overlooks in tracked files and their folders: modes, and a `.git` that an agent made in one. */
 export function resetWhatGitOverlooks(worktree: string, files: string[], plain: number): void {
   const [ofFile, ofFolder] = usualModes(plain)
-  for (const folder of new Set(files.flatMap(parentsOf))) {
+  for (const folder of foldersOf(files)) {
     const stats = linkStat(onDisk(worktree, folder))
     if (stats?.isDirectory() && (stats.mode & 0o777) !== ofFolder) chmodSync(onDisk(worktree, folder), ofFolder)
     if (linkStat(onDisk(worktree, `${folder}/.git`))) rmSync(onDisk(worktree, `${folder}/.git`), {recursive: true})

@@ -1,5 +1,5 @@
 import {OmaError} from '../base/errors.js'
-import {parentsOf} from '../git/names.js'
+import {foldersOf, parentsOf} from '../git/names.js'
 import {UNCOMMITTED_MESSAGE} from '../git/repository.js'
 import type {TreeChange} from '../git/tree-diff.js'
 import type {Run} from '../store/run.js'
@@ -78,6 +78,6 @@ async function withoutUsersChanges(
     repository.changesBetween(trees.before, trees.after),
   ])
   const changed = new Set([...own.map(({path}) => path), ...inherited])
-  const folders = new Set([...changed].flatMap(parentsOf))
+  const folders = new Set(foldersOf([...changed]))
   return undoing.filter(({path}) => !folders.has(path) && ![path, ...parentsOf(path)].some((each) => changed.has(each)))
 }

@@ -1,6 +1,6 @@
 import {chmodSync, type Stats} from 'node:fs'
 import {linkStat} from '../base/files.js'
-import {onDisk, parentsOf} from '../git/names.js'
+import {foldersOf, onDisk} from '../git/names.js'
 import type {Permissions} from '../transaction/intent.js'
 
 // A git tree says only whether a file is executable. These carry the rest of a file's mode to a worktree and back.
@@ -52,7 +52,7 @@ export function chosenPermissions(
     // A tool that replaces a private file gives the new one the usual mode, which nobody has asked for.
     return !usual.includes(bitsOf(stats)) || before?.bornAt === stats.birthtimeMs
   }
-  const chosen = [...files, ...new Set(files.flatMap(parentsOf))].flatMap((path): [string, number][] => {
+  const chosen = [...files, ...foldersOf(files)].flatMap((path): [string, number][] => {
     const stats = linkStat(onDisk(folder, path))
     return stats && isChosen(path, stats) ? [[path, bitsOf(stats)]] : []
   })

@@ -74,7 +74,10 @@ class Preparation {
     const finding = worktree.checkout.sideFiles.find()
     // It is awaited below, unless something fails first.
     finding.catch(() => {})
-    const index = await this.writeFiles(finding)
+    const writing = this.writeFiles(finding)
+    // While git is at work, since in a large repository both take a while.
+    worktree.checkout.restrictedFiles()
+    const index = await writing
     const side = await finding
     this.addSideFiles(side)
     mkdirSync(join(worktree.path, relative(top, workspace)), {recursive: true})

@@ -45,6 +45,7 @@ export class DependencyCopies {
   /** Undefined on a disk that clones files, where every worktree can have a copy of its own for nothing. */
   private readonly shared: SharedCopy | undefined
   private readonly sharedUpdates = new Map<string, Promise<SharedState>>()
+  private readonly copying: Promise<void>[] = []
   private readonly holdersIn = memoize((folder: string) =>
     findPathHolders(realpathSync(join(this.top, folder)), folder, (path) => TOOL_CACHE.test(path)),
   )
@@ -64,12 +65,12 @@ export class DependencyCopies {
     const present = [...before.copied.filter((folder) => folders.includes(folder)), ...before.installed].filter(isThere)
     const [source, byTasks] = await Promise.all([
       this.updateShared(folders, signal, () => onSlow(before)),
-      findTouched(worktree, present, '-cnewer', stamp(before.lookedAt, 'stamp'), signal),
+      findTouched(worktree, present, stamp(before.lookedAt, 'stamp'), signal),
     ])
     const mayLag = !source || source.changedAt > before.checkoutLookedAt
     const ofCheckout = present.filter((folder) => folders.includes(folder))
     const byUser = mayLag
-      ? await findTouched(top, ofCheckout, '-cnewer', stamp(before.checkoutLookedAt, 'checkout-stamp'), signal)
+      ? await findTouched(top, ofCheckout, stamp(before.checkoutLookedAt, 'checkout-stamp'), signal)
       : []
 
     // What a package manager has made of a folder cannot be mended from the checkout, so that stays whole or goes.
@@ -96,7 +97,7 @@ export class DependencyCopies {
     const toMend = touched.filter((path) => copied.some((folder) => isIn(folder, path)))
     this.mend(worktree, copied, toMend, before.checkoutLookedAt)
     if (missing.length === 0) return state
-    const copiedAt = await this.copyWhole(worktree, missing, source, signal)
+    const copiedAt = await this.copyWhole(worktree, missing, (source?.madeAt ?? 0) > lookedAt, signal)
     // Linking has touched every file, and a later look would have to compare them all.
     return {
       ...state,
@@ -130,28 +131,24 @@ export class DependencyCopies {
   private async copyWhole(
     worktree: string,
     folders: string[],
-    source: SharedState | undefined,
+    isSourceNew: boolean,
     signal: AbortSignal,
   ): Promise<number> {
-    const {top, shared} = this
+    const {top, shared, copying} = this
     const moves = folders.map((folder) => ({from: join(shared?.files ?? top, folder), to: join(worktree, folder)}))
-    const [holders] = await Promise.all([
-      Promise.all(folders.map(this.holdersIn)),
-      copyFolders(moves, shared ? 'link' : 'copy', signal),
-    ])
+    const copy = copyFolders(moves, shared ? 'link' : 'copy', signal)
+    copying.push(copy)
+    const [holders] = await Promise.all([Promise.all(folders.map(this.holdersIn)), copy])
     relocate({checkout: top, worktree}, folders, holders.flat())
+    // Each new link touches the shared file, so the time is taken when the worktrees that are made together are done.
+    if (shared) await Promise.allSettled(copying)
     const copiedAt = momentBeforeLook()
-    if (!source) return copiedAt
-    // An earlier task can have written to a shared file through its own link.
-    const stamp = stampFile(join(metaDirOf(worktree), 'stamp'), source.changedAt)
-    const written = await findTouched(worktree, folders, '-newer', stamp, signal)
+    if (!shared || isSourceNew) return copiedAt
+    // An earlier task can have changed a shared file through its own link.
+    const all = await findTouched(worktree, folders, stampFile(join(metaDirOf(worktree), 'stamp'), 0), signal)
     const relocated = new Set(holders.flat())
-    this.mend(
-      worktree,
-      folders,
-      written.filter((path) => !relocated.has(path)),
-      Number.POSITIVE_INFINITY,
-    )
+    const linked = all.filter((path) => !relocated.has(path))
+    this.mend(worktree, folders, linked, Number.POSITIVE_INFINITY)
     return copiedAt
   }
 

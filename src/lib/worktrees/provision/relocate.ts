@@ -2,6 +2,7 @@ import {isUtf8} from 'node:buffer'
 import {
   chmodSync,
   existsSync,
+  readdirSync,
   readFileSync,
   readlinkSync,
   realpathSync,
@@ -11,8 +12,8 @@ import {
   utimesSync,
   writeFileSync,
 } from 'node:fs'
-import {readdir, readlink} from 'node:fs/promises'
 import {basename, dirname, isAbsolute, join, relative, resolve} from 'node:path'
+import {setImmediate as nextTurn} from 'node:timers/promises'
 import {linkStat} from '../../base/files.js'
 import {memoize} from '../../base/memoize.js'
 import {isInside} from '../../base/paths.js'
@@ -39,6 +40,7 @@ const HOLDS_PATHS = new RegExp(
 const AT_TOP_HOLDS_PATHS = /^\/(pyvenv\.cfg|bin\/[^/]+)$/
 /** An install writes these records in place, so each worktree needs its own. */
 const AT_TOP_IS_REWRITTEN = /^\/(\.[^/]+|\.pnpm\/lock\.yaml|composer\/[^/]+|autoload\.php)$/
+const FOLDERS_PER_TURN = 500
 /** Larger ones are programs. */
 const MAX_SCRIPT_BYTES = MEGABYTE
 
@@ -49,20 +51,24 @@ export async function findPathHolders(
   isSkipped: (path: string) => boolean,
 ): Promise<string[]> {
   const found: string[] = []
-  const visit = async (inner: string): Promise<void> => {
-    const entries = await readdir(real + inner, {withFileTypes: true})
-    const visits = entries.map(async (entry) => {
-      const path = `${inner}/${entry.name}`
-      if (entry.isDirectory()) return inner === '' && isSkipped(folder + path) ? undefined : visit(path)
-      const isHolder = entry.isSymbolicLink()
-        ? leavesFolder(real, path, await readlink(real + path))
-        : needsOwnCopy(folder, path)
-      if (isHolder) found.push(folder + path)
-    })
-    // What cannot be read cannot be copied either, and the copy reports it.
-    await Promise.allSettled(visits)
+  const waiting = ['']
+  for (const [count, inner] of waiting.entries()) {
+    // Reading synchronously takes a third of the time, but must not hold up the other runs.
+    if (count % FOLDERS_PER_TURN === 0) await nextTurn()
+    try {
+      for (const entry of readdirSync(real + inner, {withFileTypes: true})) {
+        const path = `${inner}/${entry.name}`
+        if (entry.isDirectory()) {
+          if (inner !== '' || !isSkipped(folder + path)) waiting.push(path)
+        } else if (
+          entry.isSymbolicLink() ? leavesFolder(real, path, readlinkSync(real + path)) : needsOwnCopy(folder, path)
+        )
+          found.push(folder + path)
+      }
+    } catch {
+      // What cannot be read cannot be copied either, and the copy reports it.
+    }
   }
-  await visit('')
   return found
 }
 

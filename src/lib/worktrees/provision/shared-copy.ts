@@ -16,6 +16,8 @@ export interface SharedState {
   /** When the checkout was last looked at, and when a look last found it changed. */
   lookedAt: number
   changedAt: number
+  /** When all of it was last copied anew. */
+  madeAt: number
 }
 
 export function sharedCopyOf(poolFolder: string): string {
@@ -48,12 +50,12 @@ export class SharedCopy {
         const stateFile = join(dir, 'state.json')
         const before: SharedState = statIfPresent(stateFile)
           ? JSON.parse(readFileSync(stateFile, 'utf8'))
-          : {folders: [], lookedAt: 0, changedAt: 0}
+          : {folders: [], lookedAt: 0, changedAt: 0, madeAt: 0}
         const lookedAt = momentBeforeLook()
         const known = folders.filter((folder) => before.folders.includes(folder) && linkStat(join(files, folder)))
         const missing = folders.filter((folder) => !known.includes(folder))
         mkdirSync(files, {recursive: true})
-        const touched = await findTouched(top, known, '-cnewer', stampFile(join(dir, 'stamp'), before.lookedAt), signal)
+        const touched = await findTouched(top, known, stampFile(join(dir, 'stamp'), before.lookedAt), signal)
         const placeFile = (path: string, original: Stats): void => this.copyIn(path, original)
         const {hasChanged} = syncTouched(touched, {
           from: top,
@@ -76,7 +78,8 @@ export class SharedCopy {
             signal,
           )
         }
-        const state = {folders, lookedAt, changedAt: hasChanged || missing.length > 0 ? Date.now() : before.changedAt}
+        const changedAt = hasChanged || missing.length > 0 ? Date.now() : before.changedAt
+        const state = {folders, lookedAt, changedAt, madeAt: known.length === 0 ? changedAt : before.madeAt}
         replaceFile(stateFile, JSON.stringify(state))
         return state
       },

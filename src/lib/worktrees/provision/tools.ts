@@ -28,20 +28,16 @@ export async function runScript(script: string, args: string[], signal: AbortSig
   return output
 }
 
-/**
- * The paths in folders of `top` that were touched after `stamp` was. `-cnewer` sees every change, and also each new
- * hard link; `-newer` sees only writes.
- */
+/** The paths in folders of `top` that were changed in any way, or given a new hard link, after `stamp` was written. */
 export async function findTouched(
   top: string,
   folders: string[],
-  test: '-cnewer' | '-newer',
   stamp: string,
   signal: AbortSignal,
 ): Promise<string[]> {
   if (folders.length === 0) return []
-  const script = 'cd "$1" && test=$2 && stamp=$3 && shift 3 && command -p find -H "$@" "$test" "$stamp" -print0'
-  const output = await runScript(script, [top, test, stamp, ...folders.map((folder) => `./${folder}`)], signal)
+  const script = 'cd "$1" && stamp=$2 && shift 2 && command -p find -H "$@" -cnewer "$stamp" -print0'
+  const output = await runScript(script, [top, stamp, ...folders.map((folder) => `./${folder}`)], signal)
   return splitNames(output).map((path) => path.slice('./'.length))
 }
 

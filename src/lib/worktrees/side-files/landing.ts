@@ -1,6 +1,6 @@
 import {rmSync} from 'node:fs'
 import {firstFew} from '../../base/text.js'
-import {onDisk, parentsOf} from '../../git/names.js'
+import {foldersOf, onDisk} from '../../git/names.js'
 import type {SideChange} from '../../store/work-state.js'
 import {filesInTheWay} from '../../transaction/draw-up.js'
 import {holds, removeIfEmpty} from '../../transaction/files.js'
@@ -36,7 +36,7 @@ export function planSideLanding(changes: SideChange[], top: string, kept: string
 /** Removes the copies of the files that are now in the checkout. */
 export function dropLandedCopies(kept: string, paths: string[]): void {
   for (const path of paths) rmSync(onDisk(kept, path), {force: true})
-  for (const folder of [...new Set(paths.flatMap(parentsOf))].sort().reverse()) removeIfEmpty(onDisk(kept, folder))
+  for (const folder of foldersOf(paths).reverse()) removeIfEmpty(onDisk(kept, folder))
   removeIfEmpty(kept)
 }
 
