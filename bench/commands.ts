@@ -30,7 +30,7 @@ const COMMANDS: Command[] = [
   plain('agent:sync', '--vendor', 'claude'),
   plain('agent:status', 'old'),
   plain('agent:spawn', 'backend', 'Do it'),
-  plain('agent:delegate', 'The login test fails with a null pointer exception'),
+  plain('agent:delegate', 'Use the debug sub-agent on the login test'),
   plain('agent:chain', 'explore:Look', 'backend:Do it', 'qa:Test it'),
   plain('agent:parallel', '-i', 'backend:Do it', 'qa:Test it'),
   plain('agent:review'),

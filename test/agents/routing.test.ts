@@ -1,30 +1,16 @@
 import {expect} from 'chai'
 import fc from 'fast-check'
-import {routeRequest} from '../../src/lib/agents/routing/route.js'
+import {addresseesOf} from '../../src/lib/agents/routing/addressees.js'
+import {routingPrompt} from '../../src/lib/agents/routing/question.js'
+import {runReferenceIn} from '../../src/lib/agents/routing/run-reference.js'
+import {shortlist} from '../../src/lib/agents/routing/shortlist.js'
 import {OmaError} from '../../src/lib/base/errors.js'
 import {forAll} from '../support/property.js'
 
-function agentsOf(descriptionByName) {
-  return Object.entries(descriptionByName).map(([name, description]) => ({name, description}))
-}
-
-const TEAM = agentsOf({
-  backend: 'Builds endpoints, queues and database migrations.',
-  'backend-architect': 'Draws the boundaries between services.',
-  'code-reviewer': 'Reviews changes for quality and maintainability.',
-  'code-analyzer': 'Measures complexity and coupling.',
-  'architecture-agent': 'Judges the layering of modules.',
-  debugger: 'Explains crashes, errors and stack traces.',
-  debug: 'Adds temporary logging.',
-  plan: 'Lays out the steps of a larger piece of work.',
-  qa: 'Writes tests and raises coverage.',
-  'c++': 'Templates and linker trouble.',
-  文档助手: '整理说明书、教程和发布公告。',
-  rédacteur: 'Rédige les résumés et les communiqués.',
-  honyaku: 'メッセージの翻訳とローカライズを担当します。',
-  perevod: 'Перевод интерфейса на русский язык.',
-  'general-purpose': 'Anything else, such as weather forecasts.',
-})
+const TEAM =
+  `backend backend-architect code-reviewer code-analyzer architecture-agent debugger debug plan qa c++ 文档助手
+  rédacteur general-purpose`.split(/\s+/)
+const read = (request) => addresseesOf(request, TEAM)
 
 describe('routing a request', () => {
   describe('that names several agents', () => {
@@ -51,21 +37,17 @@ describe('routing a request', () => {
       ['Read the log, then use the qa agent', 'qa'],
     ]) {
       it(`gives "${request}" to ${agents.join(', then ')}`, () => {
-        const {agent, followedBy} = routeRequest(request, TEAM)
-        expect([agent, ...followedBy]).to.eql(agents)
+        expect(read(request).named).to.eql(agents)
       })
     }
 
     it('makes no chain of a request with much pasted text', () => {
       const request = (length) => `Use the qa agent on ${'x'.repeat(length)}, then use the debug agent`
-      expect([3900, 4000].map((length) => routeRequest(request(length), TEAM).followedBy)).to.eql([['debug'], []])
+      expect([3900, 4000].map((length) => read(request(length)).named.slice(1))).to.eql([['debug'], []])
     })
 
     it('refuses a later step whose agent does not exist', () => {
-      expect(() => routeRequest('使用 qa 子代理查找问题，然后使用 optimizer 子代理修复它们', TEAM)).to.throw(
-        OmaError,
-        'optimizer',
-      )
+      expect(() => read('使用 qa 子代理查找问题，然后使用 optimizer 子代理修复它们')).to.throw(OmaError, 'optimizer')
     })
   })
 
@@ -100,7 +82,7 @@ describe('routing a request', () => {
       ['debugger サブエージェントを使って調べて', 'debugger'],
     ]) {
       it(`obeys "${request}"`, () => {
-        expect(routeRequest(request, TEAM)).to.include({agent, how: 'named'})
+        expect(read(request).named[0]).to.equal(agent)
       })
     }
 
@@ -130,7 +112,7 @@ describe('routing a request', () => {
       'utilise un agent pour cela',
     ]) {
       it(`sees no naming in ${JSON.stringify(request)}`, () => {
-        expect(routeRequest(request, TEAM).how).not.to.equal('named')
+        expect(read(request).named).to.eql([])
       })
     }
 
@@ -142,7 +124,7 @@ describe('routing a request', () => {
       "n'utilise pas l'agent qa pour les tests",
     ]) {
       it(`leaves out the agent that "${request}" refuses`, () => {
-        expect(routeRequest(request, TEAM)).to.include({agent: 'general-purpose', how: 'none'})
+        expect(read(request)).to.deep.include({named: [], refused: ['qa']})
       })
     }
 
@@ -156,7 +138,7 @@ describe('routing a request', () => {
       ['让翻译助手子代理看看', 'oma agent:list'],
     ]) {
       it(`refuses "${request}"`, () => {
-        expect(() => routeRequest(request, TEAM))
+        expect(() => read(request))
           .to.throw(OmaError)
           .that.includes({code: 'not_found'})
           .and.has.property('hint')
@@ -165,107 +147,138 @@ describe('routing a request', () => {
     }
   })
 
-  describe('by description', () => {
-    for (const [request, agent] of [
-      ['reviewing my last change', 'code-reviewer'],
-      ['it crashed on start', 'debugger'],
-      ['写一篇入门教程', '文档助手'],
-      ['审查我最近的变更', 'code-reviewer'],
-      ['un resume du communique', 'rédacteur'],
-      ['このメッセージを翻訳して', 'honyaku'],
-      ['нужен перевод', 'perevod'],
+  describe('that asks for the background', () => {
+    for (const request of [
+      '在后台运行 code-analyzer 代理来审查整个代码库',
+      '让 code-analyzer 在后台分析这个模块',
+      '使用 qa 子代理写测试，在后台运行',
+      'Run the code-analyzer agent in the background to review the whole codebase',
+      'Run code-analyzer in the background',
+      'Run in the background the qa agent on src',
+      'In the background, use the qa agent to write tests',
+      'Use the qa agent to write tests. Do it in the background.',
+      'Use the qa agent on src (in the background)',
+      'Launch the qa agent as a background task',
+      'Lance l’agent qa en arrière-plan',
+      'Lance en arrière-plan l’agent qa',
     ]) {
-      it(`gives "${request}" to ${agent}`, () => {
-        expect(routeRequest(request, TEAM)).to.deep.include({agent, how: 'ranked', contenders: [], followedBy: []})
+      it(`obeys "${request}"`, () => {
+        const {named, background} = read(request)
+        expect([named.length, background]).to.eql([1, true])
       })
     }
 
     for (const request of [
-      '',
-      'weather forecasts',
-      'write some work',
-      'book a table near the museum, the queues at the station restaurant are awful on Friday evenings',
+      'Use the backend agent to send the mails in the background',
+      'Use the debugger agent on the job that runs in the background',
+      "Use the qa agent, but don't run it in the background",
+      "Don't run the qa agent in the background",
+      'In the background worker, the retry is lost',
+      '让 backend 代理在后台添加用户管理',
+      '不要在后台运行 qa 代理',
+      '修复后台运行的任务',
     ]) {
-      it(`falls back for "${request}"`, () => {
-        expect(routeRequest(request, TEAM)).to.eql({
-          agent: 'general-purpose',
-          how: 'none',
-          ranking: [],
-          contenders: [],
-          followedBy: [],
-        })
-      })
+      it(`waits for "${request}"`, () => expect(read(request).background).to.equal(false))
+    }
+  })
+
+  describe('that refers to a run', () => {
+    for (const [request, action, target, rest = ''] of [
+      ['恢复代理 abc123，现在分析授权逻辑', 'resume', 'abc123', '现在分析授权逻辑'],
+      ['恢复代理 s-1/qa 现在分析授权逻辑', 'resume', 's-1/qa', '现在分析授权逻辑'],
+      ['继续 qa 子代理', 'resume', 'qa'],
+      [
+        'Resume agent abc123 and now check the Rules.\nAll of them.',
+        'resume',
+        'abc123',
+        'now check the Rules.\nAll of them.',
+      ],
+      ['Please resume the code-analyzer agent to look at v1.2', 'resume', 'code-analyzer', 'look at v1.2'],
+      ['resume run `v1.2/qa-2`.', 'resume', 'v1.2/qa-2'],
+      ['Continue latest: add tests', 'resume', 'latest', 'add tests'],
+      ['Reprends l’agent abc123 et écris les tests', 'resume', 'abc123', 'écris les tests'],
+      ['检查后台任务 task-abc123 的状态', 'status', 'task-abc123'],
+      ['Check the status of background task s/qa.', 'status', 's/qa'],
+      ['check on the qa agent', 'status', 'qa'],
+    ]) {
+      it(`reads ${JSON.stringify(request)}`, () => expect(runReferenceIn(request)).to.include({action, target, rest}))
     }
 
-    for (const phrase of ['Use PROACTIVELY.', 'MUST BE USED.', '主动使用。', '必须使用。']) {
-      it(`favours "${phrase}" only among agents that match`, () => {
-        const agents = agentsOf({
-          calm: 'Prunes roses.',
-          eager: `Prunes roses. ${phrase}`,
-          loud: `Bakes bread. ${phrase}`,
-        })
-        const {ranking, how} = routeRequest('prune the roses', agents)
-        expect(how).to.equal('ranked')
-        expect(ranking.map(({agent, proactive, matched}) => [agent, proactive, matched])).to.eql([
-          ['eager', true, ['prune', 'roses']],
-          ['calm', false, ['prune', 'roses']],
-        ])
-        expect(routeRequest(phrase, agents).how).to.equal('none')
-      })
+    it('reads a resume in the background', () => {
+      for (const request of ['Resume agent s/qa in the background, add tests', '在后台恢复代理 s/qa，add tests'])
+        expect(runReferenceIn(request)).to.include({target: 's/qa', background: true, rest: 'add tests'})
+    })
+
+    for (const request of [
+      'Resume uploads fail after a crash',
+      'Make it possible to resume run abc123',
+      '恢复代理 nginx 的配置',
+      'Check the status of task abc123 and fix what failed',
+    ]) {
+      it(`sees none in "${request}"`, () => expect(runReferenceIn(request)).to.equal(undefined))
     }
-
-    it('does not read a disclaimer as an offer', () => {
-      const agents = agentsOf({gardener: 'Prunes roses. Do not use proactively. Not for baking bread.'})
-      expect(routeRequest('bake bread', agents).how).to.equal('none')
-      expect(routeRequest('prune roses', agents).ranking[0].proactive).to.equal(false)
-    })
-
-    it('prefers a short exact description to sample dialogue', () => {
-      const dialogue = '<example>user: "Prune the climbing roses by the fence" assistant: "Later."</example>\\n'
-      const agents = agentsOf({
-        baker: `Bakes bread. Use PROACTIVELY. ${dialogue.repeat(20)}`,
-        gardener: 'Prunes roses.',
-      })
-      expect(routeRequest('prune the climbing roses by the fence', agents)).to.include({
-        agent: 'gardener',
-        how: 'ranked',
-      })
-    })
-
-    it('calls a tie close, in order of precedence', () => {
-      const agents = Array.from({length: 400}, (_, index) => ({name: `a${index}`, description: 'Prunes roses.'}))
-      const routing = routeRequest('prune the roses', agents)
-      expect(routing).to.deep.include({agent: 'a0', how: 'close', contenders: ['a0', 'a1', 'a2', 'a3', 'a4']})
-      expect(routing.ranking).to.have.length(10)
-    })
-
-    it('goes by the ends of a long request, not by what is pasted between', () => {
-      const noise = 'lorem ipsum '.repeat(13_000)
-      const request = `Explain this crash:\n${noise} endpoints queues database migrations ${noise}`
-      expect(routeRequest(request, TEAM)).to.include({agent: 'debugger', how: 'ranked'})
-    })
   })
 
   it('gives a consistent answer for any request and any agents', () => {
     const piece = fc.oneof(
-      fc.constantFrom('use the', 'sub-agent', 'roses', 'review', '让', '子代理', '@', 'c++', '(', 'constructor'),
+      fc.constantFrom(
+        'use the',
+        'resume',
+        'sub-agent',
+        'roses',
+        '让',
+        '恢复',
+        '子代理',
+        '@',
+        'c++',
+        '(',
+        ',',
+        'constructor',
+      ),
       fc.string({unit: 'binary', maxLength: 4}),
     )
     const text = fc.array(piece, {maxLength: 6}).map((pieces) => pieces.join(' '))
-    const team = fc.uniqueArray(fc.record({name: text, description: text}), {selector: ({name}) => name})
-    return forAll(text, team, (request, agents) => {
-      let routing
+    return forAll(text, fc.uniqueArray(text), (request, names) => {
+      const {target = '', rest = ''} = runReferenceIn(request) ?? {}
+      expect(request).to.include(target).and.include(rest)
+      let addressees
       try {
-        routing = routeRequest(request, agents)
+        addressees = addresseesOf(request, names)
       } catch (error) {
         return expect(error).to.be.instanceOf(OmaError).and.include({code: 'not_found'})
       }
-      const {agent, how, ranking, contenders} = routing
-      const scores = ranking.map(({score}) => score)
-      expect(agent).to.be.oneOf(['general-purpose', ...agents.map(({name}) => name)])
-      expect(scores).to.eql(scores.filter((score) => score > 0).sort((a, b) => b - a))
-      expect(contenders.length).to.be.oneOf(how === 'close' ? [2, 3, 4, 5] : [0])
-      if (how !== 'named') expect(agent).to.equal(ranking[0]?.agent ?? 'general-purpose')
+      expect(names).to.include.members(addressees.named)
     })
   })
+})
+
+describe('the list that the model is sent', () => {
+  const crowd = (count, description) => Array.from({length: count}, (_, index) => ({name: `a${index}`, description}))
+
+  it('has every description whole while they fit, whatever the words of the request', () => {
+    const agents = crowd(200, 'Bakes bread. '.repeat(30).trim())
+    expect(shortlist('mails land in spam', agents)).to.eql({agents, ranking: []})
+  })
+
+  it('has shorter descriptions before it has fewer agents', () => {
+    const {agents} = shortlist('x', crowd(200, 'Bakes bread. '.repeat(300)))
+    expect(agents).to.have.length(200)
+    expect(agents[0].description).to.have.length.within(250, 480)
+  })
+
+  for (const [request, description] of [
+    ['prune the roses', 'Pruning of a rose.'],
+    ['帮我修剪玫瑰', '负责修剪玫瑰和月季。'],
+  ]) {
+    it(`keeps the nearest to "${request}" and general-purpose, when agents must go`, () => {
+      const last = [
+        {name: 'gardener', description},
+        {name: 'general-purpose', description: 'Anything.'},
+      ]
+      const {agents, ranking} = shortlist(request, [...crowd(500, 'Bakes bread. '.repeat(20)), ...last])
+      expect(agents.slice(-2)).to.eql(last)
+      expect(ranking[0].agent).to.equal('gardener')
+      expect(Buffer.byteLength(routingPrompt('汉'.repeat(50_000), agents))).to.be.below(128 * 1024)
+    })
+  }
 })

@@ -98,68 +98,6 @@ describe('agent:chain', () => {
   })
 })
 
-describe('agent:delegate', () => {
-  useSandbox()
-  const twins = {
-    '.agents/agents/a.md': agentFile('kiln-a', 'description: Glazes pottery and fires ceramics'),
-    '.agents/agents/b.md': agentFile('kiln-b', 'description: Glazes pottery and fires ceramics'),
-  }
-  const delegate = (request, ...flags) => box.json(['agent:delegate', request, ...flags])
-  beforeEach(() => box.vendor('claude', `await answer(stdin.startsWith('Which') ? '**kiln-b**, not kiln-a.' : 'done')`))
-
-  it('runs the named agent, the best match, or general-purpose, without asking a model', async () => {
-    expect((await delegate('让 debug 子代理调查这个错误')).agent).to.equal('debug')
-    expect((await delegate('Add a database migration for the orders endpoint')).agent).to.equal('backend')
-    expect((await delegate('Compose a limerick')).agent).to.equal('general-purpose')
-    expect(box.calls()).to.have.length(3)
-  })
-
-  it('chains the agents that a request names in turn, and answers with the last run', async () => {
-    const request = '首先使用 explore 子代理查找性能问题，然后使用 backend 子代理修复它们'
-    box.vendor('claude', `await answer(stdin.includes('1. explore (you)') ? 'The loop is slow.' : 'Fixed.')`)
-    const run = await delegate(request)
-    expect(run).to.include({agent: 'backend', answer: 'Fixed.', exit: 0})
-    expect(run.steps.map(({agent, status}) => `${agent}:${status}`)).to.eql(['explore:completed', 'backend:completed'])
-    expect(box.calls()[1].stdin).to.include(request).and.include('2. backend (you)').and.include('The loop is slow.')
-
-    box.vendor('claude', `await replay('claude-500')`)
-    expect(await delegate(request)).to.include({agent: 'explore', reason: 'vendor_error', exit: 1})
-  })
-
-  it('checks only the last step of a chain', async () => {
-    box.vendor('claude', `if (stdin.includes('backend (you)')) fs.writeFileSync('new.txt', ''); await answer('ok')`)
-    const {steps} = await delegate('Use the explore agent, then use the backend agent', '--check', 'test -f new.txt')
-    expect(steps.map(({status, checks}) => `${status} ${checks.length}`)).to.eql(['completed 0', 'completed 1'])
-  })
-
-  it('puts a close call to the model, read-only and without tools', async () => {
-    box.write(twins)
-    expect(await delegate('Glaze the pottery', '--session', 's')).to.include({
-      agent: 'kiln-b',
-      answer: 'done',
-      id: 's/kiln-b',
-    })
-    expect(box.calls()[0].args).to.include.members(['--tools=', '--permission-mode=dontAsk'])
-  })
-
-  it('falls back on the ranking when the model fails', async () => {
-    box.write(twins)
-    box.vendor('claude', `if (stdin.startsWith('Which')) await replay('claude-500'); else await answer('done')`)
-    expect((await delegate('Glaze the pottery')).routing)
-      .to.include({agent: 'kiln-a'})
-      .and.have.property('reason')
-      .that.includes('no choice')
-  })
-
-  it('shows the ranking with --dry-run, and calls no model', async () => {
-    box.write(twins)
-    expect((await box.oma(['agent:delegate', 'Glaze the pottery', '--dry-run'])).stdout).to.match(
-      /SCORE.*kiln-a.*kiln-b/s,
-    )
-    expect([box.calls(), box.exists('.agents/results')]).to.eql([[], false])
-  })
-})
-
 describe('agent:review', () => {
   useSandbox()
   const promptOf = async (...flags) => {

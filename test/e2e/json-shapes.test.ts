@@ -21,7 +21,7 @@ describe('the JSON that scripts rely on', () => {
   })
 
   it('is a run, or its preview, for each command that starts one', async () => {
-    for (const line of ['agent:spawn qa x', 'agent:delegate x', 'agent:review']) {
+    for (const line of ['agent:spawn qa x', 'agent:delegate @qa', 'agent:review']) {
       expect(await json(line), line).to.include.all.keys(RUN)
       expect(await json(`${line} --dry-run`), line).to.include.all.keys(PREVIEW)
     }

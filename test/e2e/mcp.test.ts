@@ -120,14 +120,13 @@ describe('oma mcp', () => {
       expectNothingStarted()
     })
 
-    it('delegate to the agent that fits, and put a close call to the caller', async () => {
-      for (const name of ['left', 'right'])
-        box.write({[`.agents/agents/${name}.md`]: agentFile(name, 'description: Polishes zeppelins')})
-      const close = await mcp.call('delegate', {prompt: 'Polish the zeppelins'})
-      expect(close.contenders.map(({name}) => name)).to.eql(['left', 'right'])
-      expectNothingStarted()
+    it("delegate to the named agent or the model's choice, and resume in words", async () => {
       const run = await mcp.call('delegate', {prompt: 'Use the debug sub-agent on the login', ...WAIT})
       expect(run).to.include({agent: 'debug', status: 'completed', chosenBecause: 'the request names it'})
+      const resumed = await mcp.call('delegate', {prompt: `Resume agent ${run.id} and add a test`, ...WAIT})
+      expect(resumed).to.include({resumedFrom: run.id, status: 'completed'})
+      const chosen = await mcp.call('delegate', {prompt: `Look around\njs return '{"agent": "explore"}'`, ...WAIT})
+      expect(chosen).to.include({agent: 'explore', status: 'completed'})
     })
 
     it('delegate a request with two steps as a plan', async () => {
@@ -327,8 +326,9 @@ describe('oma mcp', () => {
       const prompts = ['secret.md', './secret.md', '-']
       for (const prompt of prompts) await finish('', {prompt})
       await mcp.call('resume', {target: 's/qa', prompt: 'secret.md', ...WAIT})
+      expect(box.calls().map(({stdin}) => stdin)).to.eql([...prompts, 'secret.md'])
       await mcp.call('delegate', {prompt: 'secret.md', ...WAIT})
-      expect(box.calls().map(({stdin}) => stdin)).to.eql([...prompts, 'secret.md', 'secret.md'])
+      expect(box.calls()[4].stdin).to.include('<request>\nsecret.md\n')
     })
 
     it('lead an id out of the store', async () => {

@@ -59,7 +59,7 @@ describe('plans', () => {
         ['--session', 'told'],
       ],
       [
-        ['agent:delegate', 'x'],
+        ['agent:delegate', '@qa'],
         ['--session', 'told'],
       ],
     ]) {

@@ -1,9 +1,7 @@
-import {resumptionOf} from '../../lib/api/resume.js'
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
 import {optionalArg, requiredArg} from '../../lib/cli/inputs.js'
+import {resumeWork} from '../../lib/cli/resume-work.js'
 import {concurrencyFlag, runFlags} from '../../lib/cli/run-flags.js'
-import {replyFor, startWork} from '../../lib/cli/start.js'
-import {RunStore} from '../../lib/store/store.js'
 import {readPrompt} from '../../lib/tasks/prompt.js'
 
 const {agents: _agents, ...resumeFlags} = runFlags
@@ -25,20 +23,7 @@ export default class RunResume extends OmaCommand {
 
   protected async reply(): Promise<Reply> {
     const {args, flags} = await this.parse(RunResume)
-    const store = new RunStore(this.root)
-    const {session, selected, isPlan, requests} = await resumptionOf(store, args.target, {
-      prompt: args.prompt && (await readPrompt(args.prompt)),
-      access: flags.access,
-      dryRun: flags['dry-run'],
-    })
-    const shape = isPlan ? 'plan' : 'run'
-    if (requests.length === 0) return replyFor(store, selected, shape)
-    return startWork(requests, {
-      project: this.project,
-      flags,
-      shape,
-      session,
-      concurrency: flags.concurrency,
-    })
+    const prompt = args.prompt && (await readPrompt(args.prompt))
+    return resumeWork(args.target, prompt, {project: this.project, flags})
   }
 }

@@ -1,109 +1,106 @@
 import {Catalogue} from '../agents/catalogue.js'
-import {type Agent, bareAgent} from '../agents/definition.js'
-import {type Routing, routeRequest} from '../agents/routing/route.js'
+import {addresseesOf} from '../agents/routing/addressees.js'
+import {asksForBackground} from '../agents/routing/background.js'
+import {endsOf} from '../agents/routing/question.js'
+import {runReferenceIn} from '../agents/routing/run-reference.js'
+import {type RankedAgent, shortlist} from '../agents/routing/shortlist.js'
 import type {Problem} from '../agents/sources.js'
 import {OmaError} from '../base/errors.js'
-import {slugOf} from '../base/slug.js'
-import {oneLine} from '../base/text.js'
+import {oneLine, plural} from '../base/text.js'
 import type {PlanOptions} from '../plan/make-plan.js'
 import type {Project} from '../project/project.js'
-import {WITHOUT_CHECKS} from '../project/task-settings.js'
+import type {Preview} from '../store/run.js'
+import {RunStore} from '../store/store.js'
 import {forStep} from '../tasks/prompts.js'
 import type {TaskRequest} from '../tasks/request.js'
-import {previewPlan, startPlan} from './start.js'
+import {askRouter, previewRouter, type RouterOptions} from './ask-router.js'
+import {referencedTarget} from './referenced-run.js'
 
-const ROUTER = bareAgent({
-  name: 'router',
-  prompt: 'You pick the agent best suited to a request. You do not carry the request out. Answer with the name alone.',
-  tools: [],
-})
-const ROUTER_TIMEOUT_MS = 60_000
-
-export interface Delegation extends Routing {
-  /** Why this agent, for the user. */
+/** Who takes a request and why, as users and scripts see it. */
+export interface Routing {
+  /** Null for an earlier run, and on a dry run that would ask the model. */
+  agent: string | null
+  /** The agents that the request names for its later steps, in order. */
+  followedBy: string[]
+  how: 'named' | 'model' | 'resume' | 'status'
   reason: string
-  /** Files that could not be read, and so were not ranked. */
+  /** The request asks not to be waited for. */
+  background: boolean
+  /** The agents that were put to the model. */
+  contenders: string[]
+  /** Empty unless the list was too long to send whole. */
+  ranking: RankedAgent[]
+  /** Files that could not be read, so that their agents were not offered. */
   problems: Problem[]
 }
 
-/** Picks the agent for a request. Only a close call goes to a model, and never on a dry run. */
-export async function chooseAgent(
+export type Delegation = {routing: Routing} & (
+  | {action: 'start'; agents: string[]}
+  | {action: 'resume'; target: string; prompt: string | undefined}
+  | {action: 'status'; target: string}
+  /** A dry run ends here, with the run that would make the choice. */
+  | {action: 'ask'; router: Preview}
+)
+
+/** Works out what a request asks for. Unless it names an agent or a run, a model is asked, but never on a dry run. */
+export async function delegationOf(
   project: Project,
   request: string,
-  options: Pick<PlanOptions, 'agents' | 'vendor' | 'dryRun'> & {signal?: AbortSignal},
+  options: RouterOptions & Pick<PlanOptions, 'agents' | 'dryRun'>,
 ): Promise<Delegation> {
-  const catalogue = new Catalogue(project, options.agents)
-  const {agents, blocked, problems} = catalogue.list()
+  if (request.trim() === '') throw new OmaError('invalid_input', 'The prompt is empty.', 'Say what should be done.')
+  const {agents, blocked, problems} = new Catalogue(project, options.agents).list()
   // A request that names a broken agent must get that agent's error, not another agent.
-  const routing = {...routeRequest(request, [...agents, ...blocked.map((name) => ({name, description: ''}))]), problems}
-  const reasons = {
-    named: `the request names ${routing.followedBy.length > 0 ? 'them' : 'it'}`,
-    ranked: 'its description fits best',
-    none: 'no description fits',
-    close: `it leads a close call among ${routing.contenders.join(', ')}`,
-  }
-  const byRank = {...routing, reason: reasons[routing.how]}
-  if (routing.how !== 'close') return byRank
-  if (options.dryRun) return {...byRank, reason: `${byRank.reason}, which a real run puts to the model`}
+  const names = [...agents.map(({name}) => name), ...blocked]
+  const blank = {agent: null, followedBy: [], background: false, contenders: [], ranking: [], problems}
 
-  const contenders = agents
-    .filter(({name}) => routing.contenders.includes(name))
-    .sort((a, b) => routing.contenders.indexOf(a.name) - routing.contenders.indexOf(b.name))
-  if (contenders.length < 2) return byRank
-  const answer = await askModel(project, request, contenders, options)
-  const picked = pickFrom(answer, contenders)
-  if (!picked) return {...byRank, reason: `${byRank.reason}, and the model gave no choice`}
-  return {...routing, agent: picked.name, reason: `the model chose it among ${routing.contenders.join(', ')}`}
+  const reference = runReferenceIn(request)
+  const target = reference && referencedTarget(new RunStore(project.root), reference, names)
+  if (reference && target) {
+    const {action, rest} = reference
+    const background = action === 'resume' && (reference.background || asksForBackground(rest, []))
+    const routing = {...blank, how: action, reason: `the request names ${target}`, background}
+    return {action, target, prompt: rest || undefined, routing}
+  }
+
+  const {named, refused, background} = addresseesOf(request, names)
+  const [first, ...followedBy] = named
+  if (first) {
+    const reason = `the request names ${followedBy.length > 0 ? 'them' : 'it'}`
+    return {
+      action: 'start',
+      agents: named,
+      routing: {...blank, agent: first, followedBy, how: 'named', reason, background},
+    }
+  }
+
+  const allowed = agents.filter(({name}) => !refused.includes(name))
+  const {agents: offered, ranking} = shortlist(endsOf(request), allowed)
+  const asking = {...blank, how: 'model' as const, background, contenders: offered.map(({name}) => name), ranking}
+  const among =
+    offered.length < allowed.length
+      ? `the ${offered.length} of ${allowed.length} agents whose words are nearest`
+      : plural(offered.length, 'agent')
+  if (options.dryRun) {
+    const router = await previewRouter(project, request, offered, options)
+    const reason = `The request names no agent, so a real run would ask the model to choose among ${among}`
+    return {action: 'ask', router, routing: {...asking, reason}}
+  }
+  const choice = await askRouter(project, request, offered, options)
+  const why = oneLine(choice.reason ?? '').replace(/[.。]$/, '')
+  const reason = `the model (${choice.model}) chose it among ${among}${why && `. ${why}`}`
+  const routing = {...asking, agent: choice.agent, reason, background: background || choice.background === true}
+  return {action: 'start', agents: [choice.agent], routing}
 }
 
-/** The task for the chosen agent, or a chain when the request names several in turn. */
-export function delegatedTasks({agent, followedBy}: Routing, task: Omit<TaskRequest, 'agent'>): TaskRequest[] {
-  if (followedBy.length === 0) return [{...task, agent}]
-  return [agent, ...followedBy].map((name, step, agents) => ({
+/** The task for one agent, or a chain for several. */
+export function delegatedTasks(agents: string[], task: Omit<TaskRequest, 'agent'>): TaskRequest[] {
+  if (agents.length === 1) return agents.map((agent) => ({...task, agent}))
+  return agents.map((agent, step) => ({
     ...task,
-    agent: name,
+    agent,
     prompt: forStep(task.prompt, agents, step),
     needs: step > 0 ? [step - 1] : [],
     isUnchecked: step < agents.length - 1,
   }))
-}
-
-async function askModel(
-  project: Project,
-  request: string,
-  contenders: Agent[],
-  {vendor, signal}: {vendor?: string; signal?: AbortSignal},
-): Promise<string> {
-  const list = contenders.map(({name, description}) => `- ${name}: ${oneLine(description, 1000)}`).join('\n')
-  const prompt = `Which of these agents should take the request?\n\n${list}\n\nThe request:\n\n${oneLine(request, 4000)}`
-  // The request goes to the vendor that would get it anyway, and to no other.
-  const task = {
-    agent: ROUTER,
-    prompt,
-    workspace: './',
-    access: 'read-only' as const,
-    settings: {...WITHOUT_CHECKS, timeoutMs: ROUTER_TIMEOUT_MS},
-  }
-  try {
-    const [leader] = (await previewPlan(project, [{agent: contenders[0] as Agent, prompt}], {vendor})).runs
-    const options = {vendor, signal, session: null, sessionPrefix: 'routing'}
-    const {records, done} = await startPlan(project, [{...task, vendor: leader?.vendor}], options)
-    await done
-    if (signal?.aborted)
-      throw new OmaError('cancelled', 'Stopped while the agent was being chosen.', 'No work was started.')
-    const [run] = records()
-    return (run?.status === 'completed' && run.answer) || ''
-  } catch (error) {
-    if (error instanceof OmaError && error.code === 'unsupported') return ''
-    throw error
-  }
-}
-
-/** The name that comes first in the answer; of two at one place, the longer. */
-function pickFrom(answer: string, contenders: Agent[]): Agent | undefined {
-  const words = `-${answer.split(/\s+/).map(slugOf).join('-')}-`
-  return contenders
-    .map((agent) => ({agent, at: words.indexOf(`-${slugOf(agent.name)}-`)}))
-    .filter(({at}) => at >= 0)
-    .sort((a, b) => a.at - b.at || b.agent.name.length - a.agent.name.length)[0]?.agent
 }

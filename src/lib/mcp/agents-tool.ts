@@ -32,7 +32,7 @@ export const listAgents = defineTool({
   },
 })
 
-export function agentBrief(agent: Agent): object {
+function agentBrief(agent: Agent): object {
   const {onlyReads, ceiling} = capabilitiesOf(agent)
   return {
     name: agent.name,

@@ -1,13 +1,11 @@
 import * as z from 'zod/mini'
-import {Catalogue} from '../agents/catalogue.js'
-import {chooseAgent, delegatedTasks} from '../api/delegate.js'
+import {delegatedTasks} from '../api/delegate.js'
 import {findRuns} from '../api/read.js'
 import {resumptionOf} from '../api/resume.js'
 import {stopRuns} from '../api/stop.js'
-import {refuseOversized} from '../base/read-text.js'
 import {MAX_CONCURRENCY} from '../project/config.js'
 import type {RunRecord} from '../store/record.js'
-import {agentBrief} from './agents-tool.js'
+import {delegationFor} from './delegation.js'
 import * as inputs from './inputs.js'
 import {runReport, sessionReport, targetReport} from './reports.js'
 import {requestOf, settingsOf, startRuns} from './start.js'
@@ -55,22 +53,22 @@ export const runPlan = defineTool({
 export const delegate = defineTool({
   name: 'delegate',
   description:
-    'Like spawn, but oma picks the agent: one that the prompt names, else the one whose description fits best. "Use X ..., then use Y ..." starts a plan, as run_plan does. When several fit equally, nothing starts and you get them as contenders to choose from.',
+    'Like spawn, but oma picks the agent: one that the prompt names, else the one that a model chooses from all descriptions, which takes some seconds. "Use X ..., then use Y ..." starts a plan, as run_plan does, and "Resume agent <run id>, ..." continues a run.',
   input: {prompt, ...taskSettings, session, wait_seconds: waitSeconds},
-  async run({session, wait_seconds, ...task}, call) {
-    refuseOversized(Buffer.byteLength(task.prompt), 'The prompt')
-    // The command puts a close call to a model, which can take a minute. This caller is one, and knows more.
-    const routing = await chooseAgent(call.project, task.prompt, {dryRun: true})
-    const {agent, how, contenders, reason} = routing
-    if (how === 'close') {
-      const catalogue = new Catalogue(call.project)
-      return {
-        contenders: contenders.map((name) => agentBrief(catalogue.named(name))),
-        next: 'Nothing was started, because these agents fit about equally. Call spawn with the one that you choose.',
-      }
-    }
-    const runs = await startRuns(call, delegatedTasks(routing, requestOf(call, {...task, agent})), {session})
-    return {...(await (runs.length > 1 ? reportOnPlan : reportOnOne)(call, runs, wait_seconds)), chosenBecause: reason}
+  async run({session, wait_seconds = 0, ...task}, call) {
+    const started = performance.now()
+    const {agent: _agent, ...request} = requestOf(call, {...task, agent: ''})
+    const delegation = await delegationFor(call, request)
+    const {reason, background} = delegation.routing
+    // The choice has used up a part of the time for which the client waits.
+    const spentMs = performance.now() - started
+    const rest = {...call, maxWaitMs: call.maxWaitMs - spentMs}
+    const seconds = background ? 0 : wait_seconds
+    if (delegation.action === 'status')
+      return targetReport(delegation.target, await findRuns(call.store, delegation.target))
+    if (delegation.action === 'resume') return resumeRuns(rest, {...task, ...delegation}, seconds)
+    const runs = await startRuns(call, delegatedTasks(delegation.agents, request), {session})
+    return {...(await (runs.length > 1 ? reportOnPlan : reportOnOne)(rest, runs, seconds)), chosenBecause: reason}
   },
 })
 
@@ -84,17 +82,7 @@ export const resume = defineTool({
     ...inputs.runSettings,
     wait_seconds: waitSeconds,
   },
-  async run({target, prompt, vendor, access, wait_seconds, ...settings}, call) {
-    const {session, selected, isPlan, requests} = await resumptionOf(call.store, target, {prompt, access})
-    if (requests.length === 0)
-      return {note: 'Nothing was started, because every task has completed.', ...sessionReport(selected)}
-    const runs = await startRuns(call, requests, {
-      session,
-      vendor,
-      settings: settingsOf(settings),
-    })
-    return (isPlan ? reportOnPlan : reportOnOne)(call, runs, wait_seconds)
-  },
+  run: ({wait_seconds, ...input}, call) => resumeRuns(call, input, wait_seconds),
 })
 
 export const stop = defineTool({
@@ -105,6 +93,18 @@ export const stop = defineTool({
   input: {target},
   run: async ({target}, {store}) => targetReport(target, await stopRuns(store, await findRuns(store, target))),
 })
+
+async function resumeRuns(
+  call: Call,
+  {target, prompt, vendor, access, ...settings}: inputs.TaskSettings & {target: string; prompt?: string},
+  seconds?: number,
+): Promise<object> {
+  const {session, selected, isPlan, requests} = await resumptionOf(call.store, target, {prompt, access})
+  if (requests.length === 0)
+    return {note: 'Nothing was started, because every task has completed.', ...sessionReport(selected)}
+  const runs = await startRuns(call, requests, {session, vendor, settings: settingsOf(settings)})
+  return (isPlan ? reportOnPlan : reportOnOne)(call, runs, seconds)
+}
 
 async function reportOnOne(call: Call, runs: RunRecord[], seconds?: number): Promise<object> {
   const [run] = await waitWithin(call, runs, seconds)

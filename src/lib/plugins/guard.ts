@@ -49,6 +49,7 @@ export function guardAdapter(adapter: VendorAdapter, plugin: string): VendorAdap
     resumes,
     reportsCost,
     mcpConfigs,
+    cheapModel: adapter.cheapModel,
     hasOwnSandbox: adapter.hasOwnSandbox,
     state: adapter.state && ((place) => checked('state', stateShape, () => adapter.state?.(place) as VendorState)),
     servesModel(model) {

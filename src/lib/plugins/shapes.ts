@@ -23,6 +23,7 @@ export const adapterShape = object({
   enforcesReadOnly: flag,
   resumes: z.optional(flag),
   reportsCost: z.optional(flag),
+  cheapModel: z.optional(text),
   servesModel: z.optional(method),
   invoke: method,
   createReader: method,

@@ -59,6 +59,7 @@ const overridesSchema = mapping(
     output_format: words,
     model_flag: words,
     default_model: z.optional(z.pipe(z.union([z.string(), z.number()], 'a model name'), z.transform(String))),
+    cheap_model: z.optional(text('a model name')),
     isolation_flags: words,
     isolation_env: z.optional(z.string('KEY=value').check(z.regex(/^$|^\w+=/, 'KEY=value'))),
   },

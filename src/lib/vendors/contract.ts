@@ -28,6 +28,8 @@ export interface VendorAdapter {
   resumes?: boolean
   /** Whether its usage events always carry a cost. Without that, a run with a dollar budget is refused. */
   reportsCost?: boolean
+  /** A fast model of low cost, for small questions such as which agent takes a request. If it fails, the usual one is asked. */
+  cheapModel?: string
   /** Whether the vendor serves this model. An agent's model that only other vendors serve is dropped. */
   servesModel?(model: string): boolean
   invoke(request: VendorRequest): Invocation

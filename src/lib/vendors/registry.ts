@@ -87,7 +87,7 @@ export class VendorRegistry {
       adapter,
       command: adapter.command,
       program: adapter.command,
-      overrides: {default_model: known?.overrides.default_model},
+      overrides: {default_model: known?.overrides.default_model, cheap_model: known?.overrides.cheap_model},
     }
   }
 

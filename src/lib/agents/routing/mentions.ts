@@ -12,6 +12,9 @@ export interface Mention {
   position: number
   /** As in ", then use the qa agent", unquoted and with no condition in the request. */
   isNextStep: boolean
+  /** The folded text on both sides of the name. */
+  before: string
+  after: string
 }
 
 const CONTEXT_LENGTH = 60
@@ -24,12 +27,17 @@ const NAME_END = String.raw`(?:(?!${WORD_CHARACTER}|[-./]\w)|(?<!${WORD_CHARACTE
 /** Pasted code may hold "@test" or a sample request, and addresses nobody. */
 const PASTED_CODE = /```[\s\S]*?(?:```|$)|\ndiff --git [\s\S]*/g
 
-/** In the order of the request. */
-export function findMentions(request: string, names: string[]): Mention[] {
-  const text = fold(request)
+/** The user's own words, folded, and without pasted code. */
+export function spokenText(request: string): string {
+  return fold(request)
     .replace(PASTED_CODE, '\n')
     .replace(/[^\S\n]+/g, ' ')
     .trim()
+}
+
+/** In the order of the request. */
+export function findMentions(request: string, names: string[]): Mention[] {
+  const text = spokenText(request)
   // Reversed, so that of two names spelt alike the earlier one stays.
   const nameBySpelling = new Map(names.toReversed().map((name) => [spellingOf(name), name]))
   nameBySpelling.delete('')
@@ -39,7 +47,7 @@ export function findMentions(request: string, names: string[]): Mention[] {
 }
 
 /** `lead` is the text just before the phrase that addresses the agent. */
-function mentionAt(text: string, position: number, lead: string): Omit<Mention, 'name' | 'exists'> {
+function mentionAt(text: string, position: number, lead: string): Pick<Mention, 'position' | 'refused' | 'isNextStep'> {
   const isQuoted = (): boolean =>
     (text
       .slice(0, position)
@@ -75,7 +83,7 @@ function knownMentions(text: string, nameBySpelling: Map<string, string>): Menti
       (each) => (isRole || !each.rolesOnly) && each.after.test(after) && each.before.test(before),
     )
     if (!name || !phrase) return []
-    return [{name, exists: true, ...mentionAt(text, position, before.replace(phrase.before, ''))}]
+    return [{name, exists: true, before, after, ...mentionAt(text, position, before.replace(phrase.before, ''))}]
   })
 }
 
@@ -86,7 +94,15 @@ function unknownMentions(text: string, spellings: string[]): Mention[] {
     if (NOT_A_NAME.test(name) || spellings.includes(spelling)) return []
     // There are user agents, ssh agents and build agents, so the bare word "agent" needs a second sign.
     if (!groups?.sub && !isSlip(spelling, spellings) && !(name.includes('-') && ROLE_ENDING.test(name))) return []
-    return [{name, exists: false, ...mentionAt(text, index + whole.indexOf(name), textBefore(text, index))}]
+    return [
+      {
+        name,
+        exists: false,
+        before: '',
+        after: '',
+        ...mentionAt(text, index + whole.indexOf(name), textBefore(text, index)),
+      },
+    ]
   })
 }
 

@@ -11,7 +11,7 @@ export interface Phrase {
 const OPEN = '[\\s"\'`*“「«]*'
 const CLOSE = '[\\s"\'`*”」»]*'
 const THE = '(?:(?:the|my|our|your|an?) )?'
-const AGENT = String.raw`(?:sub[- ]?)?agent\b(?![-/']|\.\w| (?:files?|definitions?|prompt|config\w*|strings?|headers?)\b)`
+export const AGENT = String.raw`(?:sub[- ]?)?agent\b(?![-/']|\.\w| (?:files?|definitions?|prompt|config\w*|strings?|headers?)\b)`
 const USE = String.raw`\b(?:use|using|run|invoke|call|launch|spawn|start|try)`
 const ASK = String.raw`\b(?:ask|tell|get|want|need|like)`
 const HAVE = String.raw`(?<!\b(?:i|we|you|they) )\b(?:have|let)`
@@ -24,7 +24,7 @@ const TASK =
 const CLAUSE_END = String.raw`(?:$|[,;:!?\n。]|\.(?!\w))`
 
 const FRENCH_ASK = String.raw`\b(?:demande[rz]?|(?:fais|faites|faire) appel|(?:confie|delegue)[rz]?(?: \S+){0,3}) (?:a|au)`
-const FRENCH_USE = String.raw`\b(?:(?:utilise|lance|appelle|invoque|laisse)[rz]?(?: pas)?|avec|via)`
+const FRENCH_USE = String.raw`\b(?:(?:utilise|lance|appelle|invoque|laisse)[rz]?(?: pas| en arriere[- ]plan)?|avec|via)`
 const FRENCH_ADDRESS = `(?:${FRENCH_ASK}|${FRENCH_USE}) (?:le |l'|mon |notre )?`
 
 const CHINESE_ASK = '(?:让|讓|(?<!申)[请請]|叫|派|由|交[给給]|委[托派]给?)'
@@ -49,22 +49,27 @@ export const PHRASES: Phrase[] = [
   phrase(String.raw`\b(?:ask|tell|use) `, String.raw`to\b`),
   phrase(`${HAVE} `, TASK),
   phrase(`${DELEGATE} `, CLAUSE_END),
-  phrase(`(?:${USE}|${ASK}|${DELEGATE}) ${THE}`, String.raw`(?:to|on|for|and|about)\b|${CLAUSE_END}`, {
-    rolesOnly: true,
-  }),
+  phrase(
+    `(?:${USE}|${ASK}|${DELEGATE}) ${THE}`,
+    String.raw`(?:to|on|for|and|about|in (?:the )?background)\b|${CLAUSE_END}`,
+    {
+      rolesOnly: true,
+    },
+  ),
   phrase(`${HAVE} ${THE}`, TASK, {rolesOnly: true}),
+  phrase(`${USE} in (?:the )?background,? ${THE}`, AGENT),
   phrase('^', '[,:]', {rolesOnly: true}),
   phrase('^', `${AGENT}[,:]`),
 
   phrase(`${FRENCH_ADDRESS}(?:sous[- ])?agent(?: de)? `, ''),
   phrase(`${FRENCH_ASK} `, String.raw`de\b|d'`),
-  phrase(FRENCH_ADDRESS, String.raw`(?:pour|de|sur)\b|d'|${CLAUSE_END}`, {rolesOnly: true}),
+  phrase(FRENCH_ADDRESS, String.raw`(?:pour|de|sur|en)\b|d'|${CLAUSE_END}`, {rolesOnly: true}),
 
   phrase(CHINESE_ADDRESS, CHINESE_AGENT),
   phrase(`${CHINESE_ADDRESS}(?:子?代理|子?智能体)`, ''),
   phrase(CHINESE_ASK, CHINESE_TASK),
   phrase(CHINESE_ASK, '(?![\\s的])', {rolesOnly: true}),
-  phrase(CHINESE_USE, `${CHINESE_TASK}|[对把给]|${CLAUSE_END}`, {rolesOnly: true}),
+  phrase(CHINESE_USE, `${CHINESE_TASK}|[对把给]|在[后後]台|${CLAUSE_END}`, {rolesOnly: true}),
 
   phrase('', '(?:サブ)?エージェント(?:を使(?!わ)|で|に)'),
 ]

@@ -52,6 +52,7 @@ export const claude: VendorAdapter = {
   enforcesReadOnly: true,
   reportsCost: true,
   resumes: true,
+  cheapModel: 'haiku',
   servesModel: serving('anthropic', 'claudeAliases'),
   nativeAgents: {folders: agentFolders('.claude', process.env.CLAUDE_CONFIG_DIR), extension: '.md', render},
   ...claudeSetup,

@@ -65,6 +65,7 @@ export const codebuddy: VendorAdapter = {
   modelFlag: '--model',
   enforcesReadOnly: true,
   resumes: true,
+  cheapModel: 'fast-model',
   servesModel: serving('codebuddy', 'anthropic', 'openai', 'google'),
   nativeAgents: {folders: agentFolders('.codebuddy', process.env.CODEBUDDY_CONFIG_DIR), extension: '.md', render},
   ...codebuddySetup,

@@ -31,6 +31,7 @@ export const codex: VendorAdapter = {
   modelFlag: '--model',
   enforcesReadOnly: true,
   resumes: true,
+  cheapModel: 'gpt-6-luna',
   servesModel: serving('openai'),
   nativeAgents: codexAgents,
   ...codexSetup,

@@ -25,6 +25,7 @@ export const gemini: VendorAdapter = {
   modelFlag: '--model',
   enforcesReadOnly: true,
   resumes: true,
+  cheapModel: 'flash',
   servesModel: serving('google', 'geminiAliases'),
   nativeAgents: geminiAgents,
   ...geminiSetup,
