@@ -2,9 +2,9 @@ import {expect} from 'chai'
 import {isMonorepoRoot} from '../../src/lib/project/workspaces/markers.js'
 import {app, detect, layout, removeLayouts} from './workspaces-layout.js'
 
-/** Too deep and too oddly named for the walk of conventional folders, so only a marker leads here. */
+/** The walk of conventional folders does not lead here, and the wider one takes only what can be started. */
 const SERVER = 'teams/red/shop'
-const PACKAGE = {[`${SERVER}/package.json`]: app('express'), [`${SERVER}/project.json`]: {}}
+const PACKAGE = {[`${SERVER}/package.json`]: {dependencies: {express: '*'}}, [`${SERVER}/project.json`]: {}}
 
 const MARKERS = [
   ['pnpm-workspace.yaml', '# ours\npackages:\n  - teams/*/*\n'],

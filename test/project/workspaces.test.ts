@@ -116,6 +116,56 @@ const CASES = {
     {'README.md': '', 'blogger/.git/HEAD': '', 'blogger/package.json': app('express')},
     {backend: '.'},
   ],
+  "takes no skill's folder, and no folder without code": [
+    {
+      'README.md': '',
+      'skills/team-backend/SKILL.md': '',
+      'skills/team-backend/package.json': app('express'),
+      'prompts/frontend/sample.js': '',
+      'api/openapi.yaml': '',
+      'web/index.d.ts': '',
+    },
+    {backend: '.', frontend: '.'},
+  ],
+  'takes an empty folder that waits for its app': [{'README.md': '', 'backend/.gitkeep': ''}, {backend: 'backend'}],
+  'takes no type stub, client library or published library': [
+    monorepo(
+      {
+        'packages/server': {...library('express'), files: ['dist']},
+        'packages/client': {main: 'index.js', dependencies: {ky: '*'}},
+        'packages/web': {name: '@types/web', types: 'index.d.ts'},
+        'packages/react-native': library('react-native'),
+      },
+      {'api/go.mod': 'module shop/api', 'api-adapter/pom.xml': 'spring-boot', 'api-adapter/src/main/java/A.java': ''},
+    ),
+    {backend: '.', frontend: '.', mobile: '.'},
+  ],
+  'takes no server inside a tool': [monorepo({cli: app('hono')}, {'README.md': ''}), {backend: '.'}],
+  'finds an app in an unusual place': [
+    {
+      'go.mod': 'module shop',
+      'resources/vue/package.json': app('vue'),
+      'tools/viewer/package.json': app('react', 'next'),
+    },
+    {frontend: 'resources/vue'},
+  ],
+  'finds an app whose pnpm file has only settings': [
+    {
+      'README.md': '',
+      'src-ui/pnpm-workspace.yaml': 'packages: [.]',
+      'src-ui/package.json': app('@angular/core'),
+      'src-ui/src/a.ts': '',
+    },
+    {frontend: 'src-ui'},
+  ],
+  'stays above several services': [
+    monorepo({'apps/orders-api': app('express'), 'apps/billing': app('fastify')}),
+    {backend: '.'},
+  ],
+  'takes the one of several services that is plainly the backend': [
+    monorepo({'apps/api': app('express'), 'apps/billing': app('fastify')}),
+    {backend: 'apps/api'},
+  ],
   'survives broken package manifests': [
     monorepo({'apps/a': '{"name": ', 'apps/b': '[1]', 'apps/c': {name: 3, scripts: null}, 'apps/api': '<<<<<<<'}),
     {backend: 'apps/api'},

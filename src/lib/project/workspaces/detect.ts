@@ -1,5 +1,6 @@
 import {join, posix} from 'node:path'
 import {isInside} from '../../base/paths.js'
+import {firstFew} from '../../base/text.js'
 import {type Discovery, discover} from './discover.js'
 import {type Role, roleOfAgent} from './names.js'
 import {FITTING_SCORE, type Rating, rate} from './score.js'
@@ -13,6 +14,8 @@ export interface WorkspaceChoice {
 
 interface Ranking {
   best: WorkspaceChoice | undefined
+  /** Why there is no `best`. */
+  doubt: string
   /** The workspaces that win when the user stands in them, innermost first. */
   suitable: WorkspaceChoice[]
 }
@@ -24,11 +27,11 @@ export async function detectWorkspace(options: {root: string; cwd: string; agent
   const {root, cwd, agent} = options
   const role = roleOfAgent(agent)
   if (!role) return {path: cwd, reason: `${agent} is not tied to one package, so it works in the current folder`}
-  const {best, suitable} = await remember(rankings, `${role} ${root}`, () => rank(root, role))
+  const {best, doubt, suitable} = await remember(rankings, `${role} ${root}`, () => rank(root, role))
   // The comparison of text comes first because a plan can ask thousands of times about thousands of packages.
   const here = suitable.find(({path}) => cwd.startsWith(path) && isInside(cwd, path))
   if (here) return {path: here.path, reason: `${here.reason}, and you are in it`}
-  return best ?? {path: cwd, reason: `no package looks like a ${role} workspace, so this is the current folder`}
+  return best ?? {path: cwd, reason: `${doubt}, so this is the current folder`}
 }
 
 /** For a process that outlives one plan, since packages come and go. */
@@ -46,19 +49,40 @@ function remember<T>(known: Map<string, T>, key: string, compute: () => T): T {
 async function rank(root: string, role: Role): Promise<Ranking> {
   const discovery = await remember(discoveries, root, () => discover(root))
   const ratings = discovery.candidates.map((candidate) => rate(candidate, role, discovery))
+  if (!ratings.some(fits)) {
+    const others = (await discovery.appsElsewhere()).map((candidate) => rate(candidate, role, discovery))
+    ratings.push(...others.filter(({isMainApp, suitsRole, framework}) => isMainApp && suitsRole && framework))
+  }
   const choose = (rating: Rating): WorkspaceChoice => ({
     path: join(root, rating.candidate.folder),
     reason: explain(rating, role),
   })
-  const winner = winnerOf(ratings.filter(({score}) => score >= FITTING_SCORE).sort(byMerit))
+  const fitting = ratings.filter(fits).sort(byMerit)
+  const winner = winnerOf(fitting)
+  const services = role === 'backend' && winner ? peersOf(winner, fitting) : []
   return {
-    best: winner && choose(winner),
+    best: winner && services.length === 0 ? choose(winner) : undefined,
+    doubt:
+      services.length > 0
+        ? `there are several services (${firstFew(services)})`
+        : `no package looks like a ${role} workspace`,
     // Everyone stands in the root, so it has to win on merit.
     suitable: ratings
       .filter(({suitsRole, candidate}) => suitsRole && candidate.folder !== '.')
       .map(choose)
       .sort((a, b) => b.path.length - a.path.length),
   }
+}
+
+function fits({score}: Rating): boolean {
+  return score >= FITTING_SCORE
+}
+
+/** Services of which the task could be about any. Checks that ran in one of them would miss the others. */
+function peersOf(winner: Rating, fitting: Rating[]): string[] {
+  if (winner.isPlainlyNamed || winner.candidate.folder === '.') return []
+  const peers = fitting.filter((rating) => rating === winner || rating.isMainApp)
+  return peers.length > 1 ? peers.map(({candidate}) => candidate.folder) : []
 }
 
 function byMerit(a: Rating, b: Rating): number {

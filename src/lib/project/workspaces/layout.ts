@@ -1,4 +1,6 @@
-import {wordSet} from './names.js'
+import {join} from 'node:path'
+import {type Listing, listFolder} from '../../base/files.js'
+import {SIDELINE_WORDS, wordSet} from './names.js'
 
 export const GENERATED_FOLDERS = wordSet(`node_modules bower_components vendor third_party dist build out target obj
   coverage tmp venv __pycache__ Pods DerivedData _build deps`)
@@ -15,3 +17,28 @@ export const GROUPS = new Set([
 
 /** What a cross-platform app generates for each target. They belong to that app. */
 export const PLATFORM_SHELLS = wordSet('android ios macos windows linux app')
+
+const CODE =
+  /(?<!\.d)\.(?:[cm]?[jt]sx?|vue|svelte|astro|html|py|go|rs|dart|java|kts?|scala|swift|rb|php|cs|exs?|cc?|cpp|m)$|^(?:package\.json|build\.gradle|.*\.xcodeproj)$/
+const SAYS_NOTHING = /^(?:\.|readme)/i
+
+export function isPassedOver(name: string): boolean {
+  return name.startsWith('.') || GENERATED_FOLDERS.has(name) || SIDELINE_WORDS.has(name)
+}
+
+/** Instructions for agents, whose templates and scripts can look like an app. */
+export function isSkill({files}: Listing): boolean {
+  return files.some((file) => file.toLowerCase() === 'skill.md')
+}
+
+/** Whether a folder has code, or is still empty and waits for it. Schemas, type stubs and prose are none. */
+export function holdsCode(path: string): boolean {
+  const {files, folders} = listFolder(path)
+  return [...files, ...folders].every((name) => SAYS_NOTHING.test(name)) || hasCodeWithin(path, 6)
+}
+
+function hasCodeWithin(path: string, depth: number): boolean {
+  const {files, folders} = listFolder(path)
+  if ([...files, ...folders].some((name) => CODE.test(name))) return true
+  return depth > 1 && folders.some((name) => !isPassedOver(name) && hasCodeWithin(join(path, name), depth - 1))
+}

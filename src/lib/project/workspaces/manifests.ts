@@ -19,6 +19,8 @@ export interface Manifests {
   importable: boolean
   /** Published for others to import, so a `start` script only serves its own development. */
   published: boolean
+  /** Packed for a registry, be it a library or a program. */
+  distributed: boolean
 }
 
 const OTHER_MANIFEST =
@@ -41,7 +43,7 @@ export async function readManifests(folder: string, files: string[]): Promise<Ma
   const scripts = fieldsOf(npm.scripts)
   const executors = Object.values(fieldsOf(nx.targets)).map((target) => fieldsOf(target).executor)
   const otherName = OTHER_NAME.exec(otherText)
-  const importable = [npm.exports, npm.types, npm.typings, npm.module, npm.peerDependencies].some(Boolean)
+  const importable = [npm.exports, npm.files, npm.types, npm.typings, npm.module, npm.peerDependencies].some(Boolean)
   return {
     name: [npm.name, nx.name, otherName?.[1], otherName?.[2]].find(isText),
     hasJavaScript: files.includes('package.json'),
@@ -54,6 +56,7 @@ export async function readManifests(folder: string, files: string[]): Promise<Ma
     startable: [scripts.start, scripts.dev, scripts.serve].some((line) => isText(line) && !ONLY_REBUILDS.test(line)),
     importable,
     published: importable && Boolean(npm.publishConfig) && !npm.bin,
+    distributed: npm.private !== true && Boolean(npm.publishConfig ?? npm.files),
   }
 }
 

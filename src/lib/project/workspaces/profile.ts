@@ -1,5 +1,5 @@
 import {join, posix} from 'node:path'
-import {type Listing, statIfPresent} from '../../base/files.js'
+import {type Listing, namesIn, statIfPresent} from '../../base/files.js'
 import {FRAMEWORKS, type Framework} from './frameworks.js'
 import {APP_GROUPS, LIBRARY_GROUPS} from './layout.js'
 import {isManifest, type Manifests, readManifests} from './manifests.js'
@@ -18,11 +18,14 @@ export interface Profile {
   hasJavaScript: boolean
   hasOtherLanguage: boolean
   dependencyCount: number
+  distributed: boolean
 }
 
-const ENTRY_POINT = /^(Dockerfile|Procfile|(main|app|server|wsgi|asgi)\.(go|py)|Program\.cs|cmd|android|ios)$/
+const ENTRY_POINT = /^(Dockerfile|Procfile|(main|__main__|app|server|wsgi|asgi)\.(go|py)|Program\.cs|cmd|android|ios)$/
 const APP_PLUGIN = /android\.?application|Sdk\.Web"|<OutputType>Exe|spring-boot-maven-plugin|springframework\.boot["']/i
 const LIBRARY_PLUGIN = /android\.?library|java-library|"Microsoft\.NET\.Sdk(\.Razor)?"|sdk:\s*["']?flutter/i
+const JVM_BUILD = /^(pom\.xml|build\.gradle(\.kts)?)$/
+const JVM_APP_FILE = /^(Dockerfile|webapp|(application|bootstrap)[\w-]*\.(ya?ml|properties|conf))$/
 /** These list versions for their modules, and use none themselves. */
 const PARENT_BUILD = /<packaging>pom<|^\[workspace\]/m
 
@@ -49,10 +52,11 @@ export async function profileFolder(
   const hasAppFile = frameworks.some(({file}) => file && entries.some((entry) => file.test(entry)))
   let kind: Kind = 'folder'
   if ((holdsPackages || isParentBuild) && frameworks.length === 0) kind = 'monorepo'
-  else if (isPackage) kind = statedKind(own, hasAppFile) ?? rustKind(path, entries) ?? impliedKind(folder, own, entries)
-  const {name, hasJavaScript, hasOtherLanguage} = own
+  else if (isPackage)
+    kind = statedKind(own, hasAppFile) ?? compiledKind(path, entries) ?? impliedKind(folder, own, entries)
+  const {name, hasJavaScript, hasOtherLanguage, distributed} = own
   const dependencyCount = own.dependencies.length + own.devDependencies.length
-  return {folder, name, kind, frameworks, hasJavaScript, hasOtherLanguage, dependencyCount}
+  return {folder, name, kind, frameworks, hasJavaScript, hasOtherLanguage, dependencyCount, distributed}
 }
 
 function frameworksOf(manifests: Manifests, entries: string[]): Framework[] {
@@ -87,7 +91,13 @@ function statedKind({nxType, otherText}: Manifests, hasAppFile: boolean): Kind |
   return nxType === 'application' || hasAppFile || APP_PLUGIN.test(otherText) ? 'app' : undefined
 }
 
-function rustKind(path: string, entries: string[]): Kind | undefined {
+/** Libraries of these languages depend on the same frameworks as apps do. What runs shows in the source folders. */
+function compiledKind(path: string, entries: string[]): Kind | undefined {
+  if (entries.includes('package.json') && !entries.includes('Cargo.toml')) return undefined
+  if (entries.some((entry) => JVM_BUILD.test(entry)) && entries.includes('src')) {
+    const signs = [...entries, ...namesIn(join(path, 'src/main')), ...namesIn(join(path, 'src/main/resources'))]
+    return signs.some((name) => JVM_APP_FILE.test(name)) ? 'app' : 'library'
+  }
   if (!entries.includes('Cargo.toml')) return undefined
   if (statIfPresent(join(path, 'src/main.rs')) || statIfPresent(join(path, 'src/bin'))) return 'app'
   return statIfPresent(join(path, 'src/lib.rs')) ? 'library' : undefined

@@ -10,6 +10,10 @@ export interface Rating {
   framework: Framework | undefined
   /** Good enough for a user who stands in it, even as a library or an example. */
   suitsRole: boolean
+  /** Called just `api` or `web`, which makes it the one among others of its kind. */
+  isPlainlyNamed: boolean
+  /** An app that is part of the product, and no tool or site beside it. */
+  isMainApp: boolean
 }
 
 export const FITTING_SCORE = 20
@@ -50,11 +54,16 @@ export function rate(candidate: Candidate, role: Role, discovery: Discovery): Ra
 
   const isNamed = name > NAME_WEIGHT.faint + POINTS.soleWord || (parent > 0 && language > 0)
   const isMisleading = isOtherRole || (isBuiltForOtherRole && namedRole !== role) || isApiClient(candidate, names)
-  if (!framework && (!isNamed || isMisleading)) {
+  const traits = {
+    candidate,
+    isPlainlyNamed: name >= NAME_WEIGHT.sure + POINTS.soleWord - 1,
+    isMainApp: candidate.kind === 'app' && share(candidate, names) === 1,
+  }
+  if (!framework && (!isNamed || isMisleading || needsMoreThanName(candidate, role, namedRole))) {
     // The backend of a full-stack app is that app, when there is nothing better.
     const isLastResort = role === 'backend' && servesData(candidate)
     const score = isLastResort ? FITTING_SCORE * share(candidate, names) : 0
-    return {candidate, score, framework: candidate.frameworks.find(({fullStack}) => fullStack), suitsRole: false}
+    return {...traits, score, framework: candidate.frameworks.find(({fullStack}) => fullStack), suitsRole: false}
   }
 
   const built = buildPoints(candidate, framework, namedRole === role)
@@ -62,7 +71,24 @@ export function rate(candidate: Candidate, role: Role, discovery: Discovery): Ra
   const adjustment =
     (names.isProjectName ? POINTS.projectName : 0) + (isOtherRole || isBuiltForOtherRole ? POINTS.otherRole : 0)
   const score = (points + adjustment) * share(candidate, names)
-  return {candidate, score, framework, suitsRole: score >= FITTING_SCORE || (framework !== undefined && !isOtherRole)}
+  const suitsRole = score >= FITTING_SCORE || (framework !== undefined && !isOtherRole)
+  // An app's routes may lie in a library of its own. Any other library is no place to start from.
+  const isOnlyLibrary =
+    candidate.kind === 'library' && (role !== 'backend' || !traits.isPlainlyNamed || candidate.distributed)
+  // A CLI or a worker can have a server in it without being the backend.
+  const isSideServer = role === 'backend' && name === 0 && candidate.kind === 'app' && !traits.isMainApp
+  return {...traits, score: isOnlyLibrary || isSideServer ? 0 : score, framework, suitsRole}
+}
+
+/** A package called `client` or `api` that shows no framework and nothing to start is a client library or a set of types. */
+function needsMoreThanName(
+  {kind, hasOtherLanguage, folder}: Candidate,
+  role: Role,
+  namedRole: Role | undefined,
+): boolean {
+  if (kind === 'folder' || kind === 'monorepo') return false
+  if (kind === 'library' || (role !== 'backend' && namedRole !== role)) return true
+  return kind === 'package' && hasOtherLanguage && /^apis?$/.test(wordsOf(posix.basename(folder)).at(-1) ?? '')
 }
 
 /** In a project called `acme-api`, the packages `acme-api-web` and `acme-web` are just `web`. */
@@ -144,6 +170,8 @@ function placePoints(candidate: Candidate, framework: Framework | undefined, {ha
 function share({kind, frameworks}: Candidate, names: Names): number {
   const place = [...names.parents, ...names.folder]
   if (place.some((word) => SIDELINE_WORDS.has(word))) return 0
+  // What lies in `tools` or below the `www` site serves those.
+  if (names.parents.some((word) => SECONDARY_WORDS.has(word)) && !sureRole(names.folder)) return 0
   if (frameworks.some(({role}) => role === 'docs')) return SHARE.docsSite
   // Starters leave names such as `my-template` in the manifest of a real `apps/web`.
   const words = sureRole(names.folder) ? place : [...place, ...names.manifest]
