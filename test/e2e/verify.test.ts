@@ -209,6 +209,67 @@ describe('verify', () => {
       )
     })
 
+    it('builds a Maven module with its siblings, and Gradle through its wrapper', async () => {
+      box.write({
+        'pom.xml': '<project><modules>\r\n<module>./services</module></modules></project>',
+        'services/pom.xml': '<project><modules><module>orders/</module></modules></project>',
+        'services/orders/pom.xml': '<project/>',
+        'services/orders/Order.java': '',
+        'tool/build.gradle.kts': '',
+        'tool/build/tmp/compileJava/data.bin': '',
+      })
+      program('mvn', 'echo "[INFO] Tests are skipped."; echo "[INFO] BUILD SUCCESS"')
+      program('gradlew', 'echo "> Task :test"', box.root)
+      const maven = await verify('backend', '-w', 'services/orders')
+      expect(maven['Maven Tests']).to.include({status: 'skip', message: 'mvn test is set to skip the tests.'})
+      expect(maven['Untested Code'].message).to.include('No tests ran for the JVM code (1 file).')
+      expect((await verify('backend', '-w', 'tool'))['Gradle Tests'].message).to.equal(
+        '../gradlew test found no tests.',
+      )
+      expect(box.noted('programs')).to.eql([
+        'mvn --batch-mode --fail-at-end -f ../../pom.xml -pl services/orders -am test-compile in orders',
+        'mvn --batch-mode --fail-at-end -f ../../pom.xml -pl services/orders -am test in orders',
+        'gradlew --console=plain --no-daemon --continue testClasses in tool',
+        'gradlew --console=plain --no-daemon --continue test in tool',
+      ])
+    })
+
+    it("runs a Rails app's own tests beside those of its JavaScript, and says when it has none", async () => {
+      box.write({'package.json': '{"scripts": {"test": "jest"}}', Gemfile: '', 'bin/rails': '', 'app/cart.rb': ''})
+      for (const name of ['npm', 'bundle']) program(name)
+      program('ruby', '[ "$1" = -e ]')
+      const untested = await verify('backend')
+      expect([untested.exit, untested.Tests.status, untested['Untested Code'].status]).to.eql([0, 'pass', 'warn'])
+      box.write({'spec/cart_spec.rb': '', 'test/models/cart_test.rb': ''})
+      const report = await verify('backend')
+      expect(report['RSpec Tests'].message).to.include('bundle exec rspec')
+      expect(report['Ruby Tests']).to.include({status: 'fail', message: 'bin/rails test exited with 1.'})
+      expect(report['Untested Code']).to.equal(undefined)
+    })
+
+    it('tests the packages that a run changed, and notes the changed code that no test ran for', async () => {
+      box.write({'orders/go.mod': '', 'users/go.mod': ''})
+      box.commitAll()
+      program('go')
+      box.vendor(
+        'claude',
+        `for (const file of ['orders/a.go', 'shop.php']) fs.writeFileSync(file, '\\n'); await answer('ok')`,
+      )
+      const {status, checks, notes} = await box.spawn('--verify', '--sandbox', 'off')
+      expect([status, ...checks.map(({name}) => name).filter((name) => name.startsWith('Go'))]).to.eql([
+        'completed',
+        'Go Vet (orders)',
+        'Go Tests (orders)',
+      ])
+      expect(notes.join()).to.include('No tests ran for the PHP code (1 file).')
+    })
+
+    it('finds the tests in a tests.py', async () => {
+      box.write({'requirements.txt': '', 'manage.py': '', 'shop/tests.py': ''})
+      program('python3')
+      expect((await verify('backend'))['Python Tests'].message).to.include('python3 manage.py test')
+    })
+
     it('skips a placeholder script and a run without tests', async () => {
       box.write({'package.json': JSON.stringify({scripts: {test: 'echo "Error: no test specified" && exit 1'}})})
       expect((await verify('debug'))['Debug Tests']).to.include({status: 'skip'})

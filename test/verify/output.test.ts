@@ -44,6 +44,13 @@ const CAPTURES = {
   'cargo-check': [1, 'src/lib.rs:10 error[E0308]', /compiler stopped/],
   'cargo-test': [3, 'src/lib.rs:8 tests::bad'],
   clippy: [1, 'src/lib.rs:4 error: equal expressions'],
+  'maven-test': [2, 'empties(shop.CartTest)'],
+  'maven-compile': [1, 'src/main/java/shop/Cart.java:5 class, interface', /compiler stopped/],
+  'gradle-test': [2, 'CartTest > empties'],
+  'gradle-compile': [1, 'src/main/java/shop/Cart.java:5 error: class', /compiler stopped/],
+  rspec: [2, 'spec/cart_spec.rb:3 Cart rounds'],
+  'rspec-load': [1, 'spec/load_spec.rb:1', /not be loaded/],
+  rails: [2, 'test/cart_test.rb:4 CartTest#test_rounds'],
   'dart-analyze': [2, 'lib/a.dart:1 A value of type'],
 }
 
@@ -75,11 +82,17 @@ describe("reading a tool's output", () => {
   it('knows a run without tests', () => {
     expect(ranNoTests(['?   \tshop\t[no test files]'])).to.equal(true)
     expect(ranNoTests(['?   \tshop\t[no test files]', 'ok  \tshop/cart\t0.1s'])).to.equal(false)
+    expect(ranNoTests(capture('maven-none'))).to.equal(true)
+    expect(ranNoTests([...capture('maven-none'), '[INFO] Tests run: 3, Failures: 0'])).to.equal(false)
+    expect(ranNoTests(['> Task :testClasses', '> Task :a:test NO-SOURCE'])).to.equal(true)
+    expect(ranNoTests(['> Task :a:test NO-SOURCE', '> Task :b:test FROM-CACHE'])).to.equal(false)
+    expect(ranNoTests(['0 runs, 0 assertions, 0 failures, 0 errors, 0 skips'])).to.equal(true)
     expect(ranNoTests(['  10 passing (4ms)'])).to.equal(false)
   })
 
   it('doubts output that breaks off before its last failure', () => {
     const withSummary = ['eslint', 'biome', 'mocha', 'node-tap', 'vitest', 'jest', 'pytest', 'go-test', 'dart-analyze']
+    withSummary.push('maven-test', 'gradle-test', 'rails')
     return forAll(fc.constantFrom(...withSummary), fc.nat(), (name, cut) => {
       const lines = capture(name)
       const {problems, doubt} = read(lines.slice(0, cut % lines.length))

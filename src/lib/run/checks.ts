@@ -1,7 +1,7 @@
 import type {Checks} from '../landing/land.js'
 import type {Shell} from '../process/shell.js'
 import type {Policy} from '../store/task-spec.js'
-import type {Check} from '../verify/report.js'
+import {type Check, UNTESTED_CODE} from '../verify/report.js'
 import {trimOutput} from '../verify/trim.js'
 import {lastRoundOf} from './check-results.js'
 import type {RunContext} from './context.js'
@@ -83,6 +83,8 @@ class CheckRunner implements Checks {
       onlyScope: !policy.verify,
       ...(await copy.history()),
     })
+    const untested = report.checks.find(({name, status}) => name === UNTESTED_CODE && status === 'warn')
+    if (untested) context.emit({type: 'note', text: `verify: ${untested.message}`})
     return report.checks
   }
 

@@ -1,20 +1,9 @@
-import {basename, relative} from 'node:path'
-import {namesIn} from '../base/files.js'
 import {slugOf} from '../base/slug.js'
 import {type CheckResult, verdict} from './check-result.js'
-import {foldersInReach} from './place.js'
+import {detectCommands} from './detect-commands.js'
 import {isKind, KINDS, type Kind, type Profile, turnedOff} from './profile.js'
-import {inCheckout, type VerifyRequest} from './request.js'
-import {dart, go, rust} from './toolchains/compiled.js'
-import {node} from './toolchains/node.js'
-import {python} from './toolchains/python.js'
+import type {VerifyRequest} from './request.js'
 import type {ProjectCommand} from './toolchains/toolchain.js'
-
-const TOOLCHAINS = [node, python, go, rust, dart]
-
-export function isManifest(path: string): boolean {
-  return TOOLCHAINS.some(({manifests}) => manifests.includes(basename(path)))
-}
 
 /** The commands to run, in order, with an outcome in place of each that is missing or turned off. */
 export async function findCommands(
@@ -27,7 +16,8 @@ export async function findCommands(
     const found = detected.filter((command) => command.kind === kind)
     const name = (found.length === 1 && found[0]?.name) || names[kind]
     const line = configured.get(kind) ?? configured.get(slugOf(name))
-    if (line !== undefined) return [line === false ? turnedOff(name) : {...found[0], ...asWritten(line), name, kind}]
+    if (line !== undefined)
+      return [line === false ? turnedOff(name) : {...found[0], ...asWritten(line), name, kind, language: undefined}]
     if (!kinds.includes(kind)) return []
     if (found.length === 0) return [{...verdict(name, 'skip', `The project has no ${kind} command here.`), lacks: kind}]
     return found.map((command) => {
@@ -45,25 +35,13 @@ export async function findCommands(
 
 /** It keeps only the environment of the command that it replaces. */
 function asWritten(line: string): Omit<ProjectCommand, 'name'> {
-  return {line, folder: '.', label: undefined, script: undefined, readsFileList: false}
+  return {line, folder: '.', label: undefined, script: undefined, readsFileList: false, foundNoTests: undefined}
 }
 
-/** From the nearest folder that has a manifest, since a workspace may be a part of a package. */
 async function detect(request: VerifyRequest, {type}: Profile): Promise<ProjectCommand[]> {
-  for (const folder of foldersInReach(request)) {
-    const files = namesIn(folder)
-    const toolchains = TOOLCHAINS.filter(({manifests}) => manifests.some((name) => files.includes(name)))
-    if (toolchains.length === 0) continue
-    const checkout = {workspace: inCheckout(request, folder), root: request.config.root}
-    const found = await Promise.all(
-      toolchains.map(({commandsOf}) => commandsOf({workspace: folder, root: request.root, checkout})),
-    )
-    return found.flat().map((command) => ({
-      ...command,
-      // The name that oh-my-agent 4 gives the tests of a package.json, which scripts look for.
-      name: command.name === 'Tests' && ['frontend', 'debug'].includes(type) ? 'Frontend Tests' : command.name,
-      folder: relative(request.workspace, folder),
-    }))
-  }
-  return []
+  // The name that oh-my-agent 4 gives the tests of a package.json, which scripts look for.
+  const testsName = ['frontend', 'debug'].includes(type) ? 'Frontend Tests' : 'Tests'
+  return (await detectCommands(request)).map((command) =>
+    command.name === 'Tests' ? {...command, name: testsName} : command,
+  )
 }

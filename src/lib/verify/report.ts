@@ -1,3 +1,6 @@
+/** The check that warns when no tests ran. */
+export const UNTESTED_CODE = 'Untested Code'
+
 export interface Finding {
   /** From the workspace. */
   file: string | null

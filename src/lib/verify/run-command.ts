@@ -41,8 +41,16 @@ export async function runCommand(
   const {exitCode, output, isCut} = await start(command, place, shell)
   const lines = plainLines(withoutOwnPaths(output, place))
 
-  if ((exitCode === 0 || exitCode === PYTEST_FOUND_NOTHING) && kind === 'test' && ranNoTests(lines)) {
-    return verdict(name, 'skip', `${label} found no tests.`)
+  if (
+    (exitCode === 0 || exitCode === PYTEST_FOUND_NOTHING) &&
+    kind === 'test' &&
+    (ranNoTests(lines) || (await command.foundNoTests?.(place)))
+  ) {
+    return verdict(
+      name,
+      'skip',
+      `${label} ${lines.includes('[INFO] Tests are skipped.') ? 'is set to skip the tests' : 'found no tests'}.`,
+    )
   }
   if (exitCode === 0) return verdict(name, 'pass', `${label}, ${formatDuration(performance.now() - started)}.`)
 

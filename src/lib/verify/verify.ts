@@ -2,12 +2,15 @@ import {slugOf} from '../base/slug.js'
 import {checkFiles} from './check-files.js'
 import {type CheckResult, type Repeatable, verdict} from './check-result.js'
 import {compare} from './compare.js'
-import {findCommands, isManifest} from './find-commands.js'
+import {isManifest} from './detect-commands.js'
+import {findCommands} from './find-commands.js'
+import type {Language} from './languages.js'
 import {present} from './present.js'
 import {type Profile, profileOf, turnedOff} from './profile.js'
-import type {Check, VerifyReport} from './report.js'
+import {type Check, UNTESTED_CODE, type VerifyReport} from './report.js'
 import type {VerifyRequest} from './request.js'
 import {checkScope} from './scope.js'
+import {checkUntested} from './untested.js'
 
 export type {VerifyRequest}
 
@@ -26,7 +29,9 @@ export async function verifyWorkspace(request: VerifyRequest): Promise<VerifyRep
     const {name} = outcomeOf(check)
     return isOff(name) ? turnedOff(name) : check
   })
-  const checks = [...own, ...(await runCommands(request, profile))]
+  const {checks: commands, tested} = await runCommands(request, profile)
+  const wantsTests = profile.kinds.includes('test') && !isOff('test') && !isOff(UNTESTED_CODE)
+  const checks = [...own, ...commands, ...(wantsTests && tested ? await checkUntested(request, tested) : [])]
   return reportOf(request, await againstBaseline(request, profile, checks), secrets)
 }
 
@@ -36,9 +41,16 @@ async function checkDeliverables(request: VerifyRequest, {type}: Profile): Promi
   return [type === 'qa' ? checkReport(request) : checkPlan(request)]
 }
 
+interface CommandResults {
+  checks: (Repeatable | CheckResult)[]
+  /** The languages whose tests ran. Undefined when the config's own test command did, which may cover any. */
+  tested: Language[] | undefined
+}
+
 /** One after the other, since a project's commands share its build folder. */
-async function runCommands(request: VerifyRequest, profile: Profile): Promise<(Repeatable | CheckResult)[]> {
-  const checks: (Repeatable | CheckResult)[] = []
+async function runCommands(request: VerifyRequest, profile: Profile): Promise<CommandResults> {
+  const checks: CommandResults['checks'] = []
+  const tested: (Language | undefined)[] = []
   for (const command of await findCommands(request, profile)) {
     if ('status' in command) {
       checks.push(command)
@@ -47,9 +59,11 @@ async function runCommands(request: VerifyRequest, profile: Profile): Promise<(R
     const {runCommand} = await import('./run-command.js')
     const repeat: Repeatable['repeat'] = (place) => runCommand(command, place, request.shell)
     const noun = command.kind === 'test' ? 'failing test' : 'error'
-    checks.push({noun, tolerance: 0, repeat, outcome: await repeat(request)})
+    const outcome = await repeat(request)
+    checks.push({noun, tolerance: 0, repeat, outcome})
+    if (command.kind === 'test' && outcome.status !== 'skip') tested.push(command.language)
   }
-  return checks
+  return {checks, tested: tested.every((language) => language !== undefined) ? tested : undefined}
 }
 
 /** Lets old failures pass, and fails a command that the task took away. */

@@ -1,7 +1,7 @@
 import {resolve} from 'node:path'
 import {displayPath} from '../base/paths.js'
 import {oneLine, printable} from '../base/text.js'
-import type {Check, Finding, VerifyReport} from '../verify/report.js'
+import {type Check, type Finding, UNTESTED_CODE, type VerifyReport} from '../verify/report.js'
 import type {Paint, Style} from './style.js'
 
 const LOOK: Record<Check['status'], {mark: string; style: Style; findings: number}> = {
@@ -57,7 +57,9 @@ function nextSteps({ok, checks}: VerifyReport, hasBase: boolean): string[] {
     ]
   }
   const tests = checks.filter(({name}) => name.endsWith('Tests'))
-  return tests.length > 0 && tests.every(({status}) => status === 'skip')
+  return !checks.some(({name}) => name === UNTESTED_CODE) &&
+    tests.length > 0 &&
+    tests.every(({status}) => status === 'skip')
     ? ['No tests ran. Choose a package with -w, or set verify.checks.test in .agents/oma-config.yaml.']
     : []
 }

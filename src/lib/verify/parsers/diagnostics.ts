@@ -88,12 +88,14 @@ const arrowed: Parser = {
 
 /** `file:line: message`, as mypy, go vet, flake8 and the short forms of ruff and cargo print it. */
 const oneLiner: Parser = {
-  program: /mypy|ruff|flake8|pyright|go vet|golangci|cargo/,
+  program: /mypy|ruff|flake8|pyright|go vet|golangci|cargo|rubocop/,
   runsTests: false,
   read(lines, command) {
     const header =
       /^(?! *\w+ [-•] )(?:vet: | {2})?([^\s:][^:]{0,300}\.\w+):(\d+)(?::\d+)?(?::| -) (?!note:|error TS)(.+)/
-    const failures = blocksOf(lines, header, ANY_LINE)
+    // Gradle repeats the compiler's errors, indented.
+    const summaryStart = lines.findIndex((line) => line.startsWith('FAILURE: Build '))
+    const failures = blocksOf(summaryStart < 0 ? lines : lines.slice(0, summaryStart), header, ANY_LINE)
       .filter((block) => !block.header[3]?.startsWith('warning:') || command.includes('warnings'))
       .map((block) => diagnostic(block, block.header[1], block.header[2], block.header[3] as string))
     if (failures.length === 0) return {failures}

@@ -1,10 +1,18 @@
 import type {Problem} from '../check-result.js'
 import {DIAGNOSTIC_PARSERS} from './diagnostics.js'
 import {JAVASCRIPT_TEST_PARSERS} from './javascript-tests.js'
+import {JVM_PARSERS} from './jvm.js'
 import {OTHER_TEST_PARSERS} from './other-tests.js'
 import type {Parser} from './parser.js'
+import {RUBY_PARSERS} from './ruby.js'
 
-const PARSERS = [...JAVASCRIPT_TEST_PARSERS, ...OTHER_TEST_PARSERS, ...DIAGNOSTIC_PARSERS]
+const PARSERS = [
+  ...JAVASCRIPT_TEST_PARSERS,
+  ...OTHER_TEST_PARSERS,
+  ...JVM_PARSERS,
+  ...RUBY_PARSERS,
+  ...DIAGNOSTIC_PARSERS,
+]
 /** No tool's header is longer, and it bounds what a pattern can cost. */
 const MAX_LINE = 1000
 
@@ -12,10 +20,12 @@ const ERROR_LINE =
   /^[\s#]{0,40}(?:\[?(?:error|fatal)\b|\[warn\]|\w{0,40}(?:Error|Exception)\b|ERROR\b|FAIL\b|Traceback|panic:|npm (?:error|ERR!)|Jest: )|^\S*sh: |^Killed|^Segmentation fault/
 const CRASH = /^(?:\w+Error\b|Error:|Traceback|panic:|Oops!)/
 const NOT_STARTED = /^\S*sh: .*(?:not found|Permission denied)$|^Killed$|^Segmentation fault/
-const STOPS_EARLY = /\s(?:--bail|--exitfirst|--maxfail|-failfast)\b|\b(?:mocha|jest)\b.* -b\b/
+const STOPS_EARLY = /\s(?:--bail|--exitfirst|--maxfail|-failfast|--fail-fast)\b|\b(?:mocha|jest)\b.* -b\b/
+/** Maven has no line of its own for it, so there it is a success that counts no tests. */
 const NO_TESTS =
-  /^ *0 passing|^[#ℹ] tests 0$|^No test(?:s| files) found|^=* ?no tests ran|\[no test files\]$|^running 0 tests$/
-const SOME_TESTS = /^ *[1-9]\d* passing|^[#ℹ] tests [1-9]|^ok +\t|^running [1-9]|\b[1-9]\d* passed/
+  /^ *0 passing|^[#ℹ] tests 0$|^No test(?:s| files) found|^=* ?no tests ran|\[no test files\]$|^running 0 tests$|^Ran 0 tests in |^\[INFO\] BUILD SUCCESS$|^> Task \S*:\w*[tT]ests? (?:NO-SOURCE|SKIPPED)$|^0 (?:examples|runs|tests), /
+const SOME_TESTS =
+  /^ *[1-9]\d* passing|^[#ℹ] tests [1-9]|^ok +\t|^running [1-9]|\b[1-9]\d* passed|\bTests run: [1-9]|^Tests: succeeded [1-9]|^> Task \S*:(?!compile|process)\w*[tT]est(?: UP-TO-DATE| FROM-CACHE)?$|^[1-9]\d* (?:examples?|runs|tests), /
 
 export interface Output {
   /** With paths as the tool printed them. Failed tests have an `identity`. */

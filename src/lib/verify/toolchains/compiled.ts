@@ -2,9 +2,10 @@ import {join} from 'node:path'
 import {namesIn} from '../../base/files.js'
 import {textOrNothing} from '../../base/read-text.js'
 import {findUpwards} from '../place.js'
-import type {Detected, Toolchain} from './toolchain.js'
+import {type Detected, type Toolchain, when} from './toolchain.js'
 
 export const go: Toolchain = {
+  language: 'Go',
   manifests: ['go.mod'],
   commandsOf(found) {
     const hasLinter = findUpwards(found, '.golangci.yml', '.golangci.yaml', '.golangci.toml').length > 0
@@ -24,6 +25,7 @@ export const go: Toolchain = {
 }
 
 export const rust: Toolchain = {
+  language: 'Rust',
   manifests: ['Cargo.toml'],
   commandsOf(found) {
     const hasClippy =
@@ -42,6 +44,7 @@ export const rust: Toolchain = {
 }
 
 export const dart: Toolchain = {
+  language: 'Dart',
   manifests: ['pubspec.yaml'],
   commandsOf({workspace}) {
     const isFlutter = /^\s+sdk:\s*["']?flutter\b/m.test(textOrNothing(join(workspace, 'pubspec.yaml')))
@@ -52,8 +55,4 @@ export const dart: Toolchain = {
       ...when(namesIn(join(workspace, 'test')).length > 0, {...tests, kind: 'test'}),
     ]
   },
-}
-
-function when(condition: boolean, command: Detected): Detected[] {
-  return condition ? [command] : []
 }

@@ -23,6 +23,7 @@ const ENDS_WITH_BIOME = /\bbiome (?:check|lint|ci)\b[^&|;]*$/
 type Invocation = Pick<Detected, 'line' | 'script' | 'label'>
 
 export const node: Toolchain = {
+  language: 'JavaScript',
   manifests: ['package.json', 'tsconfig.json'],
   async commandsOf(place) {
     const manifest = await readManifest(join(place.workspace, 'package.json'))

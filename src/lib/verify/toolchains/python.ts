@@ -15,6 +15,8 @@ const RUNNER_BY_LOCK: Record<string, string> = {
   'pdm.lock': 'pdm run ',
   'Pipfile.lock': 'pipenv run ',
 }
+/** Django's name for them, which pytest does not look for by itself. */
+const TESTS_MODULE = /(?:^|\/)tests\.py$/
 const TEST_FILE = /(?:^|\/)(?:test_[^/]*|[^/]*_test)\.py$/
 
 /** Unlike compileall, it writes no file, leaves ignored ones alone and prints one line for each error. */
@@ -30,6 +32,7 @@ for path in os.fsdecode(sys.stdin.buffer.read()).split("\\0"):
 sys.exit(failed)`
 
 export const python: Toolchain = {
+  language: 'Python',
   manifests: MANIFESTS,
   async commandsOf(found) {
     const files = (await listFiles(found.workspace)).filter((file) => file.endsWith('.py'))
@@ -76,6 +79,12 @@ export const python: Toolchain = {
         line: `${run}pytest -q -rfE --tb=short`,
         label: `${run}pytest`,
       },
+      !files.some((file) => TEST_FILE.test(file)) &&
+        files.some((file) => TESTS_MODULE.test(file)) && {
+          name: 'Python Tests',
+          kind: 'test',
+          line: `${run}python3 ${files.includes('manage.py') ? 'manage.py test --noinput' : '-m unittest discover -p tests.py'}`,
+        },
     ]
     return commands.flatMap((command) => (command ? [{...command, env}] : []))
   },

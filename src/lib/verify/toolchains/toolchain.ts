@@ -1,5 +1,6 @@
 import {delimiter} from 'node:path'
 import {currentEnv} from '../../base/environment.js'
+import type {Language} from '../languages.js'
 import type {Place} from '../place.js'
 import type {Kind} from '../profile.js'
 
@@ -7,6 +8,8 @@ export interface ProjectCommand {
   name: string
   /** Absent for one that the config adds. */
   kind?: Kind
+  /** Absent for one from the config, which may cover any. */
+  language?: Language
   /** For the shell. */
   line: string
   /** What users are shown, when `line` is unwieldy. */
@@ -19,6 +22,8 @@ export interface ProjectCommand {
   env?(place: Place): Record<string, string>
   /** Whether it reads the workspace's files from stdin, with a NUL between them. */
   readsFileList?: boolean
+  /** For a test runner whose output does not tell. It is asked after a success. */
+  foundNoTests?(place: Place): Promise<boolean>
 }
 
 /** A folder with a manifest, as the workspace of a `Place`. */
@@ -30,8 +35,13 @@ export interface Package extends Place {
 export type Detected = Omit<ProjectCommand, 'folder'> & {kind: Kind}
 
 export interface Toolchain {
+  language: Language
   manifests: string[]
   commandsOf(found: Package): Promise<Detected[]> | Detected[]
+}
+
+export function when(condition: boolean, command: Detected): Detected[] {
+  return condition ? [command] : []
 }
 
 export function pathWith(folders: string[], rest = currentEnv().PATH): string {
