@@ -35,7 +35,7 @@ describe('the examples in the manual', () => {
       for (const vendor of ['claude', 'codex', 'gemini']) {
         box.vendor(
           vendor,
-          `if (stdin.startsWith('Which of these agents')) return answer('{"agent": "qa"}')
+          `if (stdin.includes('Which of these agents')) return print('~~~yaml', 'agent: qa', '~~~')
            if (stdin) fs.writeFileSync('work-' + process.pid, 'x\\n'); await replay('${vendor}-success')`,
         )
       }
