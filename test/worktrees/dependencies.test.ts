@@ -57,7 +57,12 @@ describe("a worktree's copy of the dependencies", () => {
   })
 
   it('leaves caches and the remains of deleted packages behind', async () => {
-    box.write({'node_modules/.cache/a': '', 'packages/old/node_modules/a': '', 'vendor/autoload.php': ''})
+    box.write({
+      'node_modules/.cache/a': '',
+      'packages/old/node_modules/a': '',
+      'vendor/autoload.php': '',
+      'composer.json': '{}',
+    })
     const tree = await provision()
     expect(['vendor/autoload.php', 'packages/old/node_modules'].filter(tree.has)).to.eql(['vendor/autoload.php'])
     expect(fs.readdirSync(tree.path('node_modules'))).to.eql(['left'])
@@ -210,6 +215,15 @@ describe('installing in a new worktree', () => {
     const tree = await provision()
     expect([tree.notes, tree.changes.files, box.exists('generated')]).to.eql([[], 0, false])
     expect(tree.status()).to.equal('?? generated\n')
+  })
+
+  it('is not kept for a task that does not ask for it', async () => {
+    box.commitAll()
+    program('npm', 'command -p mkdir node_modules/b')
+    box.write({'package.json': '{"dependencies": {"a": "1", "b": "1"}}'})
+    expect((await provision()).has('node_modules/b')).to.equal(true)
+    box.git('checkout', '.')
+    expect((await provision()).has('node_modules/b')).to.equal(false)
   })
 
   it('reports a failure and a missing program, and keeps the copy', async () => {

@@ -36,6 +36,27 @@ describe('ignored files', () => {
     expect([tree.status(), tree.notes]).to.eql(['', []])
   })
 
+  it('include empty folders and nested dependencies, and another repository among them is named', async () => {
+    const files = ['build/vendor/a.js', 'build/fn/index.js', 'build/fn/node_modules/a/index.js']
+    box.write(Object.fromEntries(files.map((file) => [file, ''])))
+    fs.mkdirSync(box.path('data/tmp'), {recursive: true})
+    box.git('init', '-q', 'data/clone')
+    const tree = await provision()
+    expect([...files, 'data/tmp'].filter(tree.has)).to.eql([...files, 'data/tmp'])
+    expect(tree.notes.join()).to.include('lacks data/clone/')
+  })
+
+  it('come back from folders that only have the name of a cache, and stay when they name the worktree', async () => {
+    const files = ['build/coverage/rules.js', 'build/vendor/lib.js']
+    const run = await spawnJs(
+      `for (const file of ${JSON.stringify(files)}) put(file, ''); put('build/paths.txt', cwd); sh('git init -q data/repo')`,
+    )
+    expect([...files, 'build/paths.txt'].filter(box.exists)).to.eql(files)
+    expect(run.notes.filter((note) => note.includes('cannot come back')).join())
+      .to.include('build/paths.txt')
+      .and.include('data/repo/')
+  })
+
   it('are named when they are too large to copy', async () => {
     addLargeFile('data/large')
     const tree = await provision()
@@ -135,6 +156,12 @@ describe('submodules in a worktree', () => {
     box.write({[file]: 'edited'})
     await provision({js: `put('${file}', get('${file}') + ' twice'); put('libs/the outer/new.txt', 'new')`})
     expect([box.read(file), box.read('libs/the outer/new.txt')]).to.eql(['edited twice', 'new'])
+  })
+
+  it('keeps a stash that the agent leaves in one', async () => {
+    const stash = 'git -C "libs/the outer" -c user.name=A -c user.email=a@example.com stash'
+    const {notes} = await provision({js: `put('libs/the outer/outer.txt', 'precious'); sh('${stash}')`})
+    expect(gitIn('libs/the outer', 'show', `${/refs\/oma\S+/.exec(notes.join(' '))[0]}:outer.txt`)).to.equal('precious')
   })
 
   it('goes on without one that is damaged', async () => {

@@ -120,6 +120,40 @@ describe('with default settings, an agent', () => {
       })
     }
 
+    for (const command of ['reset --hard', 'checkout -- a.txt', 'stash']) {
+      for (const [place, edit] of Object.entries({'next to': `+ 'agent'`, 'far from': `.replace('1', 'agent')`})) {
+        it(`is not merged after "git ${command}" and an edit ${place} the user's`, async () => {
+          box.git('reset', '-q', '--hard')
+          box.write({'a.txt': `${LINES}user\n`})
+          const run = await spawnJs(`sh('${GIT} ${command}'); put('a.txt', get('a.txt')${edit})`)
+          expect([run.reason, box.read('a.txt')]).to.eql(['conflict', `${LINES}user\n`])
+        })
+      }
+    }
+
+    it("may rewrite the user's uncommitted line", async () => {
+      box.write({'a.txt': `${LINES}user\n`})
+      await spawnJs(`sh('git status'); put('a.txt', get('a.txt').replace('user', 'mended'))`)
+      expect(box.read('a.txt')).to.equal(`${LINES}mended\n`)
+    })
+
+    it("gets the user's version of a changed file outside a sparse checkout", async () => {
+      box.git('sparse-checkout', 'set', 'api')
+      box.write({'shared/types.txt': 'user\n'})
+      await spawnJs(`sh('git sparse-checkout add shared'); put('shared/types.txt', get('shared/types.txt') + 'agent')`)
+      expect(box.read('shared/types.txt')).to.equal('user\nagent')
+    })
+
+    it('finds files that are only intended for adding, symbolic refs and relative remotes', async () => {
+      box.git('clone', '-q', '--bare', '.', '../remote.git')
+      box.git('remote', 'add', 'origin', '../remote.git')
+      box.git('fetch', '-q')
+      box.git('remote', 'set-head', 'origin', 'main')
+      box.git('add', '-N', 'draft.txt')
+      const view = 'git diff --stat; git symbolic-ref refs/remotes/origin/HEAD; git ls-remote --heads origin'
+      expect((await spawnJs(`return sh('${view}')`)).answer.trim()).to.equal((await box.shell(view)).stdout.trim())
+    })
+
     for (const [place, command] of Object.entries({
       'a stash': `${GIT} stash push -q -- web/x`,
       'a commit that it moves away from': `git switch -qc side; ${GIT} commit -qm Work web/x; git switch -q feature`,
@@ -158,6 +192,15 @@ describe('with default settings, an agent', () => {
         '0',
       )
       expect([run.reason, box.read('a.txt')]).to.eql(['check', LINES])
+    })
+
+    it("has checks that name the checkout in any of the shell's ways run on its own files", async () => {
+      fs.symlinkSync(box.root, `${box.home}/my shop`)
+      const checks = ['~/my\\ shop', '"$HOME/my shop"'].flatMap((path) => ['--check', `test -e ${path}/new.txt`])
+      const run = await box.json(['agent:spawn', 'qa', `js put('new.txt', '')`, ...checks], {
+        env: {PWD: `${box.home}/my shop`},
+      })
+      expect(run.checks.map(({status}) => status)).to.eql(['pass', 'pass'])
     })
 
     const toolCall = (name, input) =>

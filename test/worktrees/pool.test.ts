@@ -92,6 +92,12 @@ describe('warm worktrees', () => {
     expect([box.exists('generated.txt'), box.read('.env')]).to.eql([false, 'mine'])
   })
 
+  it("merge the agent's edit to a file that worktree.setup made", async () => {
+    configure({setup: 'echo made > config.json'})
+    await spawnJs(`put('config.json', get('config.json') + 'edited')`)
+    expect(box.read('config.json')).to.equal('made\nedited')
+  })
+
   it('start no agent when worktree.setup fails', async () => {
     configure({setup: 'echo no database; exit 3'})
     const run = await spawnJs('')

@@ -1,8 +1,10 @@
 import {gitNames} from '../git/git.js'
+import type {TreeChange} from '../git/tree-diff.js'
 import {checkoutTarget} from '../transaction/checkout-journal.js'
 import type {FileChange} from '../transaction/intent.js'
 import type {Change} from '../worktrees/change.js'
 import type {Work} from '../worktrees/work.js'
+import {withRevertedEdits} from './reverted-edits.js'
 
 /**
  * The files whose uncommitted content a change throws away, as `git reset --hard` and `git clean` do. git has no copy of
@@ -19,23 +21,25 @@ export async function discardedFiles(work: Work, change: Change): Promise<string
     (await repository.changesBetween(change.before.stored, headTree)).map(({path, after}) => [path, after?.oid]),
   )
   const written = new Set(own.map(({after}) => after?.oid))
-  const gone = own.filter(
-    ({path, before, after}) =>
+  const dirty = own.filter(
+    ({path, before}) =>
       before &&
       committed.has(path) &&
       committed.get(path) !== before.oid &&
-      (!after || after.oid === committed.get(path)) &&
-      !written.has(before.oid),
+      !written.has(before.oid) &&
+      !inherited.includes(path),
   )
-  const suspects = new Set(
-    (
-      await withoutRenamed(
-        work,
-        change,
-        gone.map(({path}) => path),
-      )
-    ).filter((path) => !inherited.includes(path)),
-  )
+  const isGone = ({path, after}: TreeChange): boolean => !after || after.oid === committed.get(path)
+  const versions = {head: headTree, given: change.before.stored, result: await work.storedTreeOf(change)}
+  const edited = dirty.filter((file) => !isGone(file) && committed.get(file.path) !== undefined)
+  const suspects = new Set([
+    ...(await withoutRenamed(
+      work,
+      change,
+      dirty.filter(isGone).map(({path}) => path),
+    )),
+    ...(await withRevertedEdits(work, edited, versions)),
+  ])
   if (suspects.size === 0) return []
 
   const landed = checkoutTarget(state.top)

@@ -1,4 +1,5 @@
 import {randomBytes} from 'node:crypto'
+import {cpSync} from 'node:fs'
 import {join, relative} from 'node:path'
 import type {Variables} from '../base/environment.js'
 import {OmaError} from '../base/errors.js'
@@ -131,6 +132,9 @@ export class InWorktree implements WorkingCopy {
   async afterTurn(calls: ToolCall[], startedAtMs: number): Promise<void> {
     const {work, context} = this
     await takeStock(work, context)
+    // `git clean -x` takes the link away, and what the agent writes there afterwards would go with the worktree.
+    const link = memoriesDir(this.root)
+    if (linkStat(link)?.isDirectory()) cpSync(link, this.memories, {recursive: true})
     if (context.record.sandboxed) return
     const {certain, likely} = findStrayWrites(calls, work.state.top, startedAtMs)
     if (likely.length > 0) {

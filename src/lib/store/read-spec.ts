@@ -2,7 +2,6 @@ import {readFileSync} from 'node:fs'
 import {join, relative} from 'node:path'
 import {OmaError} from '../base/errors.js'
 import {displayPath, isInside} from '../base/paths.js'
-import {shellWord} from '../base/text.js'
 import type {RunSettings} from '../project/run-settings.js'
 import type {Access} from '../vendors/contract.js'
 import type {RunRecord} from './record.js'
@@ -58,9 +57,9 @@ export function readSpecForHere(store: RunStore, run: RunRecord): TaskSpec {
   if (work && !run.merged) {
     throw new OmaError(
       'storage',
-      `${run.id} ran in ${spec.root}, and the project has been moved or copied since.`,
-      work.branch && work.held
-        ? `Take its work with: git diff --binary ${work.held.base.slice(0, 12)} ${shellWord(work.branch)} | git apply`
+      `${run.id} ran in ${spec.root}, so the project has been moved or copied since, or another run's agent started it.`,
+      work.held
+        ? `Take its work with: git diff --binary ${work.held.base.slice(0, 12)} ${work.held.result.slice(0, 12)} | git apply`
         : `Its worktree is ${work.path}.`,
     )
   }

@@ -73,6 +73,8 @@ export interface SideChange {
   /** What the checkout had when the agent was given it. `unknown` when the user has changed it since. */
   before: FileVersion | null | 'unknown'
   after: FileVersion | null
+  /** Its content names the worktree, so in the checkout it would lead to the wrong files. */
+  namesWorktree?: boolean
   /** Of the new file. */
   bits?: number
 }

@@ -1,10 +1,8 @@
-import {existsSync, readFileSync} from 'node:fs'
+import {readFileSync} from 'node:fs'
 import {join} from 'node:path'
-import {namesIn, statIfPresent} from '../base/files.js'
-import {gitNames, tryGit} from '../git/git.js'
+import {statIfPresent} from '../base/files.js'
+import {tryGit} from '../git/git.js'
 import type {Work} from './work.js'
-
-// What an agent has done with the git repository of its worktree, which goes when the worktree is given back.
 
 /**
  * An agent that switches to another of the user's commits and stays there has that commit's files, and a merge would read
@@ -20,6 +18,10 @@ export async function returnToStart(work: Work): Promise<string[]> {
   // The newest of the user's commits on that line. An orphan branch has none.
   const base = ownCommits ? ownCommits.split('\n').at(-1)?.split(' ')[1] : switchedTo
   if (base === head || ownCommits === undefined) return []
+  const contains = async (commit: string): Promise<boolean> =>
+    (await tryGit(worktree.path, ['merge-base', '--is-ancestor', head, commit])) !== undefined
+  // It has merged the user's branch in again.
+  if (!(await contains(switchedTo)) && (await contains('HEAD'))) return []
   const {before, after} = await work.change()
   const from = base ? (await commits.of(base, undefined, before)).exact : await repository.emptyTree()
   const {tree, conflicts} = await repository.merge(from, before.exact, after)
@@ -27,86 +29,26 @@ export async function returnToStart(work: Work): Promise<string[]> {
   return [`The agent switched to ${switchedTo.slice(0, 12)}. Only what it changed there counts as its work.`]
 }
 
-function lastSwitchIn(worktree: string): string | undefined {
-  const reflog = join(worktree, '.git', 'logs', 'HEAD')
-  const entries = statIfPresent(reflog) ? readFileSync(reflog, 'utf8').split('\n') : []
-  return entries.findLast((entry) => entry.includes('\tcheckout: moving'))?.split(' ')[1]
-}
-
-/** Copies stashes, and commits whose work is not in the files, to the user's repository. Returns notes for the user. */
-export async function keepAbandonedCommits(work: Work): Promise<string[]> {
-  const {worktree, repository, state} = work
-  // Without a reflog, no commit was made there.
-  if (!worktree?.isReady || namesIn(join(worktree.path, '.git', 'logs')).length === 0) return []
-  const {path} = worktree
-  const linesOf = async (args: string[]): Promise<string[]> =>
-    (await tryGit(path, args))?.split('\n').filter(Boolean) ?? []
-  const [stashes, rows] = await Promise.all([
-    existsSync(join(path, '.git', 'logs', 'refs', 'stash'))
-      ? linesOf(['rev-list', '--walk-reflogs', 'refs/stash'])
-      : ([] as string[]),
-    linesOf([
-      'rev-list',
-      '--parents',
-      '--all',
-      '--reflog',
-      '--not',
-      '--alternate-refs',
-      ...(state.start?.head ? [state.start.head] : []),
-    ]),
+/** Whether the agent's git has written a committed version over a file that was given to it with uncommitted changes. */
+export async function wasResetByAgent(worktree: string, file: string): Promise<boolean> {
+  if (reflogOf(worktree).some((entry) => entry.includes('\treset: moving'))) return true
+  const [entry, committed] = await Promise.all([
+    tryGit(worktree, ['--literal-pathspecs', 'ls-files', '--stage', '--debug', '--', file]),
+    tryGit(worktree, ['rev-parse', `HEAD:${file}`]),
   ])
-  const parents = new Set(rows.flatMap((row) => row.split(' ').slice(1)))
-  const tips = rows
-    .map((row) => row.split(' ')[0] as string)
-    .filter((commit) => !parents.has(commit) && !stashes.includes(commit))
-  const abandoned = [...stashes, ...(await withLostFiles(work, path, tips))]
-  const notes: string[] = []
-  for (const commit of abandoned) {
-    const ref = `refs/oma/kept/${state.id}-${commit.slice(0, 7)}`
-    const quietly = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--no-auto-gc']
-    await repository.git([
-      '-c',
-      'protocol.file.allow=always',
-      '-c',
-      'protocol.version=2',
-      'fetch',
-      ...quietly,
-      '--',
-      join(path, '.git'),
-      `+${commit}:${ref}`,
-    ])
-    notes.push(
-      stashes.includes(commit)
-        ? `The agent left work in a stash, which is not merged. Take it with: git stash apply ${ref}`
-        : `The agent left work in a commit that it moved away from, which is not merged. See it with: git show ${ref}`,
-    )
-  }
-  return notes
+  // An index entry gets a file's time only while the two are equal, and this one began with none or an older one.
+  const writtenAt = Number(/mtime: (\d+)/.exec(entry ?? '')?.[1] ?? 0)
+  const givenAt = Math.floor((statIfPresent(join(worktree, '.git', 'packed-refs'))?.mtimeMs ?? 0) / 1000)
+  return committed !== undefined && Boolean(entry?.includes(committed)) && writtenAt >= givenAt
 }
 
-/** Not those that were amended or built upon: every file that they change is changed in the worktree too. */
-async function withLostFiles(work: Work, worktree: string, commits: string[]): Promise<string[]> {
-  if (commits.length === 0) return []
-  const change = await work.change()
-  const {before} = change
-  const changed = new Set((await work.repository.changesBetween(before.exact, change.after)).map(({path}) => path))
-  const lost: string[] = []
-  for (const commit of commits) {
-    const [own, differing] = await Promise.all([
-      gitNames(worktree, [
-        'log',
-        '-z',
-        '--format=',
-        '--name-only',
-        '--no-renames',
-        commit,
-        '--not',
-        '--alternate-refs',
-      ]),
-      gitNames(worktree, ['diff-tree', '-r', '-z', '--name-only', before.stored, commit]),
-    ])
-    const isNew = new Set(differing)
-    if (own.some((file) => isNew.has(file) && !changed.has(file))) lost.push(commit)
-  }
-  return lost
+function lastSwitchIn(worktree: string): string | undefined {
+  return reflogOf(worktree)
+    .findLast((entry) => entry.includes('\tcheckout: moving'))
+    ?.split(' ')[1]
+}
+
+function reflogOf(worktree: string): string[] {
+  const reflog = join(worktree, '.git', 'logs', 'HEAD')
+  return statIfPresent(reflog) ? readFileSync(reflog, 'utf8').split('\n') : []
 }

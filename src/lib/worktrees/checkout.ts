@@ -1,7 +1,7 @@
-import {readFileSync} from 'node:fs'
+import {readFileSync, readSync} from 'node:fs'
 import {join} from 'node:path'
 import {setImmediate as nextTurn} from 'node:timers/promises'
-import {linkStat} from '../base/files.js'
+import {linkStat, namesIn, statIfPresent} from '../base/files.js'
 import {memoize} from '../base/memoize.js'
 import type {Trees} from '../git/convert.js'
 import {exactTreeOfCheckout} from '../git/exact-checkout.js'
@@ -12,6 +12,7 @@ import {PrivateIndex, type SavedIndex} from '../git/private-index.js'
 import {Repository} from '../git/repository.js'
 import type {StartingPoint} from '../store/work-state.js'
 import {recoverCheckout} from '../transaction/checkout-journal.js'
+import {withOpen} from '../transaction/files.js'
 import type {Permissions} from '../transaction/intent.js'
 import {restrictedFiles} from './permissions.js'
 import {Pool} from './pool.js'
@@ -110,6 +111,19 @@ export class Checkout {
     if (this.files.length === 0) return {}
     this.restricted ??= restrictedFiles(this.repository.top, this.files)
     return this.restricted
+  }
+
+  /**
+   * Whether the index with this tree may also have what no tree holds: the marks of `git add -N` and `--skip-worktree`.
+   * git writes version 2 unless it has one. A split index cannot be copied alone.
+   */
+  hasFlaggedEntries(staged: string | null): boolean {
+    const {last} = this
+    if (!last?.index || last.staged !== staged) return false
+    const {gitDir} = this.repository
+    const header = Buffer.alloc(8)
+    if (statIfPresent(join(gitDir, 'index'))) withOpen(join(gitDir, 'index'), 'r', (fd) => readSync(fd, header))
+    return header.readUInt32BE(4) === 3 && !namesIn(gitDir).some((name) => name.startsWith('sharedindex.'))
   }
 
   /** Ends what is still being done for the plan, and leaves at most `keep` idle worktrees. */

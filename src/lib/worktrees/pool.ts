@@ -1,5 +1,5 @@
-import {existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync} from 'node:fs'
-import {basename, dirname, join} from 'node:path'
+import {chmodSync, existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync} from 'node:fs'
+import {basename, join} from 'node:path'
 import {setTimeout as sleep} from 'node:timers/promises'
 import {systemCode} from '../base/errors.js'
 import {linkStat, namesIn, statIfPresent} from '../base/files.js'
@@ -123,10 +123,13 @@ export class Pool {
   /** Moves folders out of the way at once, and has a process that nobody waits for delete them. */
   discard(paths: string[]): void {
     const present = paths.filter((path) => linkStat(path))
-    const [first] = present
-    if (!first) return
-    const trash = mkdtempSync(join(dirname(first), TRASH_PREFIX))
-    for (const [index, path] of present.entries()) renameSync(path, join(trash, String(index)))
+    if (present.length === 0) return
+    const trash = mkdtempSync(join(this.folder, TRASH_PREFIX))
+    for (const [index, path] of present.entries()) {
+      // A folder that may not be written cannot be moved either.
+      if (linkStat(path)?.isDirectory()) chmodSync(path, 0o700)
+      renameSync(path, join(trash, String(index)))
+    }
     const script = 'command -p rm -rf -- "$1" || { command -p chmod -R u+rwX -- "$1"; command -p rm -rf -- "$1"; }'
     spawnProcess('/bin/sh', ['-c', script, 'oma-remover', trash], {cwd: '/', stdio: 'ignore'})
       .on('error', () => {})

@@ -6,6 +6,7 @@ import {linkStat} from '../base/files.js'
 import {firstFew, oneLine} from '../base/text.js'
 import {trace} from '../base/trace.js'
 import {MEGABYTE} from '../base/units.js'
+import {joinNames, onDisk} from '../git/names.js'
 import type {PrivateIndex} from '../git/private-index.js'
 import type {Shell} from '../process/shell.js'
 import type {WorktreeSettings} from '../project/worktree-settings.js'
@@ -13,16 +14,17 @@ import type {StartingPoint} from '../store/work-state.js'
 import {removeExcept, resetWhatGitOverlooks} from './clean.js'
 import {setPermissions} from './permissions.js'
 import {nestedDirOf} from './pool.js'
-import {NO_DEPENDENCIES} from './provision/dependency-copies.js'
+import {type DependencyState, NO_DEPENDENCIES} from './provision/dependency-copies.js'
 import {worktreeEnv} from './provision/environment.js'
 import {covers, outermost} from './provision/ignored.js'
 import {findInstalls, runInstalls} from './provision/install.js'
+import {manifestsOf} from './provision/managers.js'
 import {mendLinksToOutside} from './provision/relocate.js'
 import {CLOCK_SLACK_MS, momentBeforeLook} from './provision/stamp.js'
 import {giveSubmodulesGit} from './provision/submodules.js'
 import type {SideFiles} from './side-files/find.js'
 import {isDependency} from './side-files/kinds.js'
-import {folderMakerFor, mirrorFiles} from './side-files/mirror.js'
+import {folderMakerFor, mirrorFiles, stampOf} from './side-files/mirror.js'
 import {SIDE_LIMIT} from './side-files/walk.js'
 import {NO_CONTENTS, type Worktree} from './worktree.js'
 
@@ -78,6 +80,7 @@ class Preparation {
     // While git is at work, since in a large repository both take a while.
     worktree.checkout.restrictedFiles()
     const index = await writing
+    await this.writeOutsideCone(index)
     const side = await finding
     this.addSideFiles(side)
     mkdirSync(join(worktree.path, relative(top, workspace)), {recursive: true})
@@ -137,11 +140,24 @@ class Preparation {
     return index
   }
 
+  /** In a sparse checkout, an agent that widened the cone would get HEAD's version of a changed file, and undo the change. */
+  private async writeOutsideCone(index: PrivateIndex): Promise<void> {
+    const {repository} = this.worktree.checkout
+    const {start, tree} = this.blueprint
+    if (!repository.settings.isSparse || !start.head) return
+    const changes = await repository.changesBetween(await repository.treeOf(start.head), tree)
+    const skipped = new Set(await index.names(['ls-files', '-z', '-t']))
+    const files = changes.map(({path}) => path).filter((path) => skipped.has(`S ${path}`))
+    await index.update(['--no-skip-worktree'], files)
+    if (files.length > 0) await index.git(['checkout-index', '--force', '--index', '-z', '--stdin'], joinNames(files))
+  }
+
   private addSideFiles(side: SideFiles): void {
     const {worktree, top} = this
     const {checkout, path} = worktree
     const {mirrored, failed} = mirrorFiles({checkout: top, worktree: path}, side, worktree.contents.mirrored)
     const makeFolders = folderMakerFor(path)
+    for (const folder of side.emptyFolders) makeFolders(folder)
     const links = Object.keys(this.blueprint.links)
     for (const link of links.filter((each) => makeFolders(each) && !linkStat(join(path, each)))) {
       const target = this.blueprint.links[link] as string
@@ -161,7 +177,7 @@ class Preparation {
     const limit = `${SIDE_LIMIT.files} files or ${SIDE_LIMIT.bytes / MEGABYTE} MB`
     if (side.leftOut.length > 0)
       this.notes.push(
-        `The worktree lacks ${firstFew(side.leftOut)}, since ignored files are copied only up to ${limit}. List what is needed in .worktreeinclude.`,
+        `The worktree lacks ${firstFew(side.leftOut)}, since ignored files are copied only up to ${limit}, and other repositories not at all. List what is needed in .worktreeinclude.`,
       )
     const unread = [...failed, ...checkout.nestedRepositories]
     if (unread.length > 0) this.notes.push(`The worktree lacks ${firstFew(unread)}, which oma cannot copy.`)
@@ -180,16 +196,15 @@ class Preparation {
       .map((folder) => folder.slice(0, -1))
       .filter(makeFolders)
     if (folders.length + before.copied.length + before.installed.length === 0) return
-    const onSlow = (dependencies: typeof before): void => {
+    const onSlow = (dependencies: DependencyState): void => {
       onActivity('Copying dependencies, which later runs will find ready')
       worktree.saveContents({dependencies})
     }
+    const update = (from: DependencyState): Promise<DependencyState> =>
+      worktree.checkout.dependencies().update({worktree: worktree.path, folders, before: from, signal, onSlow})
     try {
-      worktree.saveContents({
-        dependencies: await worktree.checkout
-          .dependencies()
-          .update({worktree: worktree.path, folders, before, signal, onSlow}),
-      })
+      // What cannot be mended, as with a read-only folder in it, is copied anew.
+      worktree.saveContents({dependencies: await update(before).catch(() => update(NO_DEPENDENCIES))})
     } catch (error) {
       signal.throwIfAborted()
       trace.error('%O', error)
@@ -231,7 +246,7 @@ class Preparation {
     await this.disownChanges(installs.length > 0, dependencies)
   }
 
-  private async disownChanges(hasInstalled: boolean, before: typeof NO_DEPENDENCIES): Promise<void> {
+  private async disownChanges(hasInstalled: boolean, before: DependencyState): Promise<void> {
     const {worktree} = this
     const {tree, scratch} = this.blueprint
     const index = worktree.openIndex(scratch)
@@ -251,8 +266,20 @@ class Preparation {
     const installed = names.filter((name) => !copied.includes(name))
     // What was installed counts as untouched from now on. A change to a copy is still to be found, and taken out.
     if (copied.length === 0) await sleep(2 * CLOCK_SLACK_MS)
-    const dependencies = {...before, copied, installed, ...(copied.length === 0 && {lookedAt: momentBeforeLook()})}
-    worktree.saveContents({dependencies, provided: [...worktree.contents.provided, ...folders, ...others]})
+    const dependencies = {
+      ...before,
+      copied,
+      installed,
+      installedFor: manifestsOf(worktree.path, installed),
+      ...(copied.length === 0 && {lookedAt: momentBeforeLook()}),
+    }
+    const byOthers = Object.fromEntries(others.map((file) => [file, stampOf(linkStat(onDisk(worktree.path, file)))]))
+    const repositories = others.filter((path) => path.endsWith('/'))
+    worktree.saveContents({
+      dependencies,
+      byOthers,
+      provided: [...worktree.contents.provided, ...folders, ...repositories],
+    })
     await worktree.disownSideFiles()
   }
 }

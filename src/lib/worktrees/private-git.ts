@@ -1,5 +1,5 @@
 import {copyFileSync, cpSync, existsSync, mkdirSync, writeFileSync} from 'node:fs'
-import {dirname, join} from 'node:path'
+import {dirname, join, resolve} from 'node:path'
 import {namesIn} from '../base/files.js'
 import {commonDirOf, gitDirOf} from '../git/folders.js'
 import {gitBytes, tryGit} from '../git/git.js'
@@ -17,25 +17,51 @@ export interface GitSeed {
   /** In the format of `packed-refs`. */
   refs: Buffer
   objectFormat: string
-  /** As git finds it in the checkout. A conditional include that sets it there does not match the worktree. */
-  identity: string[]
+  /** Refs that stand for another, such as `origin/HEAD`. */
+  symbolicRefs: [name: string, target: string][]
+  /** Config sections for what holds only at the checkout's path: conditional includes, and relative remotes. */
+  settings: string[]
 }
+
+const SEEDED_SETTINGS = String.raw`^(user\..*|url\..*|core\.sshcommand|remote\..*\.(push)?url|extensions\.objectformat)$`
 
 /** Copied where the checkout has them. */
 const FROM_COMMON_DIR = ['info/exclude', 'info/attributes', 'shallow']
 const FROM_GIT_DIR = ['info/sparse-checkout', 'MERGE_HEAD', 'MERGE_MSG']
 
 export async function readGitSeed(top: string): Promise<GitSeed> {
+  // Not the stash, which is the user's own, nor what other tools keep.
+  const listing = [
+    'for-each-ref',
+    '--format=%(objectname) %(refname) %(symref)',
+    'refs/heads',
+    'refs/tags',
+    'refs/remotes',
+  ]
   const [refs, config] = await Promise.all([
-    // Not the stash, which is the user's own, nor what other tools keep.
-    gitBytes(top, ['for-each-ref', '--format=%(objectname) %(refname)', 'refs/heads', 'refs/tags', 'refs/remotes']),
-    tryGit(top, ['config', '-z', '--get-regexp', '^(user\\.(name|email)|extensions\\.objectformat)$']),
+    gitBytes(top, listing),
+    tryGit(top, ['config', '-z', '--get-regexp', SEEDED_SETTINGS]),
   ])
-  const values = new Map(config?.split('\0').map((row) => row.split('\n') as [string, string]))
-  const identity = ['name', 'email'].flatMap((key) =>
-    values.has(`user.${key}`) ? `${key} = ${JSON.stringify(values.get(`user.${key}`))}` : [],
+  const rows = refs.toString('latin1')
+  const values = [...(config ?? '').matchAll(/([^\0\n]+)\n([^\0]*)/g)].map(
+    ([, key, value]) => [key, value] as [string, string],
   )
-  return {refs, objectFormat: values.get('extensions.objectformat') ?? 'sha1', identity}
+  return {
+    refs: Buffer.from(rows.replace(/^\w+ [^ \n]+ .+\n/gm, '').replaceAll(' \n', '\n'), 'latin1'),
+    symbolicRefs: [...refs.toString().matchAll(/^\w+ (\S+) (\S+)$/gm)].map(
+      ([, name, target]) => [name, target] as [string, string],
+    ),
+    objectFormat: new Map(values).get('extensions.objectformat') ?? 'sha1',
+    settings: values.flatMap(([key, value]) => {
+      if (!key.startsWith('remote.')) return sectionOf(key, value)
+      return /^\.\.?\//.test(value) ? sectionOf(`url.${resolve(top, value)}.insteadOf`, value) : []
+    }),
+  }
+}
+
+function sectionOf(key: string, value: string): string {
+  const [, section, subsection, name] = /^([^.]+)(?:\.(.*))?\.([^.]+)$/.exec(key) ?? []
+  return `[${section}${subsection ? ` ${JSON.stringify(subsection)}` : ''}]\n${name} = ${JSON.stringify(value)}`
 }
 
 /**
@@ -58,19 +84,20 @@ export function writePrivateGit(
     `[extensions]\nobjectFormat = ${seed.objectFormat}`,
     // Either would start a process that outlives the command.
     '[gc]\nauto = 0\n[maintenance]\nauto = false',
-    '[user]',
-    ...seed.identity,
+    ...seed.settings,
   ]
   writeFileSync(join(own, 'config'), `${config.join('\n')}\n`)
   writeFileSync(join(own, 'objects/info/alternates'), `${JSON.stringify(join(commonDir, 'objects'))}\n`)
   writeFileSync(join(own, 'packed-refs'), seed.refs)
   writeFileSync(join(own, 'HEAD'), branch === null ? `${head}\n` : `ref: refs/heads/${branch}\n`)
-  // The seed can be older than this commit.
-  if (branch !== null && head !== null && !seed.refs.includes(`${head} refs/heads/${branch}\n`)) {
-    mkdirSync(dirname(join(own, 'refs/heads', branch)), {recursive: true})
-    writeFileSync(join(own, 'refs/heads', branch), `${head}\n`)
+  const writeRef = (name: string, content: string): void => {
+    mkdirSync(dirname(join(own, name)), {recursive: true})
+    writeFileSync(join(own, name), `${content}\n`)
   }
-
+  for (const [name, target] of seed.symbolicRefs) writeRef(name, `ref: ${target}`)
+  // The seed can be older than this commit.
+  if (branch !== null && head !== null && !seed.refs.includes(`${head} refs/heads/${branch}\n`))
+    writeRef(`refs/heads/${branch}`, head)
   const hooks = namesIn(join(commonDir, 'hooks')).filter((name) => !name.endsWith('.sample'))
   if (hooks.length > 0) mkdirSync(join(own, 'hooks'))
   for (const name of hooks)

@@ -1,5 +1,6 @@
 import type {Recorder} from '../store/run-change.js'
-import {keepAbandonedCommits, returnToStart} from './agent-git.js'
+import {keepAbandonedCommits} from './abandoned-commits.js'
+import {returnToStart} from './agent-git.js'
 import {holdOnBranch} from './hold.js'
 import {captureSideFiles, moveToKept} from './side-files/capture.js'
 import {keptNote} from './side-files/landing.js'

@@ -110,12 +110,17 @@ export class Worktree {
   }
 
   snapshot(scratch: string): Promise<Snapshot> {
-    const {mirrored, provided} = this.contents
+    const {mirrored, provided, byOthers} = this.contents
+    const isAsSetUp = (file: string): boolean =>
+      Object.hasOwn(byOthers, file) && byOthers[file] === stampOf(linkStat(onDisk(this.path, file)))
     return takeSnapshot(this.checkout.repository, {
       openIndex: () => this.openIndex(scratch),
       tree: this.indexedTree,
       isProvided: (file) =>
-        OMAS_OWN.test(file) || Object.hasOwn(mirrored, file) || provided.some((entry) => covers(entry, file)),
+        OMAS_OWN.test(file) ||
+        isAsSetUp(file) ||
+        Object.hasOwn(mirrored, file) ||
+        provided.some((entry) => covers(entry, file)),
       hasStaged: this.indexStamp !== stampOf(linkStat(join(this.path, '.git', 'index'))),
     })
   }
@@ -145,14 +150,15 @@ export class Worktree {
     const {checkout, path} = this
     const {top, gitDir} = checkout.repository
     const {links} = this.contents
-    const isOwnIndex = start.staged === tree && checkout.trackedMemories.length === 0
-    const source = start.staged === null ? join(gitDir, 'index') : index.file
+    const staged = checkout.hasFlaggedEntries(start.staged) ? null : start.staged
+    const isOwnIndex = staged === tree && checkout.trackedMemories.length === 0
+    const source = staged === null ? join(gitDir, 'index') : index.file
     const agents = isOwnIndex
       ? index
       : new PrivateIndex(path, scratch, {source, env: {GIT_DIR: gitDir, GIT_WORK_TREE: path}})
     const stage = async (): Promise<void> => {
       // From oma's own index, whose file times spare the agent's first `git status` from reading every file.
-      if (!isOwnIndex && start.staged !== null) await agents.reset(start.staged)
+      if (!isOwnIndex && staged !== null) await agents.reset(staged)
       // git takes files behind a link for deleted.
       await agents.update(
         ['--skip-worktree'],

@@ -8,6 +8,7 @@ import {onDisk} from '../../git/names.js'
 import {metaDirOf, type Pool} from '../pool.js'
 import {copyWithTimes} from '../side-files/mirror.js'
 import {copyFolders, TOOL_CACHE} from './copy.js'
+import {manifestsOf} from './managers.js'
 import {findPathHolders, relocate} from './relocate.js'
 import {SharedCopy, type SharedState} from './shared-copy.js'
 import {momentBeforeLook, stampFile} from './stamp.js'
@@ -20,6 +21,8 @@ export interface DependencyState {
   copied: string[]
   /** Those in which a package manager has run since, or that it made. */
   installed: string[]
+  /** A hash of the manifests that it went by. */
+  installedFor?: string
   /** When the worktree's folders, and the checkout's, were last known to be as they should. */
   lookedAt: number
   checkoutLookedAt: number
@@ -79,12 +82,14 @@ export class DependencyCopies {
     const isSpoilt = before.installed.some(
       (folder) => !present.includes(folder) || touched.some((path) => isIn(folder, path)),
     )
-    const installed = isSpoilt ? [] : before.installed
+    const isOutdated = before.installedFor !== manifestsOf(worktree, before.installed)
+    const installed = isSpoilt || isOutdated ? [] : before.installed
     const copied = present.filter((folder) => !before.installed.includes(folder))
     const missing = folders.filter((folder) => !copied.includes(folder) && !installed.includes(folder))
     const state = {
       copied,
       installed,
+      installedFor: before.installedFor,
       lookedAt,
       checkoutLookedAt: source ? Math.max(source.lookedAt, source.changedAt + 1) : lookedAt,
     }

@@ -1,5 +1,7 @@
+import {createHash} from 'node:crypto'
 import {readFileSync} from 'node:fs'
-import {join} from 'node:path'
+import {dirname, join} from 'node:path'
+import {statIfPresent} from '../../base/files.js'
 import {isLockNewerThan, npmInstallLags, type Project, pnpmInstallLags, sitePackagesOf} from './freshness.js'
 
 export interface Manager {
@@ -74,3 +76,12 @@ export const MANAGERS: Record<string, Manager> = {
 }
 
 export const LOCKFILES = new Set(Object.values(MANAGERS).flatMap(({lockfiles}) => lockfiles))
+
+/** Changes when a lockfile or a `package.json` beside one of these dependency folders does. */
+export function manifestsOf(worktree: string, folders: string[]): string {
+  const hash = createHash('sha256')
+  for (const folder of folders.map((each) => join(worktree, dirname(each))))
+    for (const name of ['package.json', ...LOCKFILES].filter((each) => statIfPresent(join(folder, each))?.isFile()))
+      hash.update(readFileSync(join(folder, name)))
+  return hash.digest('hex')
+}

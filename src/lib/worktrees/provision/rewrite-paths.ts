@@ -1,5 +1,9 @@
-import {dirname} from 'node:path'
+import {realpathSync} from 'node:fs'
+import {dirname, isAbsolute} from 'node:path'
 import {pathToFileURL} from 'node:url'
+import {currentEnv, homeFolder} from '../../base/environment.js'
+import {statIfPresent} from '../../base/files.js'
+import {foldersUpFrom, isInside} from '../../base/paths.js'
 import {shellWord} from '../../base/text.js'
 import type {Move, Places} from './relocate.js'
 
@@ -21,13 +25,30 @@ export function rewritePaths(text: string, moves: Move[]): string {
   return rewritten === text ? text : quoteWhereNeeded(rewritten)
 }
 
-/** In a prompt, a path of the checkout or of another task's worktree means the same place in this one. */
+/** In a prompt or a command, a path of the checkout or of another task's worktree means the same place in this one. */
 export function pathsIntoWorktree(text: string, {checkout, worktree}: Places): string {
-  const tops = `${escaped(dirname(worktree))}/\\d+|${escaped(checkout)}`
+  const home = homeFolder()
+  const spellings = new Map<string, string>()
+  for (const name of [checkout, ...aliasOf(checkout)]) {
+    const fromHome = (path: string, start: string): string =>
+      isInside(path, home) ? start + path.slice(home.length) : path
+    for (const start of name === home ? [home] : [home, '~', '$HOME', '"$HOME"', `\${HOME}`]) {
+      const [from, to] = [fromHome(name, start), fromHome(worktree, isInside(name, home) ? start : home)]
+      spellings.set(from.replaceAll(' ', '\\ '), to.replaceAll(' ', '\\ ')).set(from, to)
+    }
+  }
+  const tops = [`${escaped(dirname(worktree))}/\\d+`, ...[...spellings.keys()].map(escaped)].join('|')
   return text.replace(
     new RegExp(`(?<![\\p{L}\\p{N}_.@+~-])(?:${tops})(?![\\p{L}\\p{N}_@+-]|\\.[\\p{L}\\p{N}])`, 'gu'),
-    () => worktree,
+    (path) => spellings.get(path) ?? worktree,
   )
+}
+
+/** The checkout as the user's shell names it, when that got there through a link. */
+function aliasOf(checkout: string): string[] {
+  const {PWD} = currentEnv()
+  const folders = PWD && isAbsolute(PWD) ? foldersUpFrom(PWD) : []
+  return folders.filter((folder) => folder !== checkout && statIfPresent(folder) && realpathSync(folder) === checkout)
 }
 
 function escaped(text: string): string {

@@ -1,4 +1,4 @@
-import {cpSync, existsSync, mkdirSync, renameSync, rmSync} from 'node:fs'
+import {cpSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync} from 'node:fs'
 import {dirname, join} from 'node:path'
 import {systemCode} from '../../base/errors.js'
 import {linkStat} from '../../base/files.js'
@@ -86,8 +86,9 @@ export function captureSideFiles(
     const bits = linkStat(file)?.mode
     const isSame = before !== 'unknown' && before?.oid === after?.oid && before?.mode === after?.mode
     rmSync(onDisk(kept, path), {recursive: true, force: true})
+    const namesWorktree = !isInSubmodule && linkStat(file)?.isFile() && readFileSync(file).includes(worktree)
     if (isSame) changes.delete(path)
-    else changes.set(path, {path, isInSubmodule, before, after, bits: bits && bits & 0o7777})
+    else changes.set(path, {path, isInSubmodule, before, after, namesWorktree, bits: bits && bits & 0o7777})
     if (after && !isSame) copyEntry(file, kept, path)
   }
   return [...changes.values()]

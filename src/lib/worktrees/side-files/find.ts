@@ -20,6 +20,8 @@ export interface SideFiles {
   dependencies: string[]
   /** Those that are checked out, outermost first. */
   submodules: string[]
+  /** Ignored folders with nothing in them, such as `tmp/`. */
+  emptyFolders: string[]
   /** Ignored entries that are past the limit. */
   leftOut: string[]
   notes: string[]
@@ -46,7 +48,7 @@ export class SideFileFinder {
     )
     for (const path of tooLarge) this.tooLarge.add(path)
     const notes: string[] = []
-    const leftOut = others.filter((path) => this.tooLarge.has(path))
+    const leftOut = [...new Set([...others.filter((path) => this.tooLarge.has(path)), ...tooLarge])]
     const included = await listIncluded(top, own, dependencies).catch((error: unknown) => {
       const {message, hint} = asUsersError(error)
       notes.push(`${message} ${hint}`)
@@ -56,7 +58,8 @@ export class SideFileFinder {
     return {
       files: [...new Set(carried)].filter((file) => !dependencies.some((folder) => covers(folder, file))),
       ofSubmodules: files,
-      dependencies,
+      dependencies: [...dependencies, ...fitting.flatMap((entry) => entry.dependencies)],
+      emptyFolders: fitting.flatMap((entry) => entry.emptyFolders),
       submodules,
       leftOut: leftOut.filter((path) => !included.some((file) => covers(path, file))),
       notes,

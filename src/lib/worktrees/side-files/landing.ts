@@ -18,7 +18,7 @@ export interface SideLanding {
 /** A side file is not merged line by line. It lands whole, and only while the checkout has what the agent was given. */
 export function planSideLanding(changes: SideChange[], top: string, kept: string): SideLanding {
   const plan: SideLanding = {copies: [], staying: [], conflicts: []}
-  for (const {path, isInSubmodule, before, after, bits} of changes) {
+  for (const {path, isInSubmodule, before, after, bits, namesWorktree} of changes) {
     const target = onDisk(top, path)
     if (holds(target, after) && (before === 'unknown' || before?.oid !== after?.oid)) continue
     const isFree =
@@ -26,7 +26,7 @@ export function planSideLanding(changes: SideChange[], top: string, kept: string
     const isCopyWhole = !after || holds(onDisk(kept, path), after)
     const isUsersData = !isInSubmodule && before !== null && DATABASE.test(path)
     // A file that is there keeps its mode, unless it has become or ceased to be executable.
-    if (isFree && isCopyWhole && !isUsersData)
+    if (isFree && isCopyWhole && !isUsersData && !namesWorktree)
       plan.copies.push({path, before, after, source: onDisk(kept, path), bits: before ? undefined : bits})
     else plan[isInSubmodule ? 'conflicts' : 'staying'].push(path)
   }

@@ -15,6 +15,10 @@ export interface IgnoredEntry {
   path: string
   files: string[]
   bytes: number
+  /** What else lies in it. Each ends in "/". */
+  emptyFolders: string[]
+  dependencies: string[]
+  repositories: string[]
 }
 
 /** With paths from `top`, of the repository in its folder `prefix`. An ignored folder is one entry that ends in "/". */
@@ -27,7 +31,7 @@ export async function listIgnored(top: string, prefix = '', view?: View): Promis
   return entries.map((entry) => prefix + entry)
 }
 
-/** Splits entries into those that fit the limit together, smallest first, and those that do not. */
+/** Splits entries into those that fit the limit together, smallest first, and those that do not or are repositories. */
 export function withinLimit(
   top: string,
   paths: string[],
@@ -36,33 +40,35 @@ export function withinLimit(
   const walked = outermost(paths).map((path) => walk(top, path, isWanted))
   const share = ({files, bytes}: IgnoredEntry): number =>
     Math.max(files.length / SIDE_LIMIT.files, bytes / SIDE_LIMIT.bytes)
-  const total: IgnoredEntry = {path: '', files: [], bytes: 0}
+  const total = {files: 0, bytes: 0}
   const fitting: IgnoredEntry[] = []
   const tooLarge: string[] = []
   for (const entry of walked.sort((a, b) => share(a) - share(b))) {
-    const fits =
-      total.files.length + entry.files.length <= SIDE_LIMIT.files && total.bytes + entry.bytes <= SIDE_LIMIT.bytes
+    const fits = total.files + entry.files.length <= SIDE_LIMIT.files && total.bytes + entry.bytes <= SIDE_LIMIT.bytes
     if (!fits) tooLarge.push(entry.path)
     if (!fits) continue
     fitting.push(entry)
-    for (const file of entry.files) total.files.push(file)
+    tooLarge.push(...entry.repositories)
+    total.files += entry.files.length
     total.bytes += entry.bytes
   }
   return {fitting, tooLarge}
 }
 
-/** It stops as soon as the entry is past the limit. Another repository in it counts as past the limit. */
+/** It stops as soon as the entry is past the limit. */
 function walk(top: string, path: string, isWanted: (file: string) => boolean): IgnoredEntry {
-  const entry: IgnoredEntry = {path, files: [], bytes: 0}
+  const entry: IgnoredEntry = {path, files: [], bytes: 0, emptyFolders: [], dependencies: [], repositories: []}
   const visit = (name: string): void => {
     const stats =
       entry.bytes > SIDE_LIMIT.bytes || entry.files.length > SIDE_LIMIT.files ? undefined : linkStat(onDisk(top, name))
     const marked = stats?.isDirectory() ? `${name}/` : name
-    if (!stats || isDisposable(top, marked) || isDependency(top, marked)) return
-    if (stats.isDirectory()) {
+    if (!stats || isDisposable(top, marked)) return
+    if (isDependency(top, marked)) entry.dependencies.push(marked)
+    else if (stats.isDirectory()) {
       const names = namesOf(top, name)
-      if (!names.includes('.git')) for (const inner of names) visit(marked + inner)
-      else if (marked === path) entry.bytes = Number.POSITIVE_INFINITY
+      if (names.length === 0) entry.emptyFolders.push(marked)
+      if (names.includes('.git')) entry.repositories.push(marked)
+      else for (const inner of names) visit(marked + inner)
     } else if ((stats.isFile() || stats.isSymbolicLink()) && isWanted(name)) {
       entry.files.push(name)
       entry.bytes += stats.size
