@@ -1,4 +1,6 @@
 import {once} from 'node:events'
+import {isIP} from 'node:net'
+import type {ConnectionOptions} from 'node:tls'
 import {Redis} from 'ioredis'
 import {messageOf, QueueError} from '../errors.js'
 import {PROTOCOL_VERSION} from '../protocol.js'
@@ -7,6 +9,7 @@ import {unlessAborted} from '../waiting.js'
 import {Signer} from './signer.js'
 
 const CONNECT_MS = 5000
+const RECONNECT_AND_RESEND = 2
 const MAX_RETRY_DELAY_MS = 1000
 
 /** Redis as this process sees it. It reconnects for ever, and commands wait meanwhile. */
@@ -58,6 +61,9 @@ export class Connection {
       keepAlive: this.settings.beatMs,
       disconnectTimeout: 0,
       retryStrategy: () => Math.min(MAX_RETRY_DELAY_MS, this.settings.beatMs / 2),
+      // After a failover the socket leads to a replica, and only a new one finds the primary.
+      reconnectOnError: ({message}) => /\bREADONLY\b/.test(message) && RECONNECT_AND_RESEND,
+      ...tlsOf(this.settings.url),
     })
     // Only the message is kept: the error of a refused login holds the password.
     client.on('error', (error: NodeJS.ErrnoException) => {
@@ -77,4 +83,11 @@ export class Connection {
   close(): void {
     for (const client of this.clients) client.disconnect()
   }
+}
+
+/** Node sends no server name by itself, and a host with many databases behind one address picks by it. */
+function tlsOf(url: string): {tls?: ConnectionOptions} {
+  const {protocol, hostname} = new URL(url)
+  const isAddress = hostname.startsWith('[') || isIP(hostname) !== 0
+  return protocol === 'rediss:' && !isAddress ? {tls: {servername: hostname}} : {}
 }
