@@ -2,7 +2,7 @@ import {expect} from 'chai'
 import {storeRun} from '../dashboard/support.js'
 import {holdClock, outlast, SECOND, setClock} from '../support/clock.js'
 import {McpClient} from '../support/mcp-client.js'
-import {useSandbox} from '../support/sandbox.js'
+import {box, useSandbox} from '../support/sandbox.js'
 
 describe('the limits of oma mcp', () => {
   let mcp: McpClient
@@ -44,10 +44,26 @@ describe('the limits of oma mcp', () => {
     expect((await mcp.call('status')).runs.map(({id}) => id)).to.have.members(ids.slice(1))
   })
 
-  it('put 16,000 characters on a page', async () => {
-    storeRun('s/api', {answer: 'x'.repeat(16_001)})
+  it('keep each result under the 10,000 bytes at which codex cuts, and lose no text', async () => {
+    const answer = '汉字 "quoted"\n😀\\'.repeat(1500)
+    storeRun('s/api', {answer, message: '错'.repeat(3000), notes: Array(9).fill('注'.repeat(400))})
     await mcp.connect()
-    const {answer, nextOffset} = await mcp.call('output', {run: 's/api'})
-    expect([answer.length, nextOffset]).to.eql([16_000, 16_000])
+    let whole = ''
+    for (let offset = 0; offset !== undefined; ) {
+      const {content} = await mcp.client.callTool({name: 'output', arguments: {run: 's/api', offset}})
+      expect(Buffer.byteLength(JSON.stringify(content))).to.be.below(10_000)
+      const page = JSON.parse(content[0].text)
+      whole += page.answer
+      offset = page.nextOffset
+    }
+    expect(whole).to.equal(answer)
+  })
+
+  it('take null for an argument that is left out, also in a task', async () => {
+    box.vendor('claude', `await answer('ok')`)
+    await mcp.connect()
+    const tasks = [{agent: 'qa', prompt: 'x', vendor: null, scope: null, needs: null}]
+    expect(await mcp.call('run_plan', {tasks, session: null, wait_seconds: 20})).to.include({done: true})
+    expect((await mcp.call('spawn', {agent: 'qa', prompt: null})).error).to.include('prompt')
   })
 })

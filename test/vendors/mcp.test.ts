@@ -51,7 +51,7 @@ describeVendors('as a client of oma mcp', (vendor, it) => {
   afterEach(() => workerModel?.stop())
 
   /** The main agent is not started by oma. It and the worker each have a model of their own. */
-  async function runMainAgent(trial: Trial, turns: Turn[], workerTurns: Turn[]) {
+  async function runMainAgent(trial: Trial, turns: Turn[], workerTurns: Turn[], ...flags: string[]) {
     await trial.start([{turns: [...turns, {answer: 'Done.'}]}])
     workerModel = await startModel(worker, [{turns: workerTurns}])
     const {env, file, settings} = settingsFor(worker, workerModel.url)
@@ -61,7 +61,7 @@ describeVendors('as a client of oma mcp', (vendor, it) => {
     writeSettings(join(trial.env.HOME, file), worker === 'claude' ? {env: sealing} : settings)
     Object.assign(trial.env, env)
     await register(trial)
-    await runVendor(trial, HEADLESS[vendor])
+    await runVendor(trial, [...HEADLESS[vendor], ...flags])
     const last = trial.model.requests.findLast(({toolResults}) => toolResults.length > 0)
     return last?.toolResults ?? []
   }
@@ -73,6 +73,14 @@ describeVendors('as a client of oma mcp', (vendor, it) => {
     expect(trial.read('count.txt')).to.equal('hello\n')
     expect(await trial.oma(['run:output', 'trial'])).to.include({vendor: worker, status: 'completed'})
   })
+
+  if (vendor === 'codex') {
+    it('gets a page of a long answer uncut, also with a model that it does not know', async (trial) => {
+      const turns = [omaCall(vendor, 'spawn', {...task, scope: null, wait_seconds: 50})]
+      const results = await runMainAgent(trial, turns, [{answer: '汉字 "quoted"\n'.repeat(3000)}], '--model=unknown')
+      expect(results.at(-1)).to.include('nextOffset').and.not.include('truncated')
+    })
+  }
 
   it('leaves its run at work when it exits', async (trial) => {
     const held = {shell: `while [ ! -e '${trial.path('go')}' ]; do sleep 0.1; done`}

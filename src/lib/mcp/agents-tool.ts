@@ -18,14 +18,16 @@ export const listAgents = defineTool({
   async run({offset = 0}, {project}) {
     const {agents, problems} = new Catalogue(project).list()
     const vendors = listVendors(await VendorRegistry.load(project)).filter(({installed}) => installed)
-    const {content, nextOffset} = pageOfList(agents, offset, agentBrief)
-    const broken = problems.map(problemText)
-    return {
+    const facts = {
       root: project.root,
       vendors: vendors.map(({name}) => name),
       defaultVendor: vendors.find((vendor) => vendor.default)?.name,
+      problems: someOf(problems.map(problemText), 10, 300),
+    }
+    const {content, nextOffset} = pageOfList(agents, offset, agentBrief, facts)
+    return {
+      ...facts,
       agents: content,
-      problems: someOf(broken, 10, 300),
       nextOffset,
       next: nextOffset && `The list is cut at ${nextOffset} of ${agents.length}; list_agents takes that as offset.`,
     }

@@ -1,5 +1,8 @@
-/** As JSON. With the rest of a result it stays under 25,000 characters, where the strictest client cuts. */
-const PAGE_LENGTH = 16_000
+/** The most that codex hands to a model whole is 10,000 bytes; it cuts the middle out of more. */
+const RESULT_BYTES = 9800
+/** For `nextOffset` and `next`, which are known only once the page is. */
+const RESERVED_BYTES = 500
+const MIN_PAGE_BYTES = 500
 
 export interface Page<Content> {
   content: Content
@@ -7,11 +10,11 @@ export interface Page<Content> {
   nextOffset?: number
 }
 
-export function pageOfText(text: string, offset: number): Page<string> {
-  // By code point, so that no page ends inside a character.
-  const {content, nextOffset} = pageOfList([...text.slice(offset, offset + PAGE_LENGTH + 2)], 0, String, escapedLength)
-  const page = content.join('')
-  return {content: page, nextOffset: nextOffset && offset + page.length}
+/** `beside` is the rest of the result, which leaves the page that much less room. */
+export function pageOfText(text: string, offset: number, beside: object): Page<string> {
+  const content = startOf(text.slice(offset), roomBeside(beside))
+  const end = offset + content.length
+  return {content, nextOffset: end < text.length ? end : undefined}
 }
 
 /** At least one item, so that a caller always gets on. */
@@ -19,32 +22,48 @@ export function pageOfList<Item, View>(
   items: Item[],
   offset: number,
   viewOf: (item: Item) => View,
-  lengthOf = (view: View): number => JSON.stringify(view).length + 1,
+  beside: object,
 ): Page<View[]> {
   const content: View[] = []
-  let length = 0
+  let room = roomBeside(beside)
   for (const item of items.slice(offset)) {
     const view = viewOf(item)
-    length += lengthOf(view)
-    if (length > PAGE_LENGTH && content.length > 0) return {content, nextOffset: offset + content.length}
+    room -= sizeOf(view) + 1
+    if (room < 0 && content.length > 0) return {content, nextOffset: offset + content.length}
     content.push(view)
   }
   return {content}
 }
 
-export function cut(text: string, maxLength: number): string {
-  if (text.length <= maxLength) return text
-  const start = text.slice(0, maxLength).replace(/[\ud800-\udbff]$/, '')
-  return `${start}… (cut; ${text.length - start.length} more characters)`
+export function cut(text: string, maxBytes: number): string {
+  const start = startOf(text, maxBytes)
+  return start === text ? text : `${start}… (cut; ${text.length - start.length} more characters)`
 }
 
 /** The first few lines of a list, or undefined for none. */
-export function someOf(lines: string[], count: number, maxLength: number): string[] | undefined {
-  const shown = lines.slice(0, count).map((line) => cut(line, maxLength))
+export function someOf(lines: string[], count: number, maxBytes: number): string[] | undefined {
+  const shown = lines.slice(0, count).map((line) => cut(line, maxBytes))
   if (lines.length > count) shown.push(`… and ${lines.length - count} more`)
   return shown.length > 0 ? shown : undefined
 }
 
-function escapedLength(text: string): number {
-  return JSON.stringify(text).length - 2
+function roomBeside(rest: object): number {
+  return Math.max(MIN_PAGE_BYTES, RESULT_BYTES - RESERVED_BYTES - sizeOf(rest))
+}
+
+/** By code point, so that it does not end inside a character. */
+function startOf(text: string, maxBytes: number): string {
+  let room = maxBytes
+  let end = 0
+  for (const character of text) {
+    room -= sizeOf(character) - sizeOf('')
+    if (room < 0) break
+    end += character.length
+  }
+  return text.slice(0, end)
+}
+
+/** A result is JSON, and a client can pass that text on inside JSON of its own. */
+function sizeOf(value: unknown): number {
+  return Buffer.byteLength(JSON.stringify(JSON.stringify(value))) - 2
 }

@@ -6,15 +6,13 @@ import {cut, pageOfList, pageOfText, someOf} from './paging.js'
 // Every character is paid for in the caller's context, so a fact that a run lacks is undefined and JSON leaves it out.
 
 export function runReport(root: string, run: Run, offset = 0): object {
-  const answer = run.answer === null ? undefined : pageOfText(run.answer, offset)
-  const nextOffset = answer?.nextOffset
   const lastAttempt = run.checks.at(-1)?.attempt
   const checks = run.checks
     .filter(({attempt, status}) => attempt === lastAttempt && status !== 'skip')
     .sort((a, b) => Number(b.status === 'fail') - Number(a.status === 'fail'))
     .map(({status, name, message}) => `${status}: ${name}: ${message}`)
   const refusals = run.refusals.map(({tool, detail}) => `${tool} ${detail}`.trimEnd())
-  return {
+  const facts = {
     ...briefOf(run, 2000),
     access: run.access,
     workspace: pathFrom(root, run.workspace),
@@ -22,6 +20,11 @@ export function runReport(root: string, run: Run, offset = 0): object {
     checks: someOf(checks, 8, 150),
     refusals: someOf(refusals, 5, 150),
     notes: someOf(run.notes, 5, 300),
+  }
+  const answer = run.answer === null ? undefined : pageOfText(run.answer, offset, [facts, afterRun(run)])
+  const nextOffset = answer?.nextOffset
+  return {
+    ...facts,
     answer: answer?.content,
     nextOffset,
     next: nextOffset
@@ -43,23 +46,23 @@ export function sessionReport(runs: Run[], offset = 0): object {
   const done = runs.every(isFinished)
   const ok = overallStatus(runs) === 'completed'
   const afterwards = `Call output with a run's id for its answer.${ok ? '' : ' resume with the session takes up what did not complete.'}`
-  return {
-    session: runs[0]?.session,
-    done,
-    counts: Object.fromEntries(counts),
-    totals: totalsOf(runs).join(', ') || undefined,
-    ...listReport(
-      runs,
-      offset,
-      done ? afterwards : 'Call status with this session and wait_seconds until done is true.',
-    ),
-  }
+  return listReport(
+    runs,
+    offset,
+    done ? afterwards : 'Call status with this session and wait_seconds until done is true.',
+    {
+      session: runs[0]?.session,
+      done,
+      counts: Object.fromEntries(counts),
+      totals: totalsOf(runs).join(', ') || undefined,
+    },
+  )
 }
 
-export function listReport(runs: Run[], offset: number, next: string): object {
-  const {content, nextOffset} = pageOfList(runs, offset, (run) => briefOf(run, 300))
+export function listReport(runs: Run[], offset: number, next: string, facts = {}): object {
+  const {content, nextOffset} = pageOfList(runs, offset, (run) => briefOf(run, 300), [next, facts])
   const more = nextOffset ? ` The list is cut at ${nextOffset} of ${runs.length}; status takes that as offset.` : ''
-  return {runs: content, nextOffset, next: next + more}
+  return {...facts, runs: content, nextOffset, next: next + more}
 }
 
 function briefOf(run: Run, maxMessageLength: number): object {

@@ -1,6 +1,7 @@
 import type {CallToolResult, Tool as ToolListing} from '@modelcontextprotocol/sdk/types.js'
 import * as z from 'zod/mini'
 import {messageOf, OmaError, systemCode} from '../base/errors.js'
+import {isFields} from '../base/fields.js'
 import {didYouMean} from '../base/suggest.js'
 import type {Project} from '../project/project.js'
 import type {RunStore} from '../store/store.js'
@@ -40,7 +41,7 @@ export function defineTool<Shape extends z.core.$ZodLooseShape>({input, run, ...
     listing: {...listed, inputSchema: inputSchema as ToolListing['inputSchema']},
     async call(given, call) {
       try {
-        const parsed = schema.safeParse(given ?? {}, {error: z.locales.en().localeError})
+        const parsed = schema.safeParse(withoutNulls(given ?? {}), {error: z.locales.en().localeError})
         if (!parsed.success) throw argumentError(listed.name, parsed.error.issues)
         return resultOf(await run(parsed.data, call))
       } catch (error) {
@@ -63,6 +64,14 @@ export function onlyKeys<Shape extends z.core.$ZodLooseShape>(shape: Shape): z.Z
       return `Unknown argument "${cut(key, 100)}". ${advice}The arguments are ${known.join(', ')}`
     },
   })
+}
+
+/** Models that must fill in every key of a schema write null for those that they mean to leave out. */
+function withoutNulls(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withoutNulls)
+  if (!isFields(value)) return value
+  const given = Object.entries(value).filter(([, inner]) => inner !== null)
+  return Object.fromEntries(given.map(([key, inner]) => [key, withoutNulls(inner)]))
 }
 
 function errorResult(thrown: unknown): CallToolResult {
