@@ -3,6 +3,7 @@ import {run} from '@oclif/core/run'
 import {settings} from '@oclif/core/settings'
 import {messageOf} from './lib/base/errors.js'
 import {inPackage} from './lib/base/package-root.js'
+import {refuseNativeWindows} from './lib/base/platform.js'
 import {printable} from './lib/base/text.js'
 import {hasRunPluginHooks, pluginBehind} from './lib/cli/plugins.js'
 import {reportError} from './lib/cli/report-error.js'
@@ -23,6 +24,7 @@ export async function main(typed: string[]): Promise<void> {
     process.exit(reportError(error, ['', '--output=text']))
   })
   try {
+    refuseNativeWindows()
     const config = await Config.load(inPackage())
     if (typed[0] === '--version' || typed[0] === '-V') process.stdout.write(`${config.version}\n`)
     else {

@@ -1,7 +1,8 @@
 // The watcher runs this when oma has died without ending what it started.
 import {rmSync} from 'node:fs'
+import {text} from 'node:stream/consumers'
 import {waitForRuns} from './lib/api/wait.js'
-import {ProcessTree} from './lib/process/tree.js'
+import {ProcessTree, type TreeOrigin} from './lib/process/tree.js'
 import {inboxDir} from './lib/store/inbox.js'
 import {RunStore} from './lib/store/store.js'
 
@@ -17,6 +18,15 @@ async function closeRuns(store: RunStore, session: string): Promise<void> {
   rmSync(inboxDir(store.sessionDir(session), marker), {recursive: true, force: true})
 }
 
-const closing = root && session ? closeRuns(new RunStore(root), session) : Promise.resolve()
-// The processes must end even when there is no record of them.
-void closing.finally(() => new ProcessTree({marker, root: null, since: 0}).end())
+async function reap(): Promise<void> {
+  try {
+    const trees: TreeOrigin[] = JSON.parse((await text(process.stdin)) || '[]')
+    await Promise.all(trees.map((origin) => new ProcessTree(origin).end()))
+    if (root && session) await closeRuns(new RunStore(root), session)
+  } finally {
+    // The processes must end even when there is no record of them.
+    await new ProcessTree({marker, root: null, since: 0}).end()
+  }
+}
+
+void reap()

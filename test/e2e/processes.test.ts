@@ -1,13 +1,20 @@
 import fs from 'node:fs'
 import {join} from 'node:path'
 import {expect} from 'chai'
+import {asOnMac} from '../support/macos.js'
 import {box, eventually, isAlive, useSandbox} from '../support/sandbox.js'
+
+/** macos.test.ts runs this suite again with each fault of `ps`. */
+const {PS_FAULT} = process.env
+// What oma cannot find under a fault stays in the vendor's group here. docs/runs.md states these limits.
+const CHILD = `inGroup: ${PS_FAULT === 'blocked'}`
+const ORPHAN = `orphan: true, inGroup: ${PS_FAULT === 'blocked' || PS_FAULT === 'silent'}`
 
 const STUBBORN = `
   await print(lines('claude-success')[0])
-  await child({ignoreTerm: true})
-  await child({orphan: true})
-  await child({env: {}})
+  await child({ignoreTerm: true, ${CHILD}})
+  await child({${ORPHAN}})
+  await child({env: {}, ${CHILD}})
   await hang()`
 
 const allAtWork = () => eventually(() => box.noted('children').length === 3)
@@ -16,7 +23,10 @@ const statusOf = async (...agents) => (await box.oma(['agent:status', 's', ...ag
 
 describe('no process left behind', () => {
   useSandbox()
-  beforeEach(() => box.vendor('claude', STUBBORN))
+  beforeEach(() => {
+    if (PS_FAULT) Object.assign(box.env, asOnMac(PS_FAULT))
+    box.vendor('claude', STUBBORN)
+  })
 
   it('after run:stop', async () => {
     await box.spawn('--no-wait')
@@ -44,7 +54,7 @@ describe('no process left behind', () => {
   })
 
   it('after a success', async () => {
-    box.vendor('claude', `await child({orphan: true}); await answer('ok')`)
+    box.vendor('claude', `await child({${ORPHAN}}); await answer('ok')`)
     expect((await box.spawn()).status).to.equal('completed')
     expect(box.noted('children')).to.have.length(1)
     expect(box.survivors()).to.eql([])
@@ -69,13 +79,15 @@ describe('no process left behind', () => {
     await plan
     expect(await statusOf()).to.equal('backend:crashed\nqa:crashed\n')
     await eventually(() => recordOf('qa').endedAt)
+    // Once the vendor has gone, only the watcher still knows a child that shows no marker.
+    if (PS_FAULT === 'silent') await eventually(() => box.survivors().length === 0)
     expect(box.survivors()).to.eql([])
     expect(fs.readdirSync(box.tmp)).to.eql([])
     expect(box.read('.serena/memories/result-backend.md')).to.include('## Status: crashed')
   })
 
   it('after the supervisor is killed and its records are deleted', async () => {
-    box.vendor('claude', `await child({orphan: true}); await hang()`)
+    box.vendor('claude', `await child({${ORPHAN}}); await hang()`)
     const run = box.oma(['agent:spawn', 'backend', 'x', 's'])
     await eventually(() => box.noted('children').length === 1)
     run.child.kill('SIGSTOP')
@@ -83,6 +95,20 @@ describe('no process left behind', () => {
     run.child.kill('SIGKILL')
     await eventually(() => box.survivors().length === 0)
     expect(box.calls()).to.have.length(1)
+  })
+
+  it('after a process that shows no marker has lost its parent, and then the supervisor is killed', async function () {
+    if (PS_FAULT === 'blocked') this.skip()
+    const script = `require('child_process').spawn('sleep', ['60'], {detached: true, stdio: 'ignore'}).on('spawn', function () { fs.appendFileSync('${box.notes}/children', this.pid + '\\n'); setTimeout(process.exit, 2500) })`
+    box.vendor(
+      'claude',
+      `require('node:child_process').spawnSync(process.execPath, ['-e', ${JSON.stringify(script)}], {env: {PATH: env.PATH}}); fs.writeFileSync('orphaned', ''); await hang()`,
+    )
+    const run = box.oma(['agent:spawn', 'backend', 'x', 's'])
+    await eventually(() => box.exists('orphaned'))
+    expect(box.survivors()).to.have.length(2)
+    run.child.kill('SIGKILL')
+    await eventually(() => box.survivors().length === 0 && recordOf().endedAt)
   })
 
   it('stops one run of a plan, skips what needs it and lets the others finish', async () => {
@@ -118,7 +144,7 @@ describe('no process left behind', () => {
 
     // As if both pids had since gone to the stranger.
     const record = recordOf()
-    record.owner.process.pid = own.pid
+    record.owner.process = {pid: own.pid, startTime: 1}
     record.owner.supervisor.pid = own.pid
     record.owner.supervisor.startTime = 1
     box.write({'.agents/results/s/backend.run.json': JSON.stringify({...record, status: 'running', endedAt: null})})

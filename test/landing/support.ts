@@ -67,7 +67,7 @@ export const NOT_BY_OMA = 'oma itself wrote the checkout, where the test can com
 
 /** Only what this test started has its home folder. */
 export const ownProcesses = () =>
-  processTable.list().filter(({pid, zombie}) => !zombie && processTable.environment(pid).includes(`HOME=${box.home}`))
+  processTable.list().filter(({zombie, markers}) => !zombie && markers().includes(`HOME=${box.home}`))
 
 /** Stops them all first, so that none can react to the death of another. */
 export async function killAtOnce(processes = ownProcesses()) {

@@ -1,7 +1,9 @@
 import {join} from 'node:path'
 import {expect} from 'chai'
 import {findProgram} from '../../src/lib/process/find-program.js'
-import {identify, isAlive, procTable, psTable} from '../../src/lib/process/table.js'
+import {procTable} from '../../src/lib/process/proc-table.js'
+import {psTable} from '../../src/lib/process/ps-table.js'
+import {identify, isAlive} from '../../src/lib/process/table.js'
 import {ProcessTree} from '../../src/lib/process/tree.js'
 import {box, eventually, useSandbox} from '../support/sandbox.js'
 

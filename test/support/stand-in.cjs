@@ -48,12 +48,12 @@ exports.run = async (notesDir, script) => {
     for (let tries = 0; tries < 3000 && !fs.existsSync(path.join(notesDir, file)); tries++) await sleep(20)
   }
   /** Starts a process that lives for a minute, and returns once it is set up. */
-  const child = async ({ignoreTerm, orphan, holdStdout, env} = {}) => {
+  const child = async ({ignoreTerm, orphan, holdStdout, env, inGroup} = {}) => {
     const ready = path.join(notesDir, `ready-${Math.random()}`)
     const body = `${ignoreTerm ? "process.on('SIGTERM', () => {});" : ''} fs.appendFileSync(${JSON.stringify(path.join(notesDir, hasOwnPids ? 'sandboxed-children' : 'children'))}, process.pid + '\\n'); fs.writeFileSync(${JSON.stringify(ready)}, ''); setTimeout(() => {}, 60000)`
-    const viaMiddle = `child_process.spawn(process.execPath, ['-e', ${JSON.stringify(body)}], {detached: true, stdio: 'ignore'}).unref()`
+    const viaMiddle = `child_process.spawn(process.execPath, ['-e', ${JSON.stringify(body)}], {detached: ${!inGroup}, stdio: 'ignore'}).unref()`
     const stdio = ['ignore', holdStdout ? 'inherit' : 'ignore', 'ignore']
-    spawn(process.execPath, ['-e', orphan ? viaMiddle : body], {detached: true, stdio, env}).unref()
+    spawn(process.execPath, ['-e', orphan ? viaMiddle : body], {detached: !inGroup, stdio, env}).unref()
     await until(path.basename(ready))
   }
   await script({...call, fs, sleep, write, lines, print, replay, answer, hang, until, child})

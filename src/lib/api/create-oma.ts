@@ -1,6 +1,7 @@
 import {resolve} from 'node:path'
 import {type Environment, withEnvironment} from '../base/environment.js'
 import {memoize} from '../base/memoize.js'
+import {refuseNativeWindows} from '../base/platform.js'
 import {existingFolder} from '../project/choose-workspace.js'
 import type {Project} from '../project/project.js'
 import {findProjectRoot} from '../project/root.js'
@@ -25,6 +26,7 @@ const DEFAULT_LIMIT = 50
 
 /** oma for programs. It never prints, exits or handles a signal, and several instances can work side by side. */
 export function createOma({cwd = '.', env = process.env, onWarning = () => {}}: OmaOptions = {}): Oma {
+  refuseNativeWindows()
   const environment: Environment = {cwd: existingFolder('/', resolve(cwd)), env: {...env}}
   const root = withEnvironment(environment, () => findProjectRoot(environment.cwd))
   const store = new RunStore(root)

@@ -27,7 +27,8 @@ export function reportError(thrown: unknown, argv: string[]): number {
   if (wantsJson(argv) || argv[0] === 'describe') printJson({error: error.message, code: error.code, hint: error.hint})
   else {
     const paint = painterFor(process.stderr)
-    process.stderr.write(`${paint('red', 'Error:')} ${printable(error.message)}\n${printable(error.hint)}\n`)
+    const hint = error.hint && `${printable(error.hint)}\n`
+    process.stderr.write(`${paint('red', 'Error:')} ${printable(error.message)}\n${hint}`)
   }
   return error.exitCode
 }

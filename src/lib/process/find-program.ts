@@ -1,5 +1,5 @@
 import {accessSync, constants} from 'node:fs'
-import {delimiter, resolve} from 'node:path'
+import {delimiter, join} from 'node:path'
 import {currentEnv} from '../base/environment.js'
 import {statIfPresent} from '../base/files.js'
 import {resolveUserPath} from '../base/paths.js'
@@ -15,7 +15,8 @@ export function findProgram(
     : (currentEnv().PATH ?? '')
         .split(delimiter)
         .filter(Boolean)
-        .map((folder) => resolve(folder, command))
+        // bash takes a `~` that was quoted on its way into PATH for the home folder.
+        .map((folder) => resolveUserPath('.', join(folder, command)))
   return candidates.find((path) => isExecutable(path) && accepts(path))
 }
 

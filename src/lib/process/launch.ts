@@ -5,9 +5,10 @@ import type {Readable} from 'node:stream'
 import {finished} from 'node:stream/promises'
 import {atMost} from '../base/at-most.js'
 import {messageOf, systemCode} from '../base/errors.js'
+import {keepSampling} from './sampler.js'
 import {exitCodeAfter, signalBehind} from './signals.js'
 import {spawnProcess} from './spawn.js'
-import {identify, type ProcessId, processTable} from './table.js'
+import {identify, type ProcessId, type ProcessInfo} from './table.js'
 import {inheritedMarkers, MARKERS_VARIABLE, ProcessTree} from './tree.js'
 
 export interface LaunchOptions {
@@ -24,6 +25,11 @@ export interface LaunchOptions {
   onOutput(stream: 'stdout' | 'stderr', chunk: Buffer): void
   /** The code is null after a signal. */
   onExit?(code: number | null): void
+  /**
+   * About once a second, the processes outside the program's own group, which is where vendors run commands. Undefined
+   * when the process table cannot be read.
+   */
+  onCommands?(processes: ProcessInfo[] | undefined): void
 }
 
 export type Exit =
@@ -41,10 +47,6 @@ export interface Launched {
 
 /** A child that outlives the program can hold its output open for ever. */
 const DRAIN_MS = 1000
-const SAMPLE_MS = 1000
-
-const liveTrees = new Set<ProcessTree>()
-let sampler: NodeJS.Timeout | undefined
 
 /** Starts a program in a session of its own, with only `stdin` to read. */
 export function launch(options: LaunchOptions): Launched {
@@ -68,8 +70,10 @@ export function launch(options: LaunchOptions): Launched {
     })
   }
   const closed = Promise.allSettled(streams.map((stream) => finished(stream)))
-  const tree = new ProcessTree({marker, root: root ?? null, since: root?.startTime ?? 0, justLaunched: true})
-  keepSampling(tree)
+  const tree = new ProcessTree({marker, root: root ?? null, since: root?.startTime ?? 0, isRecent: true})
+  const stopSampling = keepSampling(tree, (members) =>
+    options.onCommands?.(members?.filter(({group}) => group !== child.pid)),
+  )
 
   return {
     root: root ?? null,
@@ -83,8 +87,7 @@ export function launch(options: LaunchOptions): Launched {
     }),
     hasExited: () => child.exitCode !== null || child.signalCode !== null,
     async end() {
-      liveTrees.delete(tree)
-      const survivors = await tree.end()
+      const survivors = await tree.end().finally(stopSampling)
       await atMost(DRAIN_MS, closed)
       for (const stream of [child.stdin, ...streams]) stream.destroy()
       child.unref()
@@ -97,16 +100,6 @@ export function launch(options: LaunchOptions): Launched {
 function free(chunk: Buffer): void {
   const memory = chunk.buffer as ArrayBuffer & {transfer?(length: number): ArrayBuffer}
   if (chunk.length === memory.byteLength) memory.transfer?.(0)
-}
-
-/** One reading of the process table serves all running trees. */
-function keepSampling(tree: ProcessTree): void {
-  liveTrees.add(tree)
-  if (sampler) return
-  sampler = setInterval(() => {
-    const processes = liveTrees.size > 0 ? processTable.list() : []
-    for (const live of liveTrees) live.scan(processes, {byMarker: false})
-  }, SAMPLE_MS).unref()
 }
 
 function whyNotStarted(error: unknown, cwd: string): string {

@@ -1,4 +1,5 @@
 import {constants} from 'node:os'
+import {systemCode} from '../base/errors.js'
 
 /** The signals on which oma ends what it started, rather than dying at once. */
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
@@ -24,4 +25,23 @@ export function signalBehind(exitCode: number): NodeJS.Signals | null {
   if (exitCode > exitCodeAfter('SIGTERM')) return null
   const names = Object.keys(constants.signals) as NodeJS.Signals[]
   return names.find((name) => exitCodeAfter(name) === exitCode) ?? null
+}
+
+/** A negative pid names a group. False when it has ended, or is not ours to signal. */
+export function send(pid: number, signal: NodeJS.Signals | 0): boolean {
+  return refusalOf(pid, signal) === undefined
+}
+
+/** It needs no process table, and also answers in a sandbox, for a process that may not be signalled from there. */
+export function exists(pid: number): boolean {
+  return [undefined, 'EPERM'].includes(refusalOf(pid, 0))
+}
+
+function refusalOf(pid: number, signal: NodeJS.Signals | 0): string | undefined {
+  try {
+    process.kill(pid, signal)
+    return undefined
+  } catch (error) {
+    return systemCode(error)
+  }
 }

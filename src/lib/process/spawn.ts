@@ -1,4 +1,4 @@
-import {type ChildProcess, execFileSync, type StdioOptions, spawn} from 'node:child_process'
+import {type ChildProcess, execFile, execFileSync, type StdioOptions, spawn} from 'node:child_process'
 import {currentEnv, type Variables} from '../base/environment.js'
 import {oneLine, shellWord} from '../base/text.js'
 import {stopwatch, trace} from '../base/trace.js'
@@ -42,6 +42,8 @@ export function spawnProcess(program: string, args: string[], options: SpawnOpti
   return child
 }
 
+const SHORT_COMMAND = {encoding: 'utf8', maxBuffer: 1 << 26, killSignal: 'SIGKILL'} as const
+
 /** The output of a short system command, which gets only the given variables. Throws when it fails. */
 export function outputOf(
   program: string,
@@ -51,10 +53,28 @@ export function outputOf(
 ): string {
   const elapsed = stopwatch()
   try {
-    return execFileSync(program, args, {...options, env, encoding: 'utf8', maxBuffer: 1 << 26, stdio: 'pipe'})
+    return execFileSync(program, args, {...options, ...SHORT_COMMAND, env, stdio: 'pipe'})
   } finally {
     trace.process('ran for %s: %s', elapsed(), commandText([program, ...args]))
   }
+}
+
+/** As `outputOf`, but other work goes on meanwhile. It is empty when the command could not run to its end. */
+export async function outputOnceDone(
+  program: string,
+  args: string[],
+  env: Variables,
+  options: {cwd: string; timeout: number},
+): Promise<string> {
+  const elapsed = stopwatch()
+  const output = await new Promise<string>((resolve) => {
+    execFile(program, args, {...options, ...SHORT_COMMAND, env}, (error, stdout) =>
+      resolve(error && typeof error.code !== 'number' ? '' : stdout),
+    )
+    // Node throws, and does not call back, when the system forbids the program.
+  }).catch(() => '')
+  trace.process('ran for %s: %s', elapsed(), commandText([program, ...args]))
+  return output
 }
 
 /** An argument can be a whole system prompt, so each is cut short. */

@@ -1,6 +1,9 @@
 import {setImmediate as nextTurn, setTimeout as sleep} from 'node:timers/promises'
+import {atMost} from '../base/at-most.js'
 import {currentEnv} from '../base/environment.js'
+import {send} from './signals.js'
 import {type ProcessId, type ProcessInfo, type ProcessTable, processTable} from './table.js'
+import {UNKNOWN_START} from './table-types.js'
 
 /** Holds one marker for each run that a process descends from, so it also tells how deeply oma is nested. */
 export const MARKERS_VARIABLE = 'OMA_RUNS'
@@ -9,9 +12,8 @@ export const MARKERS_VARIABLE = 'OMA_RUNS'
 const POLITE_MS = 2500 / (1 + inheritedMarkers().length)
 const FORCED_MS = 2000
 const POLL_MS = 25
-
-/** Read once for all the trees that share a listing. */
-const environments = new WeakMap<ProcessInfo, string>()
+/** How long a tree may work on while the listing that is needed to end it has not come. */
+const LISTING_MS = 200
 
 export function newMarker(): string {
   return `${process.pid}-${Math.random().toString(36).slice(2).padEnd(11, '0')}`
@@ -28,7 +30,10 @@ export interface TreeOrigin {
   root: ProcessId | null
   /** No process older than this can belong to the tree. */
   since: number
-  justLaunched?: boolean
+  /** The root's pid was ours a moment ago, so it counts even where its start time cannot be compared. */
+  isRecent?: boolean
+  /** Members that were seen earlier. */
+  known?: ProcessId[]
 }
 
 /**
@@ -44,16 +49,22 @@ export class ProcessTree {
   constructor(origin: TreeOrigin, table = processTable) {
     this.origin = origin
     this.table = table
-    this.ownsGroup = origin.justLaunched ?? false
-    if (origin.root) this.known.set(origin.root.pid, origin.root.startTime)
+    this.ownsGroup = origin.isRecent ?? false
+    for (const {pid, startTime} of origin.known ?? []) this.known.set(pid, startTime)
   }
 
-  /** The living members. They are remembered, for one that later loses its parent and has no marker. */
+  /** What another process needs to end the tree as it was last seen. */
+  get lastSeen(): TreeOrigin {
+    const known = [...this.known].map(([pid, startTime]) => ({pid, startTime}))
+    return {...this.origin, isRecent: this.ownsGroup, known}
+  }
+
+  /** The living members. They are remembered, for one that later loses its parent and shows no marker. */
   scan(processes: ProcessInfo[], {byMarker = true} = {}): ProcessInfo[] {
     const {marker, root, since} = this.origin
     // A group's id is its leader's pid, and can go to a stranger once the group has been empty.
     const leader = processes.find(({pid}) => pid === root?.pid)
-    if (leader) this.ownsGroup = leader.startTime === root?.startTime
+    if (leader && root?.startTime !== UNKNOWN_START) this.ownsGroup = leader.startTime === root?.startTime
     else this.ownsGroup &&= processes.some(({group}) => group === root?.pid)
     const children = new Map<number, ProcessInfo[]>()
     const members: ProcessInfo[] = []
@@ -61,8 +72,9 @@ export class ProcessTree {
       if (entry.startTime < since || entry.zombie || entry.pid === process.pid) continue
       const belongs =
         this.known.get(entry.pid) === entry.startTime ||
+        (entry === leader && entry.startTime === root?.startTime) ||
         (this.ownsGroup && entry.group === root?.pid) ||
-        (byMarker && this.environmentOf(entry).includes(marker))
+        (byMarker && entry.markers().includes(marker))
       if (belongs) members.push(entry)
       else if (!children.get(entry.parent)?.push(entry)) children.set(entry.parent, [entry])
     }
@@ -72,47 +84,75 @@ export class ProcessTree {
     return members
   }
 
-  private environmentOf(entry: ProcessInfo): string {
-    if (!environments.has(entry)) environments.set(entry, this.table.environment(entry.pid))
-    return environments.get(entry) as string
+  /** What is left to signal when there is no listing: the members seen earlier, and the group as a negative pid. */
+  scanBlindly(): number[] {
+    for (const pid of this.known.keys()) if (!send(pid, 0)) this.known.delete(pid)
+    this.ownsGroup &&= this.signalGroup(0)
+    return [...this.known.keys(), ...(this.ownsGroup ? [-(this.origin.root as ProcessId).pid] : [])]
   }
 
   /** SIGTERM, then SIGKILL for what ignores it. Returns the pids that even that did not end. */
   async end(): Promise<number[]> {
-    const started = performance.now()
     const asked = new Set<number>()
-    for (;;) {
-      const pids = this.scan(await nextListing(this.table)).map(({pid}) => pid)
-      const elapsed = performance.now() - started
-      if (pids.length === 0 || elapsed > POLITE_MS + FORCED_MS) return pids
-      for (const pid of pids) {
-        if (elapsed > POLITE_MS) send(pid, 'SIGKILL')
-        else if (!asked.has(pid)) send(pid, 'SIGTERM')
-        asked.add(pid)
-      }
-      await sleep(POLL_MS)
+    const ask = (pids: number[]): void => {
+      for (const pid of pids) if (!asked.has(pid) && asked.add(pid)) send(pid, 'SIGTERM')
     }
+    const listing = nextListing(this.table)
+    // SIGTERM now would orphan children that only their parent gives away, so the group is held still instead.
+    const isHeld =
+      !(await atMost(
+        LISTING_MS,
+        listing.then(() => true),
+      )) && this.signalGroup('SIGSTOP')
+    let pids = this.targetsIn(await listing)
+    ask(pids)
+    if (isHeld) this.signalGroup('SIGCONT')
+
+    // Each deadline counts from its own signal, so that slow listings cannot use it up.
+    pids = await this.repeat(ask, pids, POLITE_MS)
+    pids = await this.repeat(kill, pids, FORCED_MS)
+    return [...new Set(pids.map(Math.abs))]
+  }
+
+  /** Signals the living members until there are none or the time is up, and returns them. */
+  private async repeat(signal: (pids: number[]) => void, first: number[], ms: number): Promise<number[]> {
+    const deadline = performance.now() + ms
+    let pids = first
+    while (pids.length > 0 && performance.now() < deadline) {
+      signal(pids)
+      await sleep(POLL_MS)
+      pids = this.targetsIn(await nextListing(this.table))
+    }
+    return pids
+  }
+
+  private targetsIn(listing: ProcessInfo[] | undefined): number[] {
+    return listing ? this.scan(listing).map(({pid}) => pid) : this.scanBlindly()
+  }
+
+  private signalGroup(signal: NodeJS.Signals | 0): boolean {
+    const pid = this.origin.root?.pid ?? 0
+    // As a group, 0 is our own and 1 is every process.
+    return this.ownsGroup && pid > 1 && send(-pid, signal)
   }
 }
 
-const pendingListings = new Map<ProcessTable, Promise<ProcessInfo[]>>()
+const pendingListings = new Map<ProcessTable, Promise<ProcessInfo[] | undefined>>()
+const listingsUnderWay = new Map<ProcessTable, Promise<unknown>>()
 
-/** Trees that end at the same moment share one reading of the table, taken after all of them asked. */
-function nextListing(table: ProcessTable): Promise<ProcessInfo[]> {
-  const listing =
+/** One reading of the table at a time. All who ask meanwhile share the next, which starts after they have asked. */
+export function nextListing(table: ProcessTable): Promise<ProcessInfo[] | undefined> {
+  const listing: Promise<ProcessInfo[] | undefined> =
     pendingListings.get(table) ??
-    nextTurn().then(() => {
+    Promise.allSettled([listingsUnderWay.get(table), nextTurn()]).then(() => {
       pendingListings.delete(table)
+      listingsUnderWay.set(table, listing)
       return table.list()
     })
   pendingListings.set(table, listing)
   return listing
 }
 
-function send(pid: number, signal: NodeJS.Signals): void {
-  try {
-    process.kill(pid, signal)
-  } catch {
-    // It has just ended, or it is another user's; the next scan tells which.
-  }
+function kill(pids: number[]): void {
+  for (const pid of pids) send(pid, 'SIGKILL')
 }

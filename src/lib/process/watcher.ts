@@ -1,7 +1,14 @@
+import type {Writable} from 'node:stream'
 import {inPackage} from '../base/package-root.js'
 import {spawnProcess} from './spawn.js'
+import type {TreeOrigin} from './tree.js'
+
+/** An empty line releases the watcher. Any other tells the trees, and the last whole one is what the reaper reads. */
+const SCRIPT = 'trees=; while read -r line; do [ -n "$line" ] || exit 0; trees=$line; done; printf %s "$trees" | "$@"'
 
 const supervisors = new Set<string>()
+const watchers = new Set<Writable>()
+let lastTold = '[]'
 
 /**
  * Has the processes with this marker ended, and the session's records closed, if this process dies before it calls the
@@ -10,7 +17,7 @@ const supervisors = new Set<string>()
  */
 export function reapIfKilled(marker: string, runs?: {root: string; session: string}): () => void {
   const reaper = [process.execPath, inPackage('dist', 'reaper.cjs'), marker, ...(runs ? [runs.root, runs.session] : [])]
-  const watcher = spawnProcess('/bin/sh', ['-c', 'read -r released || exec "$@"', 'oma-watcher', ...reaper], {
+  const watcher = spawnProcess('/bin/sh', ['-c', SCRIPT, 'oma-watcher', ...reaper], {
     cwd: '/',
     stdio: ['pipe', 'ignore', 'ignore'],
     tracedAs: ['oma-watcher'],
@@ -18,11 +25,21 @@ export function reapIfKilled(marker: string, runs?: {root: string; session: stri
   // Without the watcher the runs still work, and the next oma command ends what a crash leaves.
   watcher.on('error', () => {})
   watcher.stdin?.on('error', () => {})
+  if (watcher.stdin) watchers.add(watcher.stdin)
   if (runs) supervisors.add(marker)
   return () => {
     supervisors.delete(marker)
+    if (watcher.stdin) watchers.delete(watcher.stdin)
     watcher.stdin?.end('\n')
   }
+}
+
+/** A marker does not find a process that hides or clears its environment, nor any where `ps` cannot run. */
+export function tellWatchers(trees: TreeOrigin[]): void {
+  const line = JSON.stringify(trees)
+  if (line === lastTold) return
+  lastTold = line
+  for (const watcher of watchers) watcher.write(`${line}\n`)
 }
 
 /** For helpers such as git, which belong to no single run: with these variables they end when this process dies. */

@@ -2,9 +2,9 @@ import {rmSync} from 'node:fs'
 import {groupBy} from '../base/lists.js'
 import {linkOutOf} from '../base/within-project.js'
 import {ProcessTree, type TreeOrigin} from '../process/tree.js'
-import {inboxDir, sharesPids} from '../store/inbox.js'
+import {hasHeartbeat, inboxDir, sharesPids} from '../store/inbox.js'
 import {enterInLedger} from '../store/ledger.js'
-import {isAbandoned, markerOf, needsRecovery, type OwnedRecord, type RunOwner, type RunRecord} from '../store/record.js'
+import {isAbandoned, markerOf, needsRecovery, type OwnedRecord, type RunRecord} from '../store/record.js'
 import {reduce} from '../store/reduce.js'
 import {hasLaterResult, removeDeadDrafts, resultPath, writeResultFile} from '../store/result-file.js'
 import type {RunStore} from '../store/store.js'
@@ -21,7 +21,7 @@ export async function recoverRuns(store: RunStore, runs: RunRecord[]): Promise<R
   const broken = runs.filter(needsRecovery)
   if (broken.length === 0) return runs
   // All processes go first, so that a failing disk cannot keep one alive.
-  await endProcesses(broken.filter(isAbandoned).map(({owner}) => owner))
+  await endProcesses(store, broken.filter(isAbandoned))
   const failures: unknown[] = []
   const stuck = new Set<OwnedRecord>()
   for (const run of broken.filter(({owner}) => owner.landing || owner.work?.move || owner.work?.start)) {
@@ -47,13 +47,15 @@ export async function recoverSession(store: RunStore, session: string, needed: R
   }
 }
 
-async function endProcesses(owners: RunOwner[]): Promise<void> {
+async function endProcesses(store: RunStore, runs: OwnedRecord[]): Promise<void> {
   const origins = new Map<string, TreeOrigin>()
-  for (const owner of owners.filter(({supervisor}) => sharesPids(supervisor) && RANDOM_ID.test(supervisor.id))) {
+  for (const {owner, session} of runs) {
+    if (!sharesPids(owner.supervisor) || !RANDOM_ID.test(owner.supervisor.id)) continue
     const since = owner.supervisor.startTime
     // Every marker starts with its supervisor's id, which also finds a launch that was never recorded.
     origins.set(owner.supervisor.id, {marker: owner.supervisor.id, root: null, since})
-    if (owner.process) origins.set(markerOf(owner), {marker: markerOf(owner), root: owner.process, since})
+    const isRecent = hasHeartbeat(store.sessionDir(session), owner.supervisor)
+    if (owner.process) origins.set(markerOf(owner), {marker: markerOf(owner), root: owner.process, since, isRecent})
   }
   await Promise.all([...origins.values()].map((origin) => new ProcessTree(origin).end()))
 }

@@ -1,14 +1,14 @@
 import {mkdirSync, rmSync, utimesSync, writeFileSync} from 'node:fs'
 import {join} from 'node:path'
 import {namesIn, statIfPresent} from '../base/files.js'
-import {isAlive, processTable} from '../process/table.js'
+import {livenessOf, processTable} from '../process/table.js'
 import type {SupervisorId} from './record.js'
 
 // Each supervisor keeps a folder in its session, its inbox. Others put stop requests there, and its time is a heartbeat. Unlike
 // a signal, both work from a container or a sandbox, where the supervisor's pid means nothing.
 
 const POLL_MS = 100
-const HEARTBEAT_EVERY_POLLS = 20
+const HEARTBEAT_MS = 2000
 const HEARTBEAT_LIFE_MS = 30_000
 const REQUEST_SUFFIX = '.stop'
 const REQUEST_COMPLETE = 'requested'
@@ -28,9 +28,12 @@ export function sharesPids(supervisor: SupervisorId): boolean {
 }
 
 export function isSupervisorAlive(sessionDir: string, supervisor: SupervisorId): boolean {
-  if (sharesPids(supervisor)) return isAlive(supervisor)
-  const heartbeat = statIfPresent(inboxDir(sessionDir, supervisor.id))?.mtimeMs ?? 0
-  return Date.now() - heartbeat < HEARTBEAT_LIFE_MS
+  const liveness = sharesPids(supervisor) ? livenessOf(supervisor) : 'unsure'
+  return liveness === 'unsure' ? hasHeartbeat(sessionDir, supervisor) : liveness === 'alive'
+}
+
+export function hasHeartbeat(sessionDir: string, {id}: SupervisorId): boolean {
+  return Date.now() - (statIfPresent(inboxDir(sessionDir, id))?.mtimeMs ?? 0) < HEARTBEAT_LIFE_MS
 }
 
 /**
@@ -56,7 +59,7 @@ export class Inbox {
   private readonly dir: string
   private readonly listener: InboxListener
   private readonly timer: NodeJS.Timeout
-  private polls = 0
+  private lastBeat = Date.now()
 
   constructor(dir: string, listener: InboxListener) {
     this.dir = dir
@@ -88,11 +91,18 @@ export class Inbox {
         this.open()
       }
       if (statIfPresent(join(this.dir, REQUEST_COMPLETE))) this.takeRequests()
-      if (++this.polls % HEARTBEAT_EVERY_POLLS === 0) utimesSync(this.dir, new Date(), new Date())
+      this.beat()
       this.listener.onPoll()
     } catch {
       // The runs report a failing disk themselves; the next poll tries again.
     }
+  }
+
+  /** By the date, so that it beats as soon as the machine wakes up. */
+  private beat(): void {
+    if (Math.abs(Date.now() - this.lastBeat) < HEARTBEAT_MS) return
+    this.lastBeat = Date.now()
+    utimesSync(this.dir, new Date(), new Date())
   }
 
   private takeRequests(): void {

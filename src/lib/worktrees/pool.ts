@@ -5,7 +5,7 @@ import {systemCode} from '../base/errors.js'
 import {linkStat, namesIn, statIfPresent} from '../base/files.js'
 import {withLock} from '../process/lock.js'
 import {spawnProcess} from '../process/spawn.js'
-import {identify, isAlive, type ProcessId, processTable} from '../process/table.js'
+import {hasDied, identify, type ProcessId, processTable} from '../process/table.js'
 import {openWorktreesFolder} from './location.js'
 
 // A worktree is `<folder>/<number>`, and stays there from task to task, so that only differences are ever written.
@@ -77,7 +77,7 @@ export class Pool {
     try {
       while (!(await this.take(path, id))) {
         const holder = leaseOf(path)
-        const isOver = holder && (this.isDead(holder) || Date.now() > deadline)
+        const isOver = holder && (hasDied(holder) || Date.now() > deadline)
         if (isOver && !this.own.has(path)) return undefined
         await sleep(POLL_MS, undefined, {signal})
       }
@@ -167,14 +167,7 @@ export class Pool {
 
   private isFree(path: string): boolean {
     const lease = leaseOf(path)
-    return !lease || (this.isDead(lease) && !existsSync(readyMarkOf(path)))
-  }
-
-  private isDead(lease: Lease): boolean {
-    // The scope holds the id of the boot, so after a restart it is another.
-    return lease.scope === this.self.scope
-      ? !isAlive(lease)
-      : lease.scope.split(' ')[0] !== this.self.scope.split(' ')[0]
+    return !lease || (hasDied(lease) && !existsSync(readyMarkOf(path)))
   }
 }
 
