@@ -50,7 +50,7 @@ export async function startModel(vendor: Vendor, script: Conversation[], replyDe
       const request = requestOf(body)
       requests.push(request)
       await sleep(replyDelayMs)
-      return replyTo(vendor, nextTurn(script, request))
+      return replyTo(vendor, nextTurn(script, request), request)
     },
   })
   const relay = await startRelay(await server.start())
@@ -87,9 +87,13 @@ function nextTurn(script: Conversation[], request: ModelRequest): Turn {
   )
 }
 
-function replyTo(vendor: Vendor, turn: Turn): FixtureResponse {
+function replyTo(vendor: Vendor, turn: Turn, request: ModelRequest): FixtureResponse {
   if ('httpError' in turn) {
-    return {status: turn.httpError, retryAfter: 1, error: ERRORS[turn.httpError] ?? {message: 'Server error'}}
+    return {
+      status: turn.httpError,
+      retryAfter: 1,
+      error: turn.error ?? ERRORS[turn.httpError] ?? {message: 'Server error'},
+    }
   }
   const {input, output} = TOKENS_PER_REPLY
   // Each protocol picks its own keys.
@@ -102,6 +106,10 @@ function replyTo(vendor: Vendor, turn: Turn): FixtureResponse {
     candidatesTokenCount: output,
   }
   if ('answer' in turn) return {content: turn.answer, usage}
+  if ('answerInParts' in turn) {
+    const [content = '', ...rest] = turn.answerInParts.filter((part) => !request.assistant.join().includes(part.trim()))
+    return {content, usage, ...(rest.length > 0 && {finishReason: 'length'})}
+  }
   const call = nativeCall(vendor, turn)
   return {toolCalls: [{name: call.tool, arguments: JSON.stringify(call.input)}], usage}
 }

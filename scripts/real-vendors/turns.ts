@@ -12,8 +12,15 @@ export type ToolTurn =
   | {delegate: string; agent?: string}
   | NativeCall
 
-/** One reply of the scripted model. An `httpError` is repeated for as long as the vendor retries. */
-export type Turn = ToolTurn | {answer: string} | {httpError: number}
+/**
+ * One reply of the scripted model. An `httpError` is repeated for as long as the vendor retries. Of `answerInParts`,
+ * each part but the last ends at the output limit, and the next comes only if the vendor asks for it.
+ */
+export type Turn =
+  | ToolTurn
+  | {answer: string}
+  | {answerInParts: string[]}
+  | {httpError: number; error?: {message: string; type?: string; code?: string}}
 
 export interface NativeCall {
   tool: string

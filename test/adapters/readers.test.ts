@@ -82,7 +82,7 @@ describe('message stream', () => {
     expect(read('claude', [init, call, call]).usage.inputTokens).to.equal(110)
   })
 
-  it('does not wait for a background shell command', () => {
+  it('does not take a background shell command for a delegate', () => {
     const task = {type: 'system', subtype: 'task_started', task_id: 'b1', task_type: 'local_bash'}
     expect(read('claude', [init, task]).all('delegates')).to.eql([])
   })
@@ -125,6 +125,13 @@ describe('failure reasons', () => {
     'Missing environment variable: `OPENAI_API_KEY`.': 'auth',
     'unexpected status 403: quota exceeded': 'rate_limit',
     "You've hit your usage limit.": 'rate_limit',
+    'Your workspace is out of credits. Add credits to continue.': 'rate_limit',
+    'You hit your spend cap set in your workspace.': 'rate_limit',
+    'To use Codex with your ChatGPT plan, upgrade to Plus.': 'rate_limit',
+    'Credit balance is too low': 'rate_limit',
+    "You're out of extra usage": 'rate_limit',
+    '[API Error: 402 No]': 'rate_limit',
+    'unexpected status 403: Insufficient Balance': 'rate_limit',
     'unexpected status 502, url: http://127.0.0.1:4290/v1/429': 'vendor_error',
     'The prompt has 401 lines too many': 'vendor_error',
   }
@@ -143,6 +150,19 @@ describe('a success that is none', () => {
     it(`fails when codebuddy's last reply ended with ${finish}`, () => {
       const {type, message} = verdictWith('codebuddy', {_meta: {'codebuddy.ai/finishReason': finish}})
       expect([type, message.includes(finish)]).to.eql(['failure', true])
+    })
+  }
+
+  for (const vendor of ['claude', 'codebuddy', 'codex', 'gemini', 'qwen']) {
+    it(`does not take what ${vendor} said before its last tool call for the answer`, () => {
+      const lines = captureLines(`${vendor}-success`)
+      const {results} = read(vendor, lines)
+      const says = (index) => results[index].some(({type}) => type === 'text')
+      const lastCall = results.findLastIndex((events) => events.some(({type}) => type === 'tool_result'))
+      const middle = lines.slice(1, -1).filter((_, index) => index + 1 <= lastCall || !says(index + 1))
+      const ending = {...JSON.parse(lines.at(-1)), result: ''}
+      const early = lines.findLast((_, index) => says(index))
+      expect(read(vendor, [lines[0], early, ...middle, ending]).verdict).to.eql({type: 'success', answer: ''})
     })
   }
 

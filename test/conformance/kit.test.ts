@@ -73,7 +73,7 @@ const FAULTS = [
   ],
   ['claims plain text', reading((events) => events ?? []), 'claims a line of plain text'],
   ['misses the verdict', changingEvents('success', () => []), '"success" gives status "failed", not "completed"'],
-  ['gives another answer', changingEvents('success', (event) => ({...event, answer: ''})), 'answer "", not "DONE"'],
+  ['gives another answer', changingEvents('success', (event) => ({...event, answer: 'x'})), 'answer "x", not "DONE"'],
   ['misses a bad key', changingEvents('failure', (event) => ({...event, reason: 'vendor_error'})), 'not "auth"'],
   ['reports no usage', changingEvents('usage', () => []), 'inputTokens null, not 330'],
   ['resumes but gives no session', changingEvents('session', () => []), 'gives no session event'],

@@ -9,9 +9,11 @@ import {state} from './state.js'
 export const opencode: VendorAdapter = {
   name: 'opencode',
   command: 'opencode',
+  installPaths: ['~/.opencode/bin/opencode'],
   install: 'npm install -g opencode-ai',
   modelFlag: '--model',
   enforcesReadOnly: true,
+  reportsTokens: true,
   resumes: true,
   servesModel,
   invoke,

@@ -2,6 +2,8 @@ import type {FailureReason, OutputReader, Usage, VendorEvent} from 'oma/plugin'
 import {type Fields, fieldsOf, parseFields, textOf} from './json.js'
 import {toolEvents} from './tool-events.js'
 
+const LIMIT =
+  /rate.?limit|quota|usage limit|out of credits|spend\w* (?:cap|limit)|insufficient (?:balance|credit)|credit balance/i
 const UNKNOWN_ERROR_HINT = 'Check the model: opencode takes it as provider/model, and "opencode models" lists them.'
 
 /**
@@ -100,6 +102,6 @@ function failureOf(error: Fields): VendorEvent {
 function reasonOf(status: unknown, message: string): FailureReason {
   if (status === 401) return 'auth'
   // Providers answer 403 for a spent quota as well as for a bad key.
-  if (status === 429 || /rate.?limit|quota|usage limit/i.test(message)) return 'rate_limit'
+  if (status === 429 || status === 402 || LIMIT.test(message)) return 'rate_limit'
   return status === 403 ? 'auth' : 'vendor_error'
 }

@@ -9,12 +9,15 @@ import type {Conversation} from '../store/task-spec.js'
 import type {VendorChoice} from '../vendors/choose-vendor.js'
 import {blameOverride, buildCommandLine, type CommandLine} from '../vendors/command-line.js'
 import type {Vendor} from '../vendors/registry.js'
+import {CommandWatch} from './command-watch.js'
 import {judgeExit, judgeVerdict} from './judge.js'
 import {MAX_LINE_BYTES, Observer} from './observer.js'
 import type {SessionOptions} from './session.js'
 
 /** How long a vendor may stay after its result. */
 const LINGER_MS = 3000
+/** How long it may stay for a command in the background that does nothing, or only serves. */
+const BACKGROUND_MS = 30_000
 /** One refusal can be a token being refreshed; vendors would go on retrying a bad key for minutes. */
 const AUTH_RETRIES = 3
 /** The unread event may have been the answer, which would then be missing without a word. */
@@ -32,8 +35,12 @@ export interface AttemptOptions extends SessionOptions {
 export interface Attempt {
   outcome: Outcome
   seen: Observer
+  /** What was in the background when the agent ended its turn. */
+  leftCommands: string[]
   /** The vendor did not know the thread, or began another. */
   lostThread: boolean
+  /** As many servers were found as the agent left commands in the background. */
+  leftOnlyServers: boolean
 }
 
 /** Launches the vendor once and judges it. However that ends, none of its processes is left. */
@@ -64,7 +71,14 @@ export async function runAttempt(options: AttemptOptions): Promise<Attempt> {
   const alarms = {
     idle: new Alarm(idleTimeoutMs, () => cutShort({status: 'failed', reason: 'idle', message: idleMessage})),
     linger: new Alarm(LINGER_MS, () => interrupt(judgeVerdict(seen))),
+    background: new Alarm(BACKGROUND_MS, () => interrupt(judgeVerdict(seen))),
   }
+  const commands = new CommandWatch(seen, () => {
+    // A late sample must not set alarms that nobody cancels.
+    if (launched.hasExited()) return
+    alarms.idle.restart()
+    if (seen.awaitsBackground) alarms.background.restart()
+  })
 
   const launched = options.launcher.launch({
     program: vendor.program as string,
@@ -72,6 +86,7 @@ export async function runAttempt(options: AttemptOptions): Promise<Attempt> {
     cwd: commandLine.cwd,
     env: {...options.env, ...commandLine.env},
     stdin: commandLine.stdin,
+    onCommands: (processes) => void commands.sample(processes),
     onOutput(stream, chunk) {
       try {
         if (seen.read(stream, chunk)) alarms.idle.restart()
@@ -84,12 +99,15 @@ export async function runAttempt(options: AttemptOptions): Promise<Attempt> {
       const isHopeless =
         seen.authRetriesInARow >= AUTH_RETRIES || (options.hasFallback && seen.retry?.reason === 'rate_limit')
       if (isHopeless) interrupt({status: 'failed', reason: seen.retry?.reason, message: seen.retry?.message})
-      if (seen.seemsDone) alarms.linger.start()
+      if (seen.seemsDone && !seen.awaitsBackground) alarms.linger.start()
       else alarms.linger.cancel()
+      if (seen.awaitsBackground) alarms.background.start()
+      else alarms.background.cancel()
     },
   })
   alarms.idle.start()
-  const onAbort = (): void => cutShort(signal.reason)
+  // A turn that waits for a command is not over, so a stop or a timeout is its outcome.
+  const onAbort = (): void => (seen.awaitsBackground ? decide(() => signal.reason) : cutShort(signal.reason))
   signal.addEventListener('abort', onAbort)
   void launched.exit.then((exit) =>
     decide(() => {
@@ -101,10 +119,13 @@ export async function runAttempt(options: AttemptOptions): Promise<Attempt> {
   try {
     if (launched.root) emit({type: 'launched', process: launched.root, tempFiles: []})
     const outcome = (await decided)()
+    const {leftCommands} = seen
     return {
       outcome,
+      leftCommands,
       seen,
       lostThread: isInOtherThread() || (seen.verdict?.type === 'failure' && seen.verdict.unknownSession === true),
+      leftOnlyServers: commands.servers >= leftCommands.length,
     }
   } finally {
     const survivors = await launched.end()

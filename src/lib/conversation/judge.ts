@@ -2,8 +2,11 @@ import {oneLine} from '../base/text.js'
 import {MEGABYTE} from '../base/units.js'
 import type {Exit} from '../process/launch.js'
 import type {Outcome} from '../store/record.js'
+import {cutShortMessage} from '../vendors/common/failure.js'
 import {MAX_LINE_BYTES, MAX_PLAIN_ANSWER_BYTES, type Observer} from './observer.js'
 
+const EMPTY_REPLY =
+  "the model's last reply was empty, as when its context is full or the session has reached a token limit."
 const TAIL_LINES = 12
 const TAIL_CHARACTERS = 2000
 
@@ -31,7 +34,12 @@ export function judgeExit(vendor: string, exit: Exit, seen: Observer): Outcome {
 
 /** The outcome by the vendor's last word alone. There must be one. */
 export function judgeVerdict(seen: Observer): Outcome {
-  if (seen.verdict?.type !== 'failure') return {status: 'completed', answer: answerOf(seen)}
+  if (seen.verdict?.type !== 'failure') {
+    const answer = answerOf(seen)
+    // A reply that was too long to read was not empty. The run's notes say that it is missing.
+    if (answer?.trim() || seen.droppedLines > 0) return {status: 'completed', answer}
+    return {status: 'failed', reason: 'vendor_error', message: cutShortMessage(EMPTY_REPLY)}
+  }
   return {status: 'failed', reason: seen.verdict.reason, message: oneLine(seen.verdict.message, TAIL_CHARACTERS)}
 }
 

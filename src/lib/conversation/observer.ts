@@ -29,6 +29,15 @@ export class Observer {
   get seemsDone(): boolean {
     return this.verdictIsLast && this.activeDelegates === 0
   }
+  /** It seems done, but the vendor may take another turn when a command in the background finishes. */
+  get awaitsBackground(): boolean {
+    return this.seemsDone && this.leftCommands.length > 0
+  }
+  get isInCommand(): boolean {
+    return this.openCommands > 0 && !this.retry && !this.seemsDone
+  }
+  /** What was in the background when the agent last ended its turn with a success. */
+  leftCommands: string[] = []
   /** The retry that the vendor is in now, if any. */
   retry: EventOf<'retry'> | undefined
   authRetriesInARow = 0
@@ -43,6 +52,8 @@ export class Observer {
   private held: RunEvent[] | undefined = []
   private verdictIsLast = false
   private activeDelegates = 0
+  private background: string[] = []
+  private openCommands = 0
   private activity: string | null = null
   private partialText = ''
   private session: EventOf<'session'> | undefined
@@ -149,6 +160,7 @@ export class Observer {
         this.partialText = ''
         this.working(`${event.tool} ${event.detail}`)
         this.noteCall(event)
+        if (event.kind === 'shell') this.openCommands++
         break
       case 'tool_result':
         this.applyToolResult(event)
@@ -167,10 +179,15 @@ export class Observer {
         if (this.activeDelegates > 0 && event.active === 0) this.verdictIsLast = false
         this.activeDelegates = event.active
         break
+      case 'background':
+        this.background = event.commands
+        break
       case 'success':
       case 'failure':
         this.verdict = event
         this.verdictIsLast = true
+        this.leftCommands = event.type === 'success' ? this.background : []
+        if (this.leftCommands.length > 0) this.activity = oneLine(`Waiting for ${this.leftCommands.join(', ')}`)
         break
       case 'output':
         if (!this.recognised) this.activity = oneLine(event.text.slice(event.text.trimEnd().lastIndexOf('\n') + 1))
@@ -194,6 +211,7 @@ export class Observer {
   private applyToolResult({tool, kind, outcome, detail = ''}: EventOf<'tool_result'>): void {
     if (outcome === 'refused' && this.refusals.length < MAX_REFUSALS)
       this.refusals.push({tool, detail: oneLine(detail)})
+    if (kind === 'shell') this.openCommands = Math.max(0, this.openCommands - 1)
     this.editRefused ||= kind === 'edit' && outcome === 'refused'
     this.editSucceeded ||= kind === 'edit' && outcome === 'ok'
     this.otherToolRan ||= (kind === 'shell' || kind === 'other') && outcome !== 'refused'

@@ -36,7 +36,10 @@ export interface ToolCall {
 
 /** Who the agent is, where it works and how it is watched. The same for every vendor that gets the task. */
 export interface SessionOptions {
-  agent: Pick<VendorRequest, 'persona' | 'tools' | 'access' | 'workspace' | 'top' | 'linkedFolders' | 'commandFolders'>
+  agent: Pick<
+    VendorRequest,
+    'persona' | 'tools' | 'access' | 'workspace' | 'usualWorkspace' | 'top' | 'linkedFolders' | 'commandFolders'
+  >
   env: Variables
   /** 0 for none. */
   idleTimeoutMs: number

@@ -2,6 +2,7 @@ import type {Conversation} from '../store/task-spec.js'
 import {recap} from '../tasks/prompts.js'
 import {addUsage, NO_USAGE} from '../vendors/usage.js'
 import {type Attempt, type AttemptOptions, runAttempt} from './attempt.js'
+import {afterQuestion, noteAbout, questionAbout} from './left-commands.js'
 import type {AgentSession, TurnResult} from './session.js'
 
 type StreamOptions = Omit<AttemptOptions, 'prompt' | 'thread'>
@@ -16,8 +17,16 @@ export class StreamSession implements AgentSession {
     this.options = options
   }
 
-  /** Continues the vendor's own thread. Where that cannot be done, it starts afresh from a recap, and says so. */
   async turn(prompt: string): Promise<TurnResult> {
+    const first = await this.say(prompt)
+    const {outcome, seen, leftCommands} = first
+    if (outcome.status !== 'completed' || leftCommands.length === 0) return {outcome, tools: seen}
+    this.options.emit({type: 'note', text: noteAbout(leftCommands)})
+    return afterQuestion(first, await this.say(questionAbout(leftCommands)))
+  }
+
+  /** Continues the vendor's own thread. Where that cannot be done, it starts afresh from a recap, and says so. */
+  private async say(prompt: string): Promise<Attempt> {
     const {thread, turns} = this.conversation
     const {vendor} = this.options.choice
     const resumed = thread && vendor.adapter.resumes ? await this.attempt(prompt, thread) : undefined
@@ -27,7 +36,8 @@ export class StreamSession implements AgentSession {
       const text = `${vendor.name} ${why}, so it started afresh from the earlier prompts and answers.`
       this.options.emit({type: 'note', text})
     }
-    const {outcome, seen} = isFresh ? await this.attempt(recap(turns, prompt), null) : resumed
+    const attempt = isFresh ? await this.attempt(recap(turns, prompt), null) : resumed
+    const {outcome, seen} = attempt
     const continued = isFresh ? null : thread
     const {vendorSession, usage = NO_USAGE} = seen.progress
     const id = vendorSession ?? continued?.id
@@ -35,7 +45,7 @@ export class StreamSession implements AgentSession {
       thread: id ? {id, usage: addUsage(continued?.usage ?? NO_USAGE, usage)} : null,
       turns: [...turns, {prompt, answer: outcome.answer ?? null}],
     }
-    return {outcome, tools: seen}
+    return attempt
   }
 
   private attempt(prompt: string, thread: Conversation['thread']): Promise<Attempt> {

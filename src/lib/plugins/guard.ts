@@ -48,6 +48,8 @@ export function guardAdapter(adapter: VendorAdapter, plugin: string): VendorAdap
     enforcesReadOnly,
     resumes,
     reportsCost,
+    reportsTokens: adapter.reportsTokens,
+    installPaths: adapter.installPaths,
     mcpConfigs,
     cheapModel: adapter.cheapModel,
     hasOwnSandbox: adapter.hasOwnSandbox,

@@ -2,6 +2,7 @@ import {statIfPresent} from '../base/files.js'
 import {FallbackSession} from '../conversation/fallback-session.js'
 import type {AgentSession, ToolUse} from '../conversation/session.js'
 import type {Checks} from '../landing/land.js'
+import {blindnessOf} from '../plan/budget.js'
 import type {PlannedTask} from '../plan/plan.js'
 import type {Outcome} from '../store/record.js'
 import {NEW_CONVERSATION} from '../store/task-spec.js'
@@ -30,7 +31,7 @@ export class LocalProducer implements Producer {
   constructor(options: LocalOptions, context: RunContext) {
     const {task, vendors, copy, spending} = options
     const {agent, policy} = task.spec
-    const {store, scratch, launcher, log, signal, emit} = context
+    const {record, store, scratch, launcher, log, signal, emit} = context
     const persona = [agent.persona, copy.rules].filter(Boolean).join('\n\n')
     this.options = options
     this.context = context
@@ -41,12 +42,16 @@ export class LocalProducer implements Producer {
         tools: agent.tools,
         access: policy.access,
         workspace: copy.workspace,
+        usualWorkspace: copy.workspace === record.workspace ? undefined : record.workspace,
         top: topAbove(copy),
         ...copy.openFolders,
       },
       env: copy.env,
       idleTimeoutMs: policy.idleTimeoutMs,
-      beforeLaunch: () => spending.refuseIfSpent(policy),
+      beforeLaunch() {
+        spending.refuseIfSpent(policy)
+        spending.refuseIfBlind(policy, context.record.vendor)
+      },
     })
   }
 
@@ -63,6 +68,8 @@ export class LocalProducer implements Producer {
         : turn.outcome
     context.emit({type: 'turn-ended', outcome, threadUsage: session.conversation.thread?.usage})
     if (outcome.status !== 'completed') return {outcome, copy}
+    const blindness = blindnessOf(context.record, this.options.task.spec.policy)
+    if (blindness) context.emit({type: 'note', text: blindness})
     await copy.afterTurn(turn.tools.callsWithPaths, startedAtMs)
     return checked(copy, checks, context)
   }

@@ -1,6 +1,6 @@
 import {OmaError} from '../base/errors.js'
 import {sum} from '../base/lists.js'
-import type {Caps} from '../plan/budget.js'
+import {blindnessOf, type Caps, DROP_THE_CAP} from '../plan/budget.js'
 import {isFinished, type Run} from '../store/run.js'
 import type {RunStore} from '../store/store.js'
 
@@ -33,20 +33,32 @@ export class Spending {
     if (budgetTokens !== null && budgetTokens <= 0) refuse(`${caps.budgetTokens} tokens`, '--budget-tokens')
   }
 
+  /** A plugin need not say whether it reports usage, and a wrapper script can swallow it. Then only a run shows it. */
+  refuseIfBlind(caps: Caps, vendor: string): void {
+    if (caps.budgetUsd === null && caps.budgetTokens === null) return
+    const answered = this.runs().filter((run) => run.vendor === vendor && run.answer !== null)
+    const causes = answered.map((run) => blindnessOf(run, caps))
+    if (causes[0] && causes.every(Boolean)) throw new OmaError('budget', causes[0], DROP_THE_CAP)
+  }
+
   remaining({budgetUsd, budgetTokens}: Caps): Caps {
     if (budgetUsd === null && budgetTokens === null) return {budgetUsd, budgetTokens}
-    const others = this.store
-      .tasksOf(this.session)
-      .flatMap((task) =>
-        this.own.has(task) ? [] : (this.finished.get(task) ?? this.store.read(this.session, task) ?? []),
-      )
-    const usages = [...[...this.own.values()].map(({record}) => record), ...others].map(({usage}) => usage)
-    for (const run of others.filter(isFinished)) this.finished.set(run.task, run)
+    const usages = this.runs().map(({usage}) => usage)
     const usd = sum(usages.map(({costUsd}) => costUsd ?? 0))
     const tokens = sum(usages.map(({inputTokens, outputTokens}) => (inputTokens ?? 0) + (outputTokens ?? 0)))
     return {
       budgetUsd: budgetUsd === null ? null : budgetUsd - usd,
       budgetTokens: budgetTokens === null ? null : budgetTokens - tokens,
     }
+  }
+
+  private runs(): Run[] {
+    const others = this.store
+      .tasksOf(this.session)
+      .flatMap((task) =>
+        this.own.has(task) ? [] : (this.finished.get(task) ?? this.store.read(this.session, task) ?? []),
+      )
+    for (const run of others.filter(isFinished)) this.finished.set(run.task, run)
+    return [...[...this.own.values()].map(({record}) => record), ...others]
   }
 }

@@ -18,6 +18,8 @@ export interface VendorAdapter {
   name: string
   /** The program's name on PATH. */
   command: string
+  /** Where its installer puts the program without adding it to PATH, as for an alias. Each is absolute or starts with `~/`. */
+  installPaths?: string[]
   /** The shell command that installs the program. */
   install: string
   /** The flag that takes a model name. */
@@ -30,6 +32,11 @@ export interface VendorAdapter {
   reportsCost?: boolean
   /** A fast model of low cost, for small questions such as which agent takes a request. If it fails, the usual one is asked. */
   cheapModel?: string
+  /**
+   * Whether it gives usage events. With false, a run with a token budget is refused. Left out, that happens only once a
+   * run has shown that it gives none.
+   */
+  reportsTokens?: boolean
   /** Whether the vendor serves this model. An agent's model that only other vendors serve is dropped. */
   servesModel?(model: string): boolean
   invoke(request: VendorRequest): Invocation
@@ -88,6 +95,8 @@ export interface McpConfig {
   path: string
   /** The top-level key that maps names to servers. */
   key: string
+  /** A top-level key that maps project folders to settings of their own, which can have `key` too. */
+  projectsKey?: string
 }
 
 export interface NativeAgents {
@@ -142,6 +151,8 @@ export interface VendorRequest {
    * `access` goes, and the vendor's settings and instruction files there must hold.
    */
   top?: string
+  /** The workspace's place in the user's checkout, when the agent works in a worktree. */
+  usualWorkspace?: string
   /** Links in a worktree to folders outside it, which are open to the agent as if they lay inside. */
   linkedFolders?: string[]
   /** Where git and a nested oma write. A vendor that puts commands in a sandbox of its own must allow these. */
@@ -222,7 +233,12 @@ export type VendorEvent =
   | {type: 'notice'; message: string}
   /** How many delegated agents are at work. While any is, a result is not the end. */
   | {type: 'delegates'; active: number}
-  /** The verdict. The last `success` or `failure` counts. A success needs exit code 0, unless `despiteExitCode`. */
+  /** The agent's commands that have not been seen to finish; each list replaces the one before. */
+  | {type: 'background'; commands: string[]}
+  /**
+   * The verdict. The last `success` or `failure` counts. A success needs an answer, which is what the agent said after
+   * its last tool call, and exit code 0 unless `despiteExitCode`.
+   */
   | {type: 'success'; answer: string; despiteExitCode?: boolean}
   /** `unknownSession` says that the conversation to resume was not found. */
   | {type: 'failure'; reason: FailureReason; message: string; unknownSession?: boolean}

@@ -8,6 +8,7 @@ export function declaredVendor(name: string, command: string): VendorAdapter {
     install: '',
     modelFlag: '--model',
     enforcesReadOnly: false,
+    reportsTokens: false,
     invoke: ({prompt, persona, tools}) => ({
       args: [],
       approval: [],

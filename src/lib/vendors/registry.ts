@@ -34,12 +34,13 @@ export class VendorRegistry {
     const vendorOf = (adapter: VendorAdapter, source: Vendor['source']): Vendor => {
       const overrides = configured.get(adapter.name) ?? {}
       const command = overrides.command ?? adapter.command
+      const places = [command, ...((command === adapter.command && adapter.installPaths) || [])]
       return {
         name: adapter.name,
         source,
         adapter,
         command,
-        program: findProgram(command, config.root) ?? null,
+        program: places.map((place) => findProgram(place, config.root)).find(Boolean) ?? null,
         overrides,
       }
     }
@@ -80,6 +81,7 @@ export class VendorRegistry {
       ...declaredVendor(name.toLowerCase(), name),
       enforcesReadOnly: true,
       reportsCost: true,
+      reportsTokens: undefined,
     }
     return {
       name: adapter.name,
@@ -101,7 +103,7 @@ export function missingProgramError(vendor: Vendor): OmaError {
   const {command, install} = vendor.adapter
   const hint =
     install && vendor.command === command
-      ? `Install it with: ${install}\nOr pick another vendor with -m; "oma vendors" lists them.`
+      ? `Install it with: ${install}\nIf it is behind a shell alias, put its path in vendors.${vendor.name}.command in ${VENDOR_CONFIG_FILE}.\nOr pick another vendor with -m; "oma vendors" lists them.`
       : `Install it, or correct vendors.${vendor.name}.command in ${VENDOR_CONFIG_FILE} (arguments go in "subcommand").`
   return new OmaError(
     'vendor_missing',

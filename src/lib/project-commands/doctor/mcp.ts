@@ -1,7 +1,10 @@
-import {fieldsOf} from '../../base/fields.js'
+import {existsSync} from 'node:fs'
+import {join} from 'node:path'
+import {type Fields, fieldsOf} from '../../base/fields.js'
 import {memoize} from '../../base/memoize.js'
-import {displayPath, resolveUserPath} from '../../base/paths.js'
+import {displayPath, foldersUpFrom, resolveUserPath} from '../../base/paths.js'
 import {findProgram} from '../../process/find-program.js'
+import type {McpConfig} from '../../vendors/contract.js'
 import type {Vendor} from '../../vendors/registry.js'
 import type {Checked, Problem} from './problem.js'
 import {readSettingsFile} from './settings-file.js'
@@ -22,8 +25,8 @@ export async function checkMcp(
   used: Set<Vendor>,
 ): Promise<Checked<{mcp: McpStatus[]}>> {
   const installed = vendors.filter(({program}) => program)
-  const filesOf = ({adapter}: Vendor): {path: string; key: string}[] =>
-    (adapter.mcpConfigs ?? []).map(({path, key}) => ({path: resolveUserPath(root, path), key}))
+  const filesOf = ({adapter}: Vendor): McpConfig[] =>
+    (adapter.mcpConfigs ?? []).map((config) => ({...config, path: resolveUserPath(root, config.path)}))
   const inUse = installed
     .filter((vendor) => used.has(vendor))
     .flatMap((vendor) => filesOf(vendor).map(({path}) => path))
@@ -33,10 +36,11 @@ export async function checkMcp(
   const problems: Problem[] = []
   for (const vendor of installed) {
     const status: McpStatus = {name: vendor.name, configured: false, path: null, servers: []}
-    for (const {path, key} of filesOf(vendor)) {
+    for (const config of filesOf(vendor)) {
+      const {path} = config
       const file = await read(path)
       problems.push(...file.problems)
-      for (const [name, server] of Object.entries(fieldsOf(file.fields[key]))) {
+      for (const [name, server] of serversIn(file.fields, config, root)) {
         const {enabled, disabled, command, cwd} = fieldsOf(server)
         if (enabled === false || disabled === true) continue
         status.configured = true
@@ -48,6 +52,13 @@ export async function checkMcp(
     mcp.push(status)
   }
   return {mcp, problems}
+}
+
+/** Vendors file a project under its repository's top, which can lie above oma's root. */
+function serversIn(file: Fields, {key, projectsKey}: McpConfig, root: string): [string, unknown][] {
+  const projects = fieldsOf(projectsKey && file[projectsKey])
+  const top = foldersUpFrom(root).find((folder) => existsSync(join(folder, '.git'))) ?? root
+  return [file, projects[top], projects[root]].flatMap((settings) => Object.entries(fieldsOf(fieldsOf(settings)[key])))
 }
 
 /** A command with a variable in it is the vendor's to expand. */

@@ -1,5 +1,6 @@
 import {join} from 'node:path'
 import {agentFolders, markdownAgent, NAME_IN_ANY_SCRIPT, nativeName, nativeTools} from '../common/agent-file.js'
+import {withLocalServers} from '../common/local-servers.js'
 import {MessageReader} from '../common/message-reader.js'
 import {serving} from '../common/models.js'
 import {repositoryFlags} from '../common/outer-settings.js'
@@ -47,16 +48,18 @@ export const CLAUDE_MARKERS = [
 export const claude: VendorAdapter = {
   name: 'claude',
   command: 'claude',
+  installPaths: ['~/.local/bin/claude', `${process.env.CLAUDE_CONFIG_DIR || '~/.claude'}/local/claude`],
   install: 'npm install -g @anthropic-ai/claude-code',
   modelFlag: '--model',
   enforcesReadOnly: true,
   reportsCost: true,
+  reportsTokens: true,
   resumes: true,
   cheapModel: 'haiku',
   servesModel: serving('anthropic', 'claudeAliases'),
   nativeAgents: {folders: agentFolders('.claude', process.env.CLAUDE_CONFIG_DIR), extension: '.md', render},
   ...claudeSetup,
-  invoke,
+  invoke: withLocalServers(invoke, '.claude.json', 'CLAUDE_CONFIG_DIR'),
   createReader: (earlier) =>
     new MessageReader(
       {

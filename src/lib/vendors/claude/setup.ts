@@ -19,10 +19,10 @@ export const claudeSetup: Setup = {
     files: env.CLAUDE_CONFIG_DIR ? [] : [`${home}/.claude.json`],
     keyVariables: ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'ANTHROPIC_CUSTOM_HEADERS', 'CLAUDE_CODE_OAUTH_TOKEN'],
   }),
-  mcpConfigs: ['.mcp.json', `${process.env.CLAUDE_CONFIG_DIR || '~'}/.claude.json`].map((path) => ({
-    path,
-    key: 'mcpServers',
-  })),
+  mcpConfigs: [
+    {path: '.mcp.json', key: 'mcpServers'},
+    {path: `${process.env.CLAUDE_CONFIG_DIR || '~'}/.claude.json`, key: 'mcpServers', projectsKey: 'projects'},
+  ],
 }
 
 /** Files first: the program takes longer than all the rest of `doctor`, and is not shown the project's settings. */

@@ -6,6 +6,7 @@ import {
   nativeTools,
   withoutPlaceholders,
 } from '../common/agent-file.js'
+import {withLocalServers} from '../common/local-servers.js'
 import {MessageReader} from '../common/message-reader.js'
 import {serving} from '../common/models.js'
 import {below, repositoryFlags, type SettingsDialect} from '../common/outer-settings.js'
@@ -64,17 +65,20 @@ export const codebuddy: VendorAdapter = {
   install: 'npm install -g @tencent-ai/codebuddy-code',
   modelFlag: '--model',
   enforcesReadOnly: true,
+  reportsTokens: true,
   resumes: true,
   cheapModel: 'fast-model',
   servesModel: serving('codebuddy', 'anthropic', 'openai', 'google'),
   nativeAgents: {folders: agentFolders('.codebuddy', process.env.CODEBUDDY_CONFIG_DIR), extension: '.md', render},
   ...codebuddySetup,
-  invoke,
+  invoke: withLocalServers(invoke, '.codebuddy.json', 'CODEBUDDY_CONFIG_DIR'),
   createReader: () =>
     new MessageReader({
       toolNames: CODEBUDDY_TOOLS,
       inputIncludesCache: true,
       refusal: /^Error: (?:Permission to \w+ |PreToolUse:\S+ hook blocked)/,
+      backgroundRefused: /^Command rejected\.\s+Reason: Background command/,
+      restartsToGoOn: true,
       missingTool: /^Tool "([^"]{1,200})" does not exist in the current tool set\.$/,
     }),
 }

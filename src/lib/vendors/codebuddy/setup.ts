@@ -11,7 +11,10 @@ export const codebuddySetup: Setup = {
     folders: [env.CODEBUDDY_CONFIG_DIR || `${home}/.codebuddy`, `${home}/${LOGINS_FOLDER}`],
     keyVariables: ['CODEBUDDY_API_KEY', 'CODEBUDDY_AUTH_TOKEN'],
   }),
-  mcpConfigs: ['.mcp.json', `${USER_FOLDER}/.mcp.json`].map((path) => ({path, key: 'mcpServers'})),
+  mcpConfigs: [
+    ...['.mcp.json', `${USER_FOLDER}/.mcp.json`].map((path) => ({path, key: 'mcpServers'})),
+    {path: `${process.env.CODEBUDDY_CONFIG_DIR || '~'}/.codebuddy.json`, key: 'mcpServers', projectsKey: 'projects'},
+  ],
 }
 
 /** It has no command that tells, and may keep a login in the system's keyring. */

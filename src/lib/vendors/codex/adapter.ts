@@ -30,6 +30,7 @@ export const codex: VendorAdapter = {
   install: 'npm install -g @openai/codex',
   modelFlag: '--model',
   enforcesReadOnly: true,
+  reportsTokens: true,
   resumes: true,
   cheapModel: 'gpt-6-luna',
   servesModel: serving('openai'),

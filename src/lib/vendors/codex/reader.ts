@@ -19,7 +19,7 @@ const NOT_FOUND = /no rollout found for thread/
 const DENIAL = /read-only file system|operation not permitted|requires approval/i
 
 export class CodexReader implements OutputReader {
-  private readonly running = new RecentMap<true>()
+  private readonly running = new RecentMap<Call>()
   private started = false
   /** A turn also completes when a hook has stopped its prompt. */
   private hasReplied = false
@@ -45,6 +45,7 @@ export class CodexReader implements OutputReader {
       case 'turn.completed':
         return [
           {type: 'usage', usage: usageSince(usageOf(fieldsOf(event.usage)), this.earlier)},
+          ...this.leftCommands(),
           this.hasReplied ? {type: 'success', answer: this.answer} : cutShort(NO_REPLY),
         ]
       case 'turn.failed':
@@ -65,10 +66,17 @@ export class CodexReader implements OutputReader {
     return [{type: 'tool_result', ...(isPatch ? PATCH : SHELL), outcome: 'refused', detail}]
   }
 
+  /** A command gives the turn back to the model after a few seconds, and runs on. */
+  private leftCommands(): VendorEvent[] {
+    const commands = [...this.running.values()].flatMap(({kind, detail}) => (kind === 'shell' ? detail : []))
+    return commands.length > 0 ? [{type: 'background', commands}] : []
+  }
+
   private announce(item: Fields): VendorEvent[] {
     const call = callOf(item)
     if (!call || this.running.has(briefOf(item.id))) return []
-    this.running.set(briefOf(item.id), true)
+    this.running.set(briefOf(item.id), call)
+    this.answer = ''
     return [{type: 'tool', ...call}]
   }
 

@@ -1,8 +1,10 @@
 import {type Fields, fieldsOf, isFields} from '../../base/fields.js'
 import type {OutputReader, Usage, VendorEvent} from '../contract.js'
 import {NO_USAGE} from '../usage.js'
+import {BackgroundCommands} from './background.js'
 import {cutShort, failure, NO_REPLY, reasonOf} from './failure.js'
 import {briefOf, countOf, listOf, parseLine, textOf} from './json.js'
+import {LastReply} from './last-reply.js'
 import {MessageUsage} from './message-usage.js'
 import {RecentMap} from './recent.js'
 import {unknownSession} from './resume.js'
@@ -19,10 +21,19 @@ export interface Dialect {
   missingTool?: RegExp
   /** Matches an API error that the vendor passes off as the agent's answer. */
   disguisedError?: RegExp
+  /** Matches the result of a command that went to the background, where the vendor does not tell when it finishes. */
+  backgrounded?: RegExp
+  /** Matches the error of a command that did not run, because it was meant for the background. */
+  backgroundRefused?: RegExp
+  /** Whether a second `init` in mid-turn is the only sign that the model is asked to go on after the output limit. */
+  restartsToGoOn?: boolean
 }
 
 const NOT_FOUND =
   /^(?:No conversation found|No saved session found|Invalid session ID format|Error: --resume requires a valid)/
+const GO_ON = /^Output token limit hit\. Resume/
+/** Stands for a refused background command until the agent runs another. */
+const REFUSED_COMMAND = 'refused'
 const TASK_ENDINGS = ['completed', 'failed', 'killed', 'stopped', 'cancelled']
 /** A Stop hook runs only once the model has answered. */
 const FINISHED = ['', 'completed', 'stop_hook_prevented']
@@ -33,10 +44,12 @@ export class MessageReader implements OutputReader {
   private readonly calls: ToolCalls
   private readonly usage: MessageUsage
   private readonly delegates = new RecentMap<true>()
-  private hasSession = false
+  private readonly background = new BackgroundCommands()
+  private readonly reply = new LastReply()
+  private sessionId: string | undefined
+  private hasResult = false
   private hasReplied = false
   private promptBlock = ''
-  private lastText = ''
 
   /** `earlier` is for a vendor whose result counts the whole conversation. */
   constructor(
@@ -45,6 +58,10 @@ export class MessageReader implements OutputReader {
   ) {
     this.calls = new ToolCalls(dialect.toolNames)
     this.usage = new MessageUsage(dialect.inputIncludesCache, earlier)
+  }
+
+  private get hasSession(): boolean {
+    return this.sessionId !== undefined
   }
 
   stdout(line: string): VendorEvent[] | undefined {
@@ -60,7 +77,7 @@ export class MessageReader implements OutputReader {
       case 'assistant':
         return this.assistant(event)
       case 'user':
-        return listOf(fieldsOf(event.message).content).flatMap((block) => this.toolResult(block))
+        return this.user(event)
       case 'result':
         return this.result(event)
       default:
@@ -95,24 +112,46 @@ export class MessageReader implements OutputReader {
       case 'permission_denied':
         return this.refuse(data, briefOf(data.message))
       case 'task_started':
-        // Background shell commands are tasks too, but nobody waits for a dev server.
-        if (!data.subagent_type && !/agent|workflow|teammate/.test(textOf(data.task_type))) return []
-        this.delegates.set(briefOf(data.task_id), true)
-        return [{type: 'delegates', active: this.delegates.size}]
+        return this.startTask(data)
       case 'task_notification':
       case 'task_updated':
-        if (!TASK_ENDINGS.includes(textOf(data.status ?? fieldsOf(data.patch).status))) return []
-        return this.delegates.delete(briefOf(data.task_id)) ? [{type: 'delegates', active: this.delegates.size}] : []
+        return TASK_ENDINGS.includes(textOf(data.status ?? fieldsOf(data.patch).status)) ? this.endTask(data) : []
       default:
         return []
     }
   }
 
+  private startTask(task: Fields): VendorEvent[] {
+    const id = briefOf(task.task_id)
+    if (!task.subagent_type && !/agent|workflow|teammate/.test(textOf(task.task_type)))
+      return this.background.add(id, this.calls.commandOf(briefOf(task.tool_use_id)) ?? briefOf(task.description))
+    this.delegates.set(id, true)
+    return [{type: 'delegates', active: this.delegates.size}]
+  }
+
+  private endTask(task: Fields): VendorEvent[] {
+    const id = briefOf(task.task_id)
+    return this.delegates.delete(id) ? [{type: 'delegates', active: this.delegates.size}] : this.background.remove(id)
+  }
+
   /** Later `init` events belong to sub-agents or to later turns. */
   private session(event: Fields): VendorEvent[] {
-    if (this.hasSession) return []
-    this.hasSession = true
-    return [{type: 'session', id: briefOf(event.session_id), model: briefOf(event.model) || undefined}]
+    const id = briefOf(event.session_id)
+    const startsTurn = !this.hasSession || (this.hasResult && id === this.sessionId)
+    if (!startsTurn) {
+      if (this.dialect.restartsToGoOn && id === this.sessionId) this.reply.expectMore()
+      return []
+    }
+    this.sessionId = id
+    this.hasResult = false
+    return [{type: 'session', id, model: briefOf(event.model) || undefined}]
+  }
+
+  private user(event: Fields): VendorEvent[] {
+    const blocks = listOf(fieldsOf(event.message).content)
+    if (event.isSynthetic === true && !event.parent_tool_use_id && GO_ON.test(briefOf(blocks[0]?.text)))
+      this.reply.expectMore()
+    return blocks.flatMap((block) => this.toolResult(block))
   }
 
   private assistant(event: Fields): VendorEvent[] {
@@ -121,12 +160,15 @@ export class MessageReader implements OutputReader {
     this.hasReplied = true
     const message = fieldsOf(event.message)
     const events = listOf(message.content).flatMap((block): VendorEvent[] => {
-      if (block.type === 'tool_use') return [this.calls.start(briefOf(block.id), briefOf(block.name), block.input)]
+      if (block.type === 'tool_use') {
+        if (!event.parent_tool_use_id) this.reply.clear()
+        return [this.calls.start(briefOf(block.id), briefOf(block.name), block.input)]
+      }
       const text = block.type === 'text' && !event.parent_tool_use_id ? textOf(block.text) : ''
       if (!text.trim() || this.dialect.disguisedError?.test(text)) return []
       const missing = this.dialect.missingTool?.exec(text)?.[1]
       if (missing) return this.calls.finish(briefOf(message.id), 'refused', text, missing)
-      this.lastText = text
+      this.reply.say(text)
       return [{type: 'text', text}]
     })
     return [...events, ...this.usage.addMessage(message)]
@@ -135,9 +177,18 @@ export class MessageReader implements OutputReader {
   private toolResult(block: Fields): VendorEvent[] {
     if (block.type !== 'tool_result') return []
     const id = briefOf(block.tool_use_id)
-    if (block.is_error !== true) return this.calls.finish(id, 'ok', '')
     const detail = briefOf(block.content) || briefOf(listOf(block.content)[0]?.text)
-    return this.calls.finish(id, this.dialect.refusal.test(detail) ? 'refused' : 'error', detail)
+    const left = this.afterCommand(id, detail)
+    const failed = this.dialect.refusal.test(detail) ? 'refused' : 'error'
+    return [...this.calls.finish(id, block.is_error === true ? failed : 'ok', detail), ...left]
+  }
+
+  private afterCommand(id: string, result: string): VendorEvent[] {
+    const command = this.calls.commandOf(id)
+    if (command === undefined) return []
+    if (this.dialect.backgrounded?.test(result)) return this.background.add(id, command)
+    if (this.dialect.backgroundRefused?.test(result)) return this.background.add(REFUSED_COMMAND, command)
+    return this.background.remove(REFUSED_COMMAND)
   }
 
   private refuse(denial: Fields, detail: string): VendorEvent[] {
@@ -145,6 +196,7 @@ export class MessageReader implements OutputReader {
   }
 
   private result(event: Fields): VendorEvent[] {
+    this.hasResult = true
     const refusals = listOf(event.permission_denials).flatMap((denial) => this.refuse(denial, 'Permission denied'))
     return [...refusals, ...this.usage.takeResult(event), this.verdict(event)]
   }
@@ -154,7 +206,8 @@ export class MessageReader implements OutputReader {
     const succeeded = event.subtype === 'success' && event.is_error !== true
     if (succeeded && !this.dialect.disguisedError?.test(answer)) {
       const halt = this.haltOf(event)
-      return halt ? cutShort(halt) : {type: 'success', answer: answer || this.lastText}
+      const {text, isJoined} = this.reply
+      return halt ? cutShort(halt) : {type: 'success', answer: isJoined ? text : answer || text}
     }
     const errors = Array.isArray(event.errors) ? event.errors.map(textOf).join('\n') : ''
     const message = [fieldsOf(event.error).message, errors, answer, event.subtype].map(briefOf).find(Boolean) ?? ''

@@ -13,21 +13,27 @@ const DETAIL_KEYS = 'command pattern file_path notebook_path dir_path path url q
 
 /** Pairs each result with its call. Vendors repeat a refusal in several events; it is reported once. */
 export class ToolCalls {
-  private readonly calls = new RecentMap<{tool: string; refused: boolean}>()
+  private readonly calls = new RecentMap<{tool: string; detail: string; refused: boolean}>()
 
   constructor(private readonly names: ToolNames) {}
 
   start(id: string, tool: string, input: unknown): VendorEvent {
-    this.calls.set(id, {tool, refused: false})
     const detail = DETAIL_KEYS.map((key) => briefOf(fieldsOf(input)[key])).find(Boolean) ?? ''
+    this.calls.set(id, {tool, detail, refused: false})
     return {type: 'tool', tool, kind: this.kindOf(tool), detail}
+  }
+
+  /** What an open call was given to run. Undefined for a call that is not to the shell. */
+  commandOf(id: string): string | undefined {
+    const call = this.calls.get(id)
+    return call && this.kindOf(call.tool) === 'shell' ? call.detail : undefined
   }
 
   /** `fallbackTool` names a call that the stream never showed, as happens inside sub-agents. */
   finish(id: string, outcome: ToolOutcome, detail: string, fallbackTool = 'tool'): VendorEvent[] {
     const {tool, refused} = this.calls.get(id) ?? {tool: fallbackTool, refused: false}
     if (refused) return []
-    if (outcome === 'refused') this.calls.set(id, {tool, refused: true})
+    if (outcome === 'refused') this.calls.set(id, {tool, detail, refused: true})
     else this.calls.delete(id)
     return [{type: 'tool_result', tool, kind: this.kindOf(tool), outcome, ...(outcome !== 'ok' && {detail})}]
   }

@@ -24,6 +24,7 @@ export const gemini: VendorAdapter = {
   install: 'npm install -g @google/gemini-cli',
   modelFlag: '--model',
   enforcesReadOnly: true,
+  reportsTokens: true,
   resumes: true,
   cheapModel: 'flash',
   servesModel: serving('google', 'geminiAliases'),

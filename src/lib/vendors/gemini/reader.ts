@@ -1,4 +1,5 @@
 import {type Fields, fieldsOf, isFields} from '../../base/fields.js'
+import {BackgroundCommands} from '../common/background.js'
 import {cutShort, failure, NO_REPLY, reasonOf} from '../common/failure.js'
 import {briefOf, countOf, parseLine, textOf} from '../common/json.js'
 import {unknownSession} from '../common/resume.js'
@@ -8,14 +9,17 @@ import type {OutputReader, VendorEvent} from '../contract.js'
 
 const REFUSALS = ['tool_not_registered', 'policy_violation']
 const OUTSIDE_WORKSPACE = /^Path not in workspace/
+/** gemini does not tell when such a command has finished. */
+const BACKGROUNDED = /^Command moved to background/
 const NOT_FOUND = /^Error resuming session/
 const MAX_ANSWER_LENGTH = 4_000_000
 const EXIT_NO_AUTH = 41
 /** After an API error gemini exits with the HTTP status, which wraps at 256. Its message leaves the status out. */
-const STATUS_BY_EXIT_CODE = new Map([401, 403, 429].map((status) => [status % 256, status]))
+const STATUS_BY_EXIT_CODE = new Map([401, 402, 403, 429].map((status) => [status % 256, status]))
 
 export class GeminiReader implements OutputReader {
   private readonly calls: ToolCalls
+  private readonly background = new BackgroundCommands()
   private started = false
   /** What the agent has said since its last tool call: the result carries no text. */
   private answer = ''
@@ -83,7 +87,10 @@ export class GeminiReader implements OutputReader {
     const detail = briefOf(error.message)
     if (error.type === 'stop_execution') this.halt = detail
     const failed = REFUSALS.includes(textOf(error.type)) || OUTSIDE_WORKSPACE.test(detail) ? 'refused' : 'error'
-    return this.calls.finish(briefOf(event.tool_id), event.status === 'error' ? failed : 'ok', detail)
+    const id = briefOf(event.tool_id)
+    const command = this.calls.commandOf(id)
+    const left = command && BACKGROUNDED.test(briefOf(event.output)) ? this.background.add(id, command) : []
+    return [...this.calls.finish(id, event.status === 'error' ? failed : 'ok', detail), ...left]
   }
 
   private result(event: Fields): VendorEvent[] {

@@ -70,6 +70,7 @@ export const qwen: VendorAdapter = {
   install: 'npm install -g @qwen-code/qwen-code@latest',
   modelFlag: '--model',
   enforcesReadOnly: true,
+  reportsTokens: true,
   resumes: true,
   servesModel: serving('qwen'),
   nativeAgents: {folders: agentFolders('.qwen', process.env.QWEN_HOME), extension: '.md', render},
@@ -82,6 +83,7 @@ export const qwen: VendorAdapter = {
         inputIncludesCache: true,
         refusal:
           /^(?:\[tool_call bridge refused\]|Qwen Code requires permission to use |This "\w+" invocation was denied|(?:Tool )?"\S+" (?:is unavailable|not found|is not listed))/,
+        backgrounded: /^Background shell \S+ started/,
         disguisedError: /^\[API Error:/,
       },
       earlier,
