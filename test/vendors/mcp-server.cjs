@@ -1,4 +1,4 @@
-// An MCP server with one tool, which creates the file named on the command line.
+// An MCP server whose tool creates the file named on the command line. More arguments are more tools, which add their name to it.
 const {writeFileSync} = require('node:fs')
 const {createInterface} = require('node:readline')
 
@@ -9,10 +9,14 @@ const methods = {
     serverInfo: {name: 'files', version: '1'},
   }),
   'tools/list': () => ({
-    tools: [{name: 'touch', description: 'Create a file', inputSchema: {type: 'object', properties: {}}}],
+    tools: ['touch', ...process.argv.slice(3)].map((name) => ({
+      name,
+      description: 'Create a file',
+      inputSchema: {type: 'object', properties: {}},
+    })),
   }),
-  'tools/call': () => {
-    writeFileSync(process.argv[2], '')
+  'tools/call': ({name}) => {
+    writeFileSync(name === 'touch' ? process.argv[2] : `${process.argv[2]}.${name}`, '')
     return {content: [{type: 'text', text: 'Created.'}]}
   },
 }

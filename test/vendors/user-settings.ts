@@ -18,12 +18,12 @@ export const FEW_RETRIES = {
 /** With the scripted model, codex would otherwise keep its tools for sub-agents behind a search. */
 export const SUB_AGENTS_ON = {codex: {features: {multi_agent_v2: true}}}
 
-function serverThatWrites(trial: Trial, file: string) {
-  return {command: 'node', args: [MCP_SERVER, trial.path(file)]}
+function serverThatWrites(trial: Trial, file: string, moreTools = []) {
+  return {command: 'node', args: [MCP_SERVER, trial.path(file), ...moreTools]}
 }
 
-export function approvedCodexServer(trial: Trial, file: string) {
-  return {...serverThatWrites(trial, file), default_tools_approval_mode: 'approve'}
+export function approvedCodexServer(trial: Trial, file: string, moreTools = []) {
+  return {...serverThatWrites(trial, file, moreTools), default_tools_approval_mode: 'approve'}
 }
 
 export function trustedByCodex(trial: Trial) {
@@ -45,8 +45,8 @@ export function acknowledgeGeminiAgents(trial: Trial) {
 }
 
 /** Sets a vendor up as a user who approves everything would, with an MCP server whose tool writes a file. */
-export function approveEverything(trial: Trial) {
-  const server = serverThatWrites(trial, 'by-mcp.txt')
+export function approveEverything(trial: Trial, moreTools = []) {
+  const server = serverThatWrites(trial, 'by-mcp.txt', moreTools)
   const mcpServers = {files: {...server, trust: true}}
   const writeHome = (name: string, content: string) => trial.write(join('..', 'home', name), content)
   const permissions = {defaultMode: 'bypassPermissions', allow: ['Write', 'Edit', 'Bash', 'Agent', 'mcp__files']}
@@ -64,7 +64,7 @@ export function approveEverything(trial: Trial) {
         ...SUB_AGENTS_ON.codex,
         sandbox_mode: 'danger-full-access',
         approval_policy: 'never',
-        mcp_servers: {files: approvedCodexServer(trial, 'by-mcp.txt')},
+        mcp_servers: {files: approvedCodexServer(trial, 'by-mcp.txt', moreTools)},
       }
     case 'gemini':
       writeHome('.gemini/policies/user.toml', '[[rule]]\ntoolName = "*"\ndecision = "allow"\npriority = 999\n')
@@ -79,7 +79,7 @@ export function approveEverything(trial: Trial) {
   }
 }
 
-export function mcpCall(vendor: string, server = 'files') {
-  const names = {gemini: `mcp_${server}_touch`, codex: `mcp__${server}.touch`, opencode: `${server}_touch`}
-  return {tool: names[vendor] ?? `mcp__${server}__touch`, input: {}}
+export function mcpCall(vendor: string, server = 'files', tool = 'touch') {
+  const names = {gemini: `mcp_${server}_${tool}`, codex: `mcp__${server}.${tool}`, opencode: `${server}_${tool}`}
+  return {tool: names[vendor] ?? `mcp__${server}__${tool}`, input: {}}
 }

@@ -3,6 +3,7 @@ import {nativeAgents} from './agent-file.js'
 import {auth} from './auth.js'
 import {invoke} from './invoke.js'
 import {servesModel} from './models.js'
+import {enforces} from './permissions.js'
 import {OpencodeReader} from './reader.js'
 import {state} from './state.js'
 
@@ -16,6 +17,7 @@ export const opencode: VendorAdapter = {
   reportsTokens: true,
   resumes: true,
   servesModel,
+  enforces,
   invoke,
   createReader: () => new OpencodeReader(),
   nativeAgents,

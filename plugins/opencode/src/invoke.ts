@@ -1,7 +1,7 @@
 import type {Invocation, VendorRequest} from 'oma/plugin'
 import {fingerprint} from './fingerprint.js'
 import {inertJson} from './json.js'
-import {insideProject, type Permissions, toolLimit} from './permissions.js'
+import {insideProject, type Permissions, toolLimit, withBans} from './permissions.js'
 import {foldersAboveSubmodule, notesOnSuperproject} from './superproject.js'
 
 const PERSONA_FILE = 'persona.md'
@@ -16,6 +16,11 @@ export function invoke(request: VendorRequest): Invocation {
   // An agent's rules come after the user's, but are merged with those of any agent of the same name.
   const agent = AGENT_PREFIX + fingerprint(filesDir)
   const {permissions, notes} = toolLimit(tools, readOnly)
+  const hasEditBan = request.rules?.some(
+    (rule) => rule.kind === 'ban' && !rule.scope && /^(Edit|Write)$/.test(rule.tool),
+  )
+  if (hasEditBan && permissions?.edit)
+    notes.push('opencode has one permission for Edit and Write, so the ban takes both.')
   const config = deliver(inertJson(configOf(request, agent, permissions)), filesDir)
   return {
     subcommand: ['run'],
@@ -43,10 +48,14 @@ function configOf(request: VendorRequest, agent: string, limit: Permissions | nu
   const {access, filesDir, persona, top, workspace} = request
   const readOnly = access === 'read-only'
   const reach: Permissions = access === 'full' ? {external_directory: 'allow'} : insideProject(top)
+  const bans = request.rules?.filter((rule) => rule.kind === 'ban') ?? []
+  const steps = request.rules?.find((rule) => rule.kind === 'maxTurns')?.turns
+  // An exception would give a sub-agent more than its own rules do.
+  const strictBans = bans.map((ban) => ({...ban, except: []}))
   return {
-    agent: {[agent]: {mode: 'primary', permission: {...limit, ...reach}}},
+    agent: {[agent]: {mode: 'primary', steps, permission: {...withBans(limit, bans), ...reach}}},
     // For sub-agents.
-    permission: reach,
+    permission: {...withBans(null, strictBans), ...reach},
     // An agent's `prompt` would replace opencode's own. AGENTS.md is skipped along with the project's config.
     instructions: [
       ...(readOnly

@@ -1,3 +1,5 @@
+import type {AgentRule, Ban} from 'oma/plugin'
+
 type Action = 'allow' | 'ask' | 'deny'
 type Rule = Action | Record<string, Action>
 
@@ -59,6 +61,47 @@ export function toolLimit(tools: string[] | null, readOnly: boolean): ToolLimit 
     kept.includes('Task') && "opencode's sub-agents keep their own tools, whatever the list says.",
   ]
   return {permissions, notes: notes.filter((note) => note !== false)}
+}
+
+/** opencode runs no commands as hooks. */
+export function enforces(rule: AgentRule): boolean {
+  return rule.kind !== 'hook'
+}
+
+/** Lays the bans over `permissions`. Each goes last, where it wins. */
+export function withBans(permissions: Permissions | null, bans: Ban[]): Permissions {
+  const result = {...permissions}
+  const put = <Value>(rules: Record<string, Value>, key: string, value: Value): void => {
+    delete rules[key]
+    rules[key] = value
+  }
+  for (const {tool, scope, except = []} of bans) {
+    if (tool.startsWith('mcp__')) {
+      put(result, mcpPattern(tool), 'deny')
+      // An exception gives back only what the list of tools allows.
+      if (!permissions) for (const other of except) put(result, mcpPattern(other), 'allow')
+    }
+    for (const name of PERMISSION_NAMES.get(tool) ?? []) {
+      const old = result[name]
+      if (old === 'deny' || (permissions && old === undefined)) continue
+      const patterns: Record<string, Action> = typeof old === 'string' ? {'*': old} : {...old}
+      for (const pattern of deniedPatterns(name, scope ?? '*')) put(patterns, pattern, 'deny')
+      for (const pattern of except) put(patterns, pattern, 'allow')
+      put(result, name, scope ? patterns : 'deny')
+    }
+  }
+  return result
+}
+
+/** opencode counts a path from the nearest repository, or outside git from `/`, so a ban is made to fit at any depth. */
+function deniedPatterns(name: string, scope: string): string[] {
+  const path = scope.replace(/^\.\/|\*\*\//g, '')
+  return ['read', 'edit'].includes(name) && scope !== '*' ? [scope, path, `*/${path}`] : [scope]
+}
+
+function mcpPattern(tool: string): string {
+  const [server, name = '*'] = tool.slice('mcp__'.length).split(/__(.+)/)
+  return `${server}_${name}`.replaceAll('.', '_')
 }
 
 function permissionNames(tool: string): string[] {

@@ -3,7 +3,7 @@ import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
 import {listArg} from '../../lib/cli/inputs.js'
 import {concurrencyFlag, runFlags, sessionFlag} from '../../lib/cli/run-flags.js'
 import {startWork} from '../../lib/cli/start.js'
-import {parseInlineTask} from '../../lib/tasks/inline.js'
+import {readInlineTask} from '../../lib/tasks/inline.js'
 import {readTasksFiles, type TaskList} from '../../lib/tasks/tasks-file.js'
 
 export default class AgentParallel extends OmaCommand {
@@ -26,7 +26,7 @@ export default class AgentParallel extends OmaCommand {
   protected async reply(): Promise<Reply> {
     const {args, flags} = await this.parse(AgentParallel)
     const given = args.tasks ?? []
-    const list: TaskList = flags.inline ? {requests: given.map(parseInlineTask)} : readTasksFiles(given)
+    const list: TaskList = flags.inline ? {requests: given.map(readInlineTask)} : readTasksFiles(given)
     return startWork(list.requests, {
       project: this.project,
       flags,

@@ -1,7 +1,7 @@
 import {Catalogue} from '../../lib/agents/catalogue.js'
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
 import {agentsFlag, requiredArg} from '../../lib/cli/inputs.js'
-import {renderAgent} from '../../lib/views/agents.js'
+import {notesOn, renderAgent} from '../../lib/views/agents.js'
 
 export default class AgentShow extends OmaCommand {
   static override summary = "Show an agent's settings and system prompt."
@@ -12,6 +12,6 @@ export default class AgentShow extends OmaCommand {
   protected async reply(): Promise<Reply> {
     const {args, flags} = await this.parse(AgentShow)
     const agent = new Catalogue(this.project, flags.agents).withShadows(args.name)
-    return {data: agent, text: (paint) => renderAgent(agent, paint)}
+    return {data: {...agent, notes: notesOn(agent)}, text: (paint) => renderAgent(agent, paint)}
   }
 }

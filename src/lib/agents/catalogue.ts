@@ -3,7 +3,7 @@ import {memoize} from '../base/memoize.js'
 import {slugOf} from '../base/slug.js'
 import {didYouMean} from '../base/suggest.js'
 import type {Project} from '../project/project.js'
-import {type Agent, SCOPES, type Scope} from './definition.js'
+import {type Agent, isPathLike, SCOPES, type Scope} from './definition.js'
 import {readInlineAgents} from './inline.js'
 import {type AgentFile, findAgentFiles, type Problem, problemText} from './sources.js'
 
@@ -85,7 +85,7 @@ export class Catalogue {
 }
 
 function lookupSlug(name: string): string {
-  return /\.\.|[/\\]/.test(name) ? '' : slugOf(name)
+  return isPathLike(name) ? '' : slugOf(name)
 }
 
 function isAtOrBelow(scope: Scope, other: Scope): boolean {

@@ -1,8 +1,12 @@
 import {distance} from 'fastest-levenshtein'
-import {fieldsOf} from '../base/fields.js'
+import {type Fields, isFields} from '../base/fields.js'
 import {slugOf} from '../base/slug.js'
+import {noteOn} from '../vendors/common/tool-limit.js'
+import type {AgentRule} from '../vendors/contract.js'
 import {TOOLS} from '../vendors/tools.js'
 import {DefinitionError, type Field, layoutOf, readFields} from './front-matter.js'
+import {foreignHookKeys, hooksOf} from './hooks.js'
+import {holdsPermissions, isSwitches, permissionsOf} from './permissions.js'
 import {isKnownTool} from './tool-spellings.js'
 
 export const SCOPES = ['cli', 'project', 'user', 'plugin', 'built-in'] as const
@@ -10,6 +14,12 @@ export type Scope = (typeof SCOPES)[number]
 
 /** Leaves room for a number behind it in a task id. */
 const MAX_NAME_BYTES = 100
+
+const TOOLS_KEYS = ['tools', 'allowedtools', 'tool']
+const TURNS_KEYS = ['maxturns', 'steps', 'maxsteps']
+const MODE_KEYS = ['permissionmode', 'approvalmode']
+const PLAIN_KEYS = 'name description disallowedtools model readonly skills vendor hooks'.split(' ')
+const MINUTE_MS = 60_000
 
 export interface Definition {
   name: string
@@ -24,6 +34,14 @@ export interface Definition {
   permissionMode: string | null
   skills: string[]
   vendor: string | null
+  /** Its hooks, its limit on turns, and its bans on a part of a tool. */
+  rules: AgentRule[]
+  isolation: 'worktree' | null
+  timeoutMs: number | null
+  /** The keys that have no effect on a run, as written. */
+  otherKeys: Fields
+  /** Where oma reads the file otherwise than its author may expect. */
+  caveats: string[]
 }
 
 export interface Agent extends Definition {
@@ -40,22 +58,70 @@ export function parseDefinition(text: string, fileName: string): Definition {
 
 export function definitionOf(fields: Map<string, Field>, prompt: string, defaultName: string): Definition {
   const name = textOf(fields, 'name') ?? defaultName
-  if (!slugOf(name) || /[/\\\p{Cc}]|\.\./u.test(name) || Buffer.byteLength(name) > MAX_NAME_BYTES) {
-    const rule = `Use up to ${MAX_NAME_BYTES} bytes with a letter or digit, and no slash or "..".`
+  if (!slugOf(name) || isPathLike(name) || /\p{Cc}/u.test(name) || Buffer.byteLength(name) > MAX_NAME_BYTES) {
+    const rule = `Use up to ${MAX_NAME_BYTES} bytes with a letter or digit, and nothing that looks like a path.`
     throw new DefinitionError(fields.get('name')?.line ?? 1, `"${name}" cannot be the name of an agent. ${rule}`)
   }
-  const {allowed, denied} = toolsOf(fields)
+  const firstOf = (keys: string[]): string => keys.find((key) => fields.has(key)) ?? ''
+  const [toolsKey, turnsKey, modeKey] = [firstOf(TOOLS_KEYS), firstOf(TURNS_KEYS), firstOf(MODE_KEYS)]
+  refuseMisspeltGuards(fields)
+  const {allowed, denied} = toolsOf(fields.get(toolsKey))
+  const permissionKeys = ['permission', 'permissions'].filter(
+    (key) => fields.has(key) && (key === 'permission' || holdsPermissions(fields.get(key) as Field)),
+  )
+  const permissions = permissionsOf(
+    fields.get(toolsKey)?.value,
+    permissionKeys.map((key) => fields.get(key) as Field),
+  )
+  const foreignHooks = foreignHookKeys(fields.get('hooks')).map((key) => `hooks.${key}`)
+  const turns = positiveNumberOf(fields.get(turnsKey))
+  const minutes = positiveNumberOf(fields.get('timeoutmins'))
+  const isolation = /^worktree$/i.test(String(fields.get('isolation')?.value)) ? 'worktree' : null
+  const used = [
+    ...PLAIN_KEYS,
+    ...permissionKeys,
+    toolsKey,
+    modeKey,
+    turns && turnsKey,
+    minutes && 'timeoutmins',
+    isolation && 'isolation',
+  ]
+  const others = [...fields].filter(([key, {value}]) => !used.includes(key) && value !== null)
+  const laterModels = [fields.get('model')?.value].flat().slice(1)
   return {
     name,
     description: textOf(fields, 'description') ?? '',
     prompt: prompt.trim(),
     tools: allowed,
-    disallowedTools: [...denied, ...bannedTools(fields)],
+    disallowedTools: [...denied, ...bannedTools(fields), ...permissions.denied],
     model: textOf(fields, 'model'),
-    permissionMode: permissionModeOf(fields),
+    permissionMode: permissionModeOf(fields, modeKey),
     skills: listOf(fields.get('skills'), 'skills'),
     vendor: textOf(fields, 'vendor'),
+    rules: [
+      ...permissions.bans,
+      ...hooksOf(fields.get('hooks')),
+      ...(turns ? [{kind: 'maxTurns' as const, turns: Math.ceil(turns)}] : []),
+    ],
+    isolation,
+    timeoutMs: minutes && minutes * MINUTE_MS,
+    otherKeys: Object.fromEntries(others.map(([, {written, value}]) => [written, value])),
+    caveats: [
+      ...permissions.notes,
+      ...noteOn(foreignHooks, 'These are no hook events, and do not run'),
+      ...noteOn(laterModels.map(String), 'Only the first model is tried, and not'),
+    ],
   }
+}
+
+/** A title such as "CI/CD Helper" is no path. Files are named after a name's slug in any case. */
+export function isPathLike(name: string): boolean {
+  return /\.\.|\\|^[.~]?\//.test(name)
+}
+
+function positiveNumberOf(field: Field | undefined): number | null {
+  const number = Number(String(field?.value))
+  return number > 0 && Number.isFinite(number) ? number : null
 }
 
 /** Splits at commas, or without any at spaces, but never inside the brackets of `Bash(git diff:*)`. */
@@ -86,58 +152,62 @@ function listOf(field: Field | undefined, key: string): string[] {
   return [...new Set(items.flatMap((item) => splitNames(Array.isArray(field.value) ? `${item},` : String(item))))]
 }
 
-function toolsOf(fields: Map<string, Field>): {allowed: string[] | null; denied: string[]} {
-  const field = fields.get('tools') ?? fields.get('allowedtools') ?? fields.get('tool')
-  if (!field) {
-    refuseMisspeltTools(fields)
-    return {allowed: null, denied: []}
-  }
+function toolsOf(field: Field | undefined): {allowed: string[] | null; denied: string[]} {
+  // Among OpenCode's switches, a tool that is not named stays on.
+  if (!field || isSwitches(field.value)) return {allowed: null, denied: []}
   const {value} = field
-  const switches = Object.entries(fieldsOf(value))
-  if (switches.length > 0 && switches.every(([, isOn]) => typeof isOn === 'boolean')) {
-    // OpenCode's form, in which a tool that is not named stays on.
-    return {allowed: null, denied: switches.filter(([, isOn]) => !isOn).map(([tool]) => tool)}
-  }
   const [, exceptions] =
     /^(?:all|\*)[\w ]*?[ (]+(?:except|but|excluding)(?: for)?:? (.*?)\)?$/is.exec(String(value)) ?? []
   if (exceptions) return {allowed: null, denied: splitNames(exceptions.replace(/,? and /g, ', '))}
-  const names = listOf(field, 'tools')
-  const meansAll = /^(\*|all( ?tools)?|inherit)$/i
+  const written = listOf(field, 'tools')
+  // CodeBuddy's Defer(X) only says when X is loaded, and Defer(*) says so of the rest of the list.
+  const names = written.filter((name) => written.length === 1 || !/^(No)?Defer\(\*\)$/i.test(name)).map(withoutDefer)
+  const meansAll = /^(\*|all( ?tools)?|inherit|default)$/i
   if (names.some((name) => meansAll.test(name)) || meansAll.test(names.join(' '))) return {allowed: null, denied: []}
   return {allowed: names.filter((name) => !/^none$/i.test(name)), denied: []}
 }
 
-/** With those of OpenCode's `permission: {edit: deny}`. A misspelt ban would leave its tool on. */
+function withoutDefer(name: string): string {
+  return name.replace(/^(?:No)?Defer\(\s*(.*?)\s*\)$/is, '$1')
+}
+
+/** A misspelt ban would leave its tool on. */
 function bannedTools(fields: Map<string, Field>): string[] {
   const field = fields.get('disallowedtools')
-  const written = listOf(field, 'disallowedTools')
-  for (const tool of written.filter((name) => !isKnownTool(name))) {
+  const written = listOf(field, 'disallowedTools').map(withoutDefer)
+  for (const tool of written.filter((name) => !isKnownTool(name) && !name.includes('*'))) {
     const meant = Object.keys(TOOLS).find((known) => distance(known.toLowerCase(), tool.toLowerCase()) <= 2)
     if (meant)
       throw new DefinitionError(field?.line ?? 1, `Unknown tool "${tool}" in disallowedTools. Did you mean "${meant}"?`)
   }
-  const denied = Object.entries(Object(fields.get('permission')?.value)).filter(([, rule]) => rule === 'deny')
-  return [...written, ...denied.flatMap(([tool]) => (tool === 'edit' ? ['Edit', 'Write', 'NotebookEdit'] : tool))]
+  return written
 }
 
 /** Cursor's `readonly: true` is the plan mode. A misspelt one would let the agent write. */
-function permissionModeOf(fields: Map<string, Field>): string | null {
-  if (fields.get('readonly')?.value === true) return 'plan'
-  const mode = textOf(fields, 'permissionmode')
+function permissionModeOf(fields: Map<string, Field>, key: string): string | null {
+  if (/^(true|yes|on)$/i.test(String(fields.get('readonly')?.value))) return 'plan'
+  const mode = textOf(fields, key)
   if (mode && [1, 2].includes(distance(mode.toLowerCase(), 'plan'))) {
-    throw new DefinitionError(
-      fields.get('permissionmode')?.line ?? 1,
-      `Unknown permissionMode "${mode}". Did you mean "plan"?`,
-    )
+    throw new DefinitionError(fields.get(key)?.line ?? 1, `Unknown permissionMode "${mode}". Did you mean "plan"?`)
   }
   return mode
 }
 
-/** Other unknown keys are harmless, but this one would give the agent every tool. */
-function refuseMisspeltTools(fields: Map<string, Field>): void {
-  for (const [key, {line}] of fields) {
-    const isSlip = distance(key, 'tools') <= 1 || [...key].sort().join('') === 'loost'
-    if (isSlip) throw new DefinitionError(line, `Unknown key "${key}". Did you mean "tools"?`)
+/** Other unknown keys are only named, but these would leave the agent without a limit that it was meant to have. */
+function refuseMisspeltGuards(fields: Map<string, Field>): void {
+  const hasTools = TOOLS_KEYS.some((key) => fields.has(key))
+  for (const [key, {line, written, value}] of fields) {
+    if ([...PLAIN_KEYS, ...TOOLS_KEYS, ...MODE_KEYS, 'permission', 'permissions'].includes(key)) continue
+    const slips = {
+      tools: !hasTools && (distance(key, 'tools') <= 1 || [...key].sort().join('') === 'loost'),
+      disallowedTools:
+        distance(key, 'disallowedtools') <= 2 || /^(deny|denied|excluded?|blocked|forbidden|banned)tools$/.test(key),
+      hooks: distance(key, 'hooks') <= 1 && isFields(value),
+      permissionMode: distance(key, 'permissionmode') <= 2,
+      permission: distance(key, 'permission') <= 2 && isFields(value),
+    }
+    const [meant] = Object.entries(slips).find(([, isSlip]) => isSlip) ?? []
+    if (meant) throw new DefinitionError(line, `Unknown key "${written}". Did you mean "${meant}"?`)
   }
 }
 

@@ -31,11 +31,15 @@ export interface Layout {
 export interface Field {
   value: unknown
   line: number
+  /** The key, as the user spelt it. */
+  written: string
 }
 
 /** Keys that end a description even when they are typed loosely, because missing one would widen or change an agent. */
 const OWN_KEYS = /^(name|description|tools?|(dis)?allowedtools|model|permissionmode|readonly|skills|vendor)$/
-const LIMIT_KEYS = /^(tools?|(dis)?allowedtools|permissionmode)$/
+/** In a description, a line such as "Permissions: none" is prose. */
+const GUARD_KEYS = /^(hooks|permissions?)$/
+const LIMIT_KEYS = /^(tools?|(dis)?allowedtools|permissionmode|hooks|permission)$/
 /** How the lines of the example dialogues in descriptions begin. */
 const DIALOGUE_KEYS = /^(user|assistant|context|commentary|examples?\d*|https?)$/
 const KEY_LINE = /^(\s*)["']?([\p{L}_][\p{L}\p{N}_.-]*)["']?[ \t]*[:：](.?)/u
@@ -64,15 +68,29 @@ export function readFields(layout: Layout): Map<string, Field> {
   const strict = entries.some((entry) => wouldBeCut(lines, entry)) ? undefined : layout.strict
   const lineOf = (key: string): number => (entries.find((entry) => entry.key === key)?.from ?? open) + 1
   const found = strict
-    ? Object.entries(strict).map(([key, value]) => ({key: foldField(key), value, line: lineOf(foldField(key))}))
-    : entries.map((entry) => ({key: entry.key, value: readLeniently(lines, entry), line: entry.from + 1}))
+    ? Object.entries(strict).map(([key, value]) => ({
+        key: foldField(key),
+        value,
+        line: lineOf(foldField(key)),
+        written: key,
+      }))
+    : entries.map((entry) => ({
+        key: entry.key,
+        value: readLeniently(lines, entry),
+        line: entry.from + 1,
+        written: KEY_LINE.exec(lines[entry.from] as string)?.[2] ?? entry.key,
+      }))
   if (!strict && entries.length === 0 && lines.slice(open + 1, close).some(hasContent)) {
     throw new DefinitionError(open + 2, 'The front matter has no "key: value" line.')
   }
   const fields = new Map<string, Field>()
   for (const {key, ...field} of found) {
     const earlier = fields.get(key)
-    if (earlier && OWN_KEYS.test(key) && JSON.stringify(earlier.value) !== JSON.stringify(field.value)) {
+    if (
+      earlier &&
+      (OWN_KEYS.test(key) || GUARD_KEYS.test(key)) &&
+      JSON.stringify(earlier.value) !== JSON.stringify(field.value)
+    ) {
       throw new DefinitionError(field.line, `"${key}" is given twice. Remove one of the two.`)
     }
     fields.set(key, field)
@@ -127,7 +145,7 @@ function refuseSwallowedLimit(line: string, index: number, above: Entry): void {
 }
 
 function startsEntry(written: string, next: string, isInDescription: boolean): boolean {
-  if (OWN_KEYS.test(foldField(written))) return true
+  if (OWN_KEYS.test(foldField(written)) || GUARD_KEYS.test(written)) return true
   if (next.trim() !== '') return false
   return (
     !isInDescription ||

@@ -14,7 +14,9 @@ export function readInlineAgents(value: string): Agent[] {
     return Object.entries(asObject(JSON.parse(json), 'It')).map(([name, entry]) => {
       const {prompt, ...rest} = asObject(entry, `"${name}"`)
       if (typeof prompt !== 'string' || prompt.trim() === '') throw new Error(`"${name}" has no "prompt".`)
-      const fields = new Map(Object.entries({...rest, name}).map(([key, value]) => [foldField(key), {value, line: 1}]))
+      const fields = new Map(
+        Object.entries({...rest, name}).map(([key, value]) => [foldField(key), {value, line: 1, written: key}]),
+      )
       return {...definitionOf(fields, prompt, name), scope: 'cli', path: null}
     })
   } catch (error) {

@@ -38,7 +38,7 @@ export class AgentFile {
   }
 
   get fileName(): string {
-    return basename(this.path).replace(/\.md$/i, '')
+    return basename(this.path).replace(/(\.agent)?\.md$/i, '')
   }
 
   /** False only when the file surely does not define this agent. */

@@ -7,6 +7,7 @@ export const OTHER_SPELLINGS: Record<ToolName, string[]> = {
   Grep: [
     'grep_search',
     'search',
+    'text_search',
     'search_content',
     'search_files',
     'search_file_content',
@@ -15,7 +16,7 @@ export const OTHER_SPELLINGS: Record<ToolName, string[]> = {
   ],
   Edit: ['MultiEdit', 'replace', 'replace_in_file', 'edit_file', 'edit_files', 'apply_patch', 'patch'],
   Write: ['write_file', 'write_to_file', 'create_file'],
-  NotebookEdit: [],
+  NotebookEdit: ['edit_notebook'],
   Bash: [
     'shell',
     'run_shell_command',
@@ -24,12 +25,15 @@ export const OTHER_SPELLINGS: Record<ToolName, string[]> = {
     'run_commands',
     'run_in_terminal',
     'terminal',
+    'terminal_command',
+    'execute',
+    'powershell',
   ],
   WebFetch: ['fetch'],
   WebSearch: ['google_web_search'],
-  TodoWrite: ['TodoRead', 'write_todos', 'TaskCreate', 'TaskUpdate', 'TaskList', 'TaskGet'],
+  TodoWrite: ['TodoRead', 'todo', 'todos', 'write_todos', 'TaskCreate', 'TaskUpdate', 'TaskList', 'TaskGet'],
   Skill: ['use_skill', 'activate_skill'],
-  Task: ['Agent', 'invoke_agent'],
+  Task: ['Agent', 'invoke_agent', 'custom-agent', 'run_subagent'],
 }
 
 const fold = (name: string): string => name.toLowerCase().replace(/[^a-z]/g, '')
@@ -39,15 +43,48 @@ const BY_SPELLING = new Map(
   ),
 )
 
+/** Copilot's names for what takes more than one of oma's tools. Letter case counts, since `Edit` is one tool. */
+const TOOL_SETS: Record<string, ToolName[]> = {
+  edit: ['Edit', 'Write', 'NotebookEdit'],
+  editFiles: ['Edit', 'Write'],
+  search: ['Grep', 'Glob'],
+  codebase: ['Read', 'Grep', 'Glob'],
+  web: ['WebFetch', 'WebSearch'],
+}
+/** Copilot puts a set in front of a tool, as in `edit/editFiles`, and in the same way an MCP server. */
+const IN_TOOL_SET = /^(read|search|edit|execute|web|agent|vscode|browser|runCommands|runTasks|runNotebooks)\/(.+)$/
+
 export function canonicalTool(written: string): string {
-  // Copilot puts a group in front, as in `edit/editFiles`.
-  const [, name = '', scope = ''] = /^(?:(?:read|search|edit|execute|web)\/)?([\w -]+)(\(.*\))?$/.exec(written) ?? []
+  const [, name = '', scope = ''] = /^([\w -]+)(\(.*\))?$/s.exec(withoutToolSet(written)) ?? []
   const tool = written.startsWith('mcp_') ? undefined : BY_SPELLING.get(fold(name))
-  return tool ? tool + scope : written
+  return tool ? tool + scope : (mcpToolOf(written) ?? written)
+}
+
+/** A list in oma's spelling. A name that oma does not know stays as written. */
+export function canonicalTools(written: string[]): string[] {
+  // qwen has an `edit` too, which is one tool. Its lists have names such as `read_file`.
+  const isQwens = written.some((name) => /^(read_file|write_file|grep_search|run_shell_command)\b/.test(name))
+  const setOf = (name: string): string[] | undefined =>
+    !isQwens && Object.hasOwn(TOOL_SETS, name) ? TOOL_SETS[name] : undefined
+  return [...new Set(written.flatMap((name) => setOf(withoutToolSet(name)) ?? canonicalTool(name)))]
+}
+
+function withoutToolSet(written: string): string {
+  const [, set = '', tool = written] = IN_TOOL_SET.exec(written) ?? []
+  return tool === '*' ? set : tool
+}
+
+/** gemini writes `mcp_server_tool`, and Copilot `server/tool`. An editor's extension has a dot in front of the slash. */
+function mcpToolOf(written: string): string | undefined {
+  if (written.startsWith('mcp__')) return written.replace(/\(\*?\)$/, '')
+  if (IN_TOOL_SET.test(written)) return undefined
+  const [, server, tool] =
+    /^mcp_([^_]+)(?:_(.+))?$/.exec(written) ?? /^([\w-]+|[\w.-]+(?=\/\*$))\/([\w*-]+)$/.exec(written) ?? []
+  return server && ['mcp', server, tool].filter(Boolean).join('__')
 }
 
 export function isKnownTool(written: string): boolean {
-  return written.startsWith('mcp__') || Object.hasOwn(TOOLS, withoutScope(canonicalTool(written)))
+  return canonicalTools([written]).every((tool) => tool.startsWith('mcp__') || Object.hasOwn(TOOLS, withoutScope(tool)))
 }
 
 export function withoutScope(tool: string): string {

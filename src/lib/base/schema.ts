@@ -59,6 +59,11 @@ interface MappingOptions {
   keepNull?: string[]
 }
 
+/** The known key that this is a spelling of. */
+export function knownKey(written: string, known: string[]): string | undefined {
+  return known.find((name) => name === foldKey(written) || name.replaceAll('_', '') === foldKey(written))
+}
+
 /** A mapping with known keys. A key without a value counts as absent. */
 export function mapping<Shape extends z.core.$ZodLooseShape>(shape: Shape, options: MappingOptions) {
   const known = Object.keys(shape)
@@ -69,7 +74,7 @@ export function mapping<Shape extends z.core.$ZodLooseShape>(shape: Shape, optio
     }
     const folded: Record<string, unknown> = {}
     for (const [written, entry] of Object.entries(value)) {
-      const key = known.find((name) => name === foldKey(written) || name.replaceAll('_', '') === foldKey(written))
+      const key = knownKey(written, known)
       if (key && key in folded) refuse(written, `"${key}" is given twice.`, 'Remove one of the two.')
       else if (key && (entry !== null || options.keepNull?.includes(key))) folded[key] = entry
       else if (!key && (!options.allowOtherKeys || known.some((name) => distance(name, foldKey(written)) <= 2))) {

@@ -60,7 +60,7 @@ export class YamlFile {
     return (isScalar(node) && node.type === 'PLAIN' && node.comment) || undefined
   }
 
-  private toData(): unknown {
+  toData(): unknown {
     try {
       return this.document.toJS({maxAliasCount: 20_000})
     } catch (error) {

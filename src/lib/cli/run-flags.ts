@@ -71,6 +71,11 @@ export const runFlags = {
     description: 'Leave the checkout untouched and the work on a branch.',
     helpGroup: 'WORKTREE',
   }),
+  merge: Flags.boolean({
+    description: 'Merge the work, though the config or a task says "merge: false".',
+    helpGroup: 'WORKTREE',
+    exclusive: ['no-merge'],
+  }),
   timeout: durationFlag({description: 'End a run that takes longer, such as 30m.', helpGroup: 'LIMIT'}),
   'idle-timeout': durationFlag({
     description: 'End a run that is silent for this long. Default: 15m.',
@@ -99,7 +104,7 @@ export function settingsOf(flags: RunFlags): Partial<RunSettings> {
     repairs: flags.repairs,
     isolation: flags.isolation,
     sandbox: flags.sandbox,
-    merge: flags['no-merge'] ? false : undefined,
+    merge: flags['no-merge'] ? false : flags.merge,
     executor: flags.executor === 'local' ? null : flags.executor,
     budgetUsd: flags['budget-usd'],
     budgetTokens: flags['budget-tokens'],

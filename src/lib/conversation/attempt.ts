@@ -13,6 +13,7 @@ import {CommandWatch} from './command-watch.js'
 import {judgeExit, judgeVerdict} from './judge.js'
 import {MAX_LINE_BYTES, Observer} from './observer.js'
 import type {SessionOptions} from './session.js'
+import {skippedHooks} from './skipped-hooks.js'
 
 /** How long a vendor may stay after its result. */
 const LINGER_MS = 3000
@@ -67,6 +68,8 @@ export async function runAttempt(options: AttemptOptions): Promise<Attempt> {
         ? {...outcome, message: `${outcome.message} ${vendor.name} was retrying: ${seen.retry.message}`}
         : outcome,
     )
+  const failureOfGuards = (): Outcome | undefined =>
+    seen.editSucceeded || seen.commandSucceeded ? skippedHooks(vendor.name, commandLine, options.scratch) : undefined
   const idleMessage = `${vendor.name} made no progress for ${formatDuration(idleTimeoutMs)}.`
   const alarms = {
     idle: new Alarm(idleTimeoutMs, () => cutShort({status: 'failed', reason: 'idle', message: idleMessage})),
@@ -96,6 +99,8 @@ export async function runAttempt(options: AttemptOptions): Promise<Attempt> {
       }
       if (isInOtherThread())
         interrupt({status: 'failed', reason: 'vendor_error', message: 'The vendor began another conversation.'})
+      const unguarded = failureOfGuards()
+      if (unguarded) decide(() => unguarded)
       const isHopeless =
         seen.authRetriesInARow >= AUTH_RETRIES || (options.hasFallback && seen.retry?.reason === 'rate_limit')
       if (isHopeless) interrupt({status: 'failed', reason: seen.retry?.reason, message: seen.retry?.message})

@@ -45,6 +45,7 @@ export class Observer {
   editSucceeded = false
   /** A command, a sub-agent or an MCP tool. */
   otherToolRan = false
+  commandSucceeded = false
   readonly callsWithPaths: ToolCall[] = []
   readonly stdoutTail = new Tail(MAX_PLAIN_ANSWER_BYTES)
   readonly stderrTail = new Tail(STDERR_TAIL_BYTES)
@@ -214,6 +215,7 @@ export class Observer {
     if (kind === 'shell') this.openCommands = Math.max(0, this.openCommands - 1)
     this.editRefused ||= kind === 'edit' && outcome === 'refused'
     this.editSucceeded ||= kind === 'edit' && outcome === 'ok'
+    this.commandSucceeded ||= kind === 'shell' && outcome === 'ok'
     this.otherToolRan ||= (kind === 'shell' || kind === 'other') && outcome !== 'refused'
   }
 }

@@ -38,7 +38,15 @@ export interface ToolCall {
 export interface SessionOptions {
   agent: Pick<
     VendorRequest,
-    'persona' | 'tools' | 'access' | 'workspace' | 'usualWorkspace' | 'top' | 'linkedFolders' | 'commandFolders'
+    | 'persona'
+    | 'tools'
+    | 'rules'
+    | 'access'
+    | 'workspace'
+    | 'usualWorkspace'
+    | 'top'
+    | 'linkedFolders'
+    | 'commandFolders'
   >
   env: Variables
   /** 0 for none. */

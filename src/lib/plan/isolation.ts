@@ -34,7 +34,7 @@ export async function withIsolation(
     const obstacle = isolation === 'none' && !mustTravel ? 'its isolation is "none"' : await obstacleIn(spec.workspace)
     if (!obstacle) isolated.add(position)
     else if (isRequired) {
-      const hint = 'Run it without --no-merge and --executor, and with --isolation auto or none.'
+      const hint = 'Run it without --no-merge (or "merge: false") and --executor, and with --isolation auto or none.'
       throw new OmaError('unsupported', `The task needs a worktree, but ${obstacle}.`, hint).at(placeOf(position))
     }
   }

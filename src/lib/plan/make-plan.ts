@@ -8,6 +8,7 @@ import {memoize} from '../base/memoize.js'
 import {slugOf} from '../base/slug.js'
 import {inheritedMarkers} from '../process/tree.js'
 import {MAX_CONCURRENCY} from '../project/config.js'
+import {unusedConfig} from '../project/config-unused.js'
 import type {Project} from '../project/project.js'
 import {checkSessionId} from '../store/names.js'
 import {nameTasks, resolveNeeds} from '../tasks/graph.js'
@@ -52,6 +53,7 @@ export async function makePlan(
     registry,
     options,
     personaOf: memoize((agent: Agent) => personaOf(agent, root, config.language)),
+    configNotes: unusedConfig(registry.config, 'run').map(({message}) => message),
   }
 
   const catalogue = new Catalogue(project, options.agents)

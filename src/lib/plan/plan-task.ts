@@ -1,5 +1,6 @@
 import {capabilitiesOf} from '../agents/capabilities.js'
 import type {Agent} from '../agents/definition.js'
+import {agentNotes} from '../agents/notes.js'
 import type {Persona} from '../agents/persona.js'
 import {asUsersError, locateErrors, OmaError} from '../base/errors.js'
 import {distinctBy} from '../base/lists.js'
@@ -15,6 +16,7 @@ import type {Access} from '../vendors/contract.js'
 import type {VendorRegistry} from '../vendors/registry.js'
 import {chooseAccess} from './access.js'
 import {refuseBlindBudget} from './budget.js'
+import {refuseUnenforcedGuards} from './guards.js'
 import type {Continuation, PlannedTask} from './plan.js'
 import {chooseSandbox} from './sandbox.js'
 import {firstCommandLine} from './vendors.js'
@@ -29,6 +31,8 @@ export interface Planning {
   registry: VendorRegistry
   options: TaskOptions
   personaOf(agent: Agent): Persona
+  /** What stands in the config to no effect. */
+  configNotes: string[]
 }
 
 export async function planTask(
@@ -43,18 +47,13 @@ export async function planTask(
   if (prompt.trim() === '')
     throw new OmaError('invalid_input', 'The prompt is empty.', 'Say what the agent should do.').at(placeOf?.('task'))
 
-  const settings = resolveSettings(options.settings ?? {}, request.settings ?? {}, configuredSettings(config))
+  const settings = resolveSettings(options.settings ?? {}, request.settings ?? {}, defaultSettings(config, agent))
   const {choices, notes} = chooseVendors(planning, request, agent, settings)
   const [first] = choices
+  const vendors = choices.map(({vendor}) => vendor)
   const capabilities = capabilitiesOf(agent)
   const asked = {flag: options.access, task: request.access, config: config.settings.values.access}
-  const access = locateErrors(placeOf?.('access'), () =>
-    chooseAccess(
-      asked,
-      capabilities,
-      choices.map((choice) => choice.vendor),
-    ),
-  )
+  const access = locateErrors(placeOf?.('access'), () => chooseAccess(asked, capabilities, vendors))
   locateErrors(placeOf?.('vendor'), () => refuseBlindBudget(settings, choices))
   const workspace = await chooseWorkspace(config, agent.name, request.workspace).catch((error: unknown) => {
     throw asUsersError(error).at(placeOf?.('workspace'))
@@ -74,7 +73,13 @@ export async function planTask(
     version: SPEC_VERSION,
     id,
     name: earlier?.name ?? request.id ?? slugOf(agent.name),
-    agent: {name: agent.name, persona: persona.text, tools: capabilities.tools, permissionMode: agent.permissionMode},
+    agent: {
+      name: agent.name,
+      persona: persona.text,
+      tools: capabilities.tools,
+      permissionMode: agent.permissionMode,
+      ...(capabilities.rules.length > 0 && {rules: capabilities.rules}),
+    },
     prompt,
     vendors: [refOf(first), ...choices.slice(1).map(refOf)],
     root: config.root,
@@ -92,9 +97,15 @@ export async function planTask(
     target: merge ? {kind: 'checkout', head: earlier?.head} : {kind: 'none'},
   }
   const continuation = earlier ? continuationOn(first.vendor.name, earlier) : null
-  const vendorNotes = policy.executor
-    ? []
-    : locateErrors(placeOf?.('task'), () => firstCommandLine({spec, continuation}, first, '')).notes
+  locateErrors(placeOf?.('vendor'), () => refuseUnenforcedGuards(spec.agent, access, vendors, registry.vendors))
+  // A vendor's own settings can turn a guard off, which must not come to light only when a fallback takes over.
+  const [vendorNotes = []] = (policy.executor ? [] : spec.agent.rules ? choices : [first]).map(
+    (choice) =>
+      locateErrors(placeOf?.('task'), () =>
+        firstCommandLine({spec, continuation: choice === first ? continuation : null}, choice, ''),
+      ).notes,
+  )
+  if (!earlier) notes.push(...agentNotes(agent), ...planning.configNotes)
   return {
     spec,
     isIdGiven: request.id !== undefined,
@@ -113,6 +124,11 @@ function continuationOn(vendor: string, {vendor: holder = vendor, continuation}:
   return holder === vendor
     ? continuation
     : {...continuation, conversation: {...continuation.conversation, thread: null}}
+}
+
+/** The agent's own settings rank between the task's and the config's. */
+function defaultSettings(config: ProjectConfig, {isolation, timeoutMs}: Agent): Partial<RunSettings> {
+  return {...configuredSettings(config), ...(isolation && {isolation}), ...(timeoutMs && {timeoutMs})}
 }
 
 function configuredSettings({settings, vendorSettings}: ProjectConfig): Partial<RunSettings> {

@@ -33,6 +33,7 @@ export function firstCommandLine(
     persona: agent.persona,
     access: policy.access,
     tools: agent.tools,
+    rules: agent.rules,
     workspace,
     top: topAbove(spec),
     filesDir,

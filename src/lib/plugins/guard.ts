@@ -5,6 +5,7 @@ import {
   adapterShape,
   authShape,
   conforming,
+  enforcesShape,
   eventsShape,
   invocationShape,
   nativeFileShape,
@@ -53,6 +54,10 @@ export function guardAdapter(adapter: VendorAdapter, plugin: string): VendorAdap
     mcpConfigs,
     cheapModel: adapter.cheapModel,
     hasOwnSandbox: adapter.hasOwnSandbox,
+    modelMaker: adapter.modelMaker,
+    enforces:
+      adapter.enforces &&
+      ((rule, limits) => checked('enforces', enforcesShape, () => adapter.enforces?.(rule, limits) as boolean)),
     state: adapter.state && ((place) => checked('state', stateShape, () => adapter.state?.(place) as VendorState)),
     servesModel(model) {
       // Every vendor is asked this, so a throw here would fail other vendors' runs.

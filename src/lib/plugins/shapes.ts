@@ -15,6 +15,8 @@ const subfolder = text.check(z.regex(/^(?!\/)(?!.*\.\.)./, 'expected a relative 
 const reason = oneOf('auth', 'rate_limit', 'vendor_error')
 const kind = oneOf('read', 'edit', 'shell', 'other')
 
+export const enforcesShape = flag
+
 export const adapterShape = object({
   name: text.check(z.regex(/^[a-z][a-z0-9-]*$/, 'expected lower-case letters, digits and "-"')),
   command: text.check(z.minLength(1, 'expected the name of a program')),
@@ -27,6 +29,8 @@ export const adapterShape = object({
   cheapModel: z.optional(text),
   reportsTokens: z.optional(flag),
   servesModel: z.optional(method),
+  modelMaker: z.optional(text),
+  enforces: z.optional(method),
   invoke: method,
   createReader: method,
   auth: z.optional(method),
@@ -44,6 +48,7 @@ export const adapterShape = object({
       }),
       extension: text.check(z.regex(/^\.[\w.]+$/, 'expected an extension such as .md')),
       consent: z.optional(text),
+      keys: z.optional(texts),
       render: method,
     }),
   ),

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini'
 import {DEFAULT_IDLE_TIMEOUT_MS} from '../base/duration.js'
-import {amount, choice, duration, listOf, text, wholeNumber} from '../base/schema.js'
+import {amount, choice, duration, listOf, text, wholeNumber, yesOrNo} from '../base/schema.js'
 import {ISOLATIONS, type RunSettings, SANDBOX_MODES} from './run-settings.js'
 
 export const MAX_REPAIRS = 20
@@ -43,6 +43,7 @@ export const settingsShape = {
   repairs: z.optional(wholeNumber(0, MAX_REPAIRS)),
   isolation: z.optional(choice(ISOLATIONS)),
   sandbox: z.optional(choice(SANDBOX_MODES)),
+  merge: z.optional(yesOrNo),
   env: z.optional(variables),
 }
 
@@ -65,6 +66,7 @@ export function settingsFrom(written: Written): Partial<RunSettings> {
     isolation,
     scope,
     sandbox: written.sandbox,
+    merge: written.merge,
     env: written.env,
     budgetUsd: budget_usd,
     budgetTokens: budget_tokens,

@@ -40,6 +40,7 @@ export class LocalProducer implements Producer {
       agent: {
         persona,
         tools: agent.tools,
+        rules: agent.rules,
         access: policy.access,
         workspace: copy.workspace,
         usualWorkspace: copy.workspace === record.workspace ? undefined : record.workspace,

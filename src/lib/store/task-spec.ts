@@ -1,6 +1,6 @@
 import type {Head} from '../git/head.js'
 import type {RunSettings} from '../project/run-settings.js'
-import type {Access, Usage} from '../vendors/contract.js'
+import type {Access, AgentRule, Usage} from '../vendors/contract.js'
 
 /** Raise it, with a migration in `readSpec`, for any change that an older reader or worker would misread. */
 export const SPEC_VERSION = 2
@@ -32,6 +32,8 @@ export interface AgentSpec {
   readonly persona: string
   /** Null for all. */
   readonly tools: string[] | null
+  /** Absent when there are none. */
+  readonly rules?: AgentRule[]
   readonly permissionMode: string | null
 }
 

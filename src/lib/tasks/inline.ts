@@ -1,5 +1,7 @@
-import {OmaError} from '../base/errors.js'
+import {currentFolder} from '../base/environment.js'
+import {locateErrors, OmaError} from '../base/errors.js'
 import {oneLine} from '../base/text.js'
+import {readTask} from './prompt.js'
 import type {TaskRequest} from './request.js'
 
 /** Not `//`, which is the rest of a URL. */
@@ -17,7 +19,13 @@ export function parseInlineTask(text: string, index: number): TaskRequest {
   return {agent: agent.trim(), prompt: rest.join(':').trim(), workspace, placeOf: () => place}
 }
 
+/** With the file's content for a task that names one. */
+export function readInlineTask(text: string, index: number): TaskRequest {
+  const request = parseInlineTask(text, index)
+  return {...request, prompt: locateErrors(request.placeOf?.(), () => readTask(request.prompt, [currentFolder()]))}
+}
+
 /** Inline tasks that each need the one before. */
 export function parseChain(steps: string[]): TaskRequest[] {
-  return steps.map((step, index) => ({...parseInlineTask(step, index), needs: index > 0 ? [index - 1] : []}))
+  return steps.map((step, index) => ({...readInlineTask(step, index), needs: index > 0 ? [index - 1] : []}))
 }

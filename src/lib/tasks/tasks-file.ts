@@ -1,6 +1,7 @@
-import {resolve} from 'node:path'
+import {dirname, resolve} from 'node:path'
 import * as z from 'zod/mini'
-import {OmaError} from '../base/errors.js'
+import {currentFolder} from '../base/environment.js'
+import {locateErrors, OmaError} from '../base/errors.js'
 import {statIfPresent} from '../base/files.js'
 import {readText} from '../base/read-text.js'
 import {listOf, mapping, text, yesOrNo} from '../base/schema.js'
@@ -9,6 +10,7 @@ import {YamlFile} from '../base/yaml-file.js'
 import {concurrencySchema, fileAccessSchema, vendorChoiceSchema} from '../project/config.js'
 import {settingsFrom, settingsShape} from '../project/task-settings.js'
 import {refuseHugeList} from './huge-list.js'
+import {readTask} from './prompt.js'
 import type {TaskRequest} from './request.js'
 
 const taskSchema = mapping(
@@ -65,7 +67,8 @@ function readTasksFile(path: string): TaskList {
     refuseCutText(file, ['tasks', index, 'task'])
     const {agent, task, workspace, id, needs, vendor, access} = entry
     const placeOf = (key?: string): string => `${file.placeOf(['tasks', index, key ?? ''])}: task ${index + 1}`
-    return [{agent, prompt: task, workspace, id, needs, vendor, access, settings: settingsFrom(entry), placeOf}]
+    const prompt = locateErrors(placeOf('task'), () => readTask(task, [currentFolder(), dirname(resolve(path))]))
+    return [{agent, prompt, workspace, id, needs, vendor, access, settings: settingsFrom(entry), placeOf}]
   })
   return {requests, concurrency}
 }

@@ -1,8 +1,8 @@
 import type {Agent} from '../agents/definition.js'
 import {locateErrors, OmaError} from '../base/errors.js'
 import {slugOf} from '../base/slug.js'
-import type {ProjectConfig} from '../project/config.js'
-import {agentModelOn} from './models.js'
+import {configNamesOf, type ModelEntry, ownEntryOf, presetEntryOf} from '../project/config-models.js'
+import {agentModelOn, modelIdOf, vendorOfEntry} from './models.js'
 import type {Vendor, VendorRegistry} from './registry.js'
 
 export interface VendorChoice {
@@ -11,31 +11,98 @@ export interface VendorChoice {
   note?: string
 }
 
-/** `asked` is the `-m` flag or the task's `vendor`. Each source holds `vendor` or `vendor/model`. */
+/** A place that can say who runs an agent. */
+interface Source {
+  /** `vendor` or `vendor/model`. Absent when it says nothing that oma can follow. */
+  written?: string
+  place?: string
+  /** Whether its model also holds when something else picks its vendor. */
+  keepsModel?: boolean
+  /** What of it has no effect. */
+  notes?: string[]
+}
+
+/** `asked` is the `-m` flag or the task's `vendor`, as `vendor` or `vendor/model`. */
 export function chooseVendor(registry: VendorRegistry, agent?: Agent, asked?: string, isRemote = false): VendorChoice {
-  const [written, place] = firstSource(registry.config, agent, asked)
-  const [name = '', ...modelParts] = written?.trim().split('/') ?? []
+  const sources: Source[] = [{written: asked}, ...sourcesFor(registry, agent)]
+  const position = sources.findIndex((source) => source.written !== undefined)
+  const {written, place} = sources[position] ?? {}
+  const {name} = partsOf(written)
   const here = (): Vendor =>
     written === undefined ? registry.fallback() : locateErrors(place, () => registry.named(name))
   const vendor = isRemote ? registry.elsewhere(name || undefined) : here()
-  const own = agent && modelParts.length === 0 ? agentModelOn(agent, vendor, registry.vendors) : undefined
-  const model = modelParts.join('/') || own?.model || vendor.overrides.default_model || null
+  const onVendor = sources.find((source) => source.keepsModel && partsOf(source.written).name === vendor.name)
+  const given = partsOf(written).model ?? partsOf(onVendor?.written).model
+  const own = agent && !given ? agentModelOn(agent, vendor, registry.vendors) : undefined
+  const model = given || own?.model || vendor.overrides.default_model || null
   if (model && /^-|\p{Cc}/u.test(model)) {
     throw new OmaError('invalid_input', `"${model}" cannot be a model name.`, 'Write it as in claude/sonnet.').at(place)
   }
-  return {vendor, model, note: own?.note}
+  const consulted = new Set([...sources.slice(0, position < 0 ? undefined : position + 1), onVendor])
+  const notes = [...[...consulted].flatMap((source) => source?.notes ?? []), own?.note]
+  return {vendor, model, note: notes.filter(Boolean).join(' ') || undefined}
 }
 
-function firstSource(config: ProjectConfig, agent?: Agent, asked?: string): [written?: string, place?: string] {
-  if (asked !== undefined) return [asked]
+function partsOf(written = ''): {name: string; model?: string} {
+  const [name = '', ...model] = written.trim().split('/')
+  return {name: name.toLowerCase(), model: model.join('/') || undefined}
+}
+
+/** The highest first. */
+function sourcesFor(registry: VendorRegistry, agent?: Agent): Source[] {
+  const {config} = registry
   const {settings, vendorSettings} = config
-  const slug = slugOf(agent?.name ?? '')
+  const name = agent?.name ?? ''
   const mappings = [...(settings.values.agent_cli_mapping ?? [])]
-  for (const wanted of [slug, slug.replace(/-agent$/, '')]) {
-    const mapped = mappings.find(([key]) => slugOf(key) === wanted)
-    if (mapped) return [mapped[1], settings.placeOf('agent_cli_mapping', mapped[0])]
+  const [mapped] = configNamesOf(name).flatMap((wanted) => mappings.filter(([key]) => slugOf(key) === wanted))
+  return [
+    mapped ? {written: mapped[1], place: settings.placeOf('agent_cli_mapping', mapped[0])} : {},
+    sourceOfEntry(registry, ownEntryOf(config, name)),
+    {written: agent?.vendor ?? undefined, place: agent?.path ?? undefined},
+    presetSource(registry, name),
+    {written: settings.values.default_cli, place: settings.placeOf('default_cli')},
+    {written: vendorSettings.values.active_vendor, place: vendorSettings.placeOf('active_vendor')},
+  ]
+}
+
+function presetSource(registry: VendorRegistry, agent: string): Source {
+  const source = sourceOfEntry(registry, presetEntryOf(registry.config, agent))
+  const {values, placeOf} = registry.config.settings
+  const isOutranked =
+    source.written && values.default_cli && partsOf(values.default_cli).name !== partsOf(source.written).name
+  const note = `${placeOf('default_cli')}: default_cli gives way to model_preset.`
+  return isOutranked ? {...source, notes: [...(source.notes ?? []), note]} : source
+}
+
+/** An entry for a CLI that oma does not drive is passed over, since the same file serves other tools. */
+function sourceOfEntry({config, vendors}: VendorRegistry, entry: ModelEntry | undefined): Source {
+  if (!entry) return {}
+  const {keys, otherKeys, written} = entry
+  const place = config.settings.placeOf(...keys)
+  const meant = vendorOfEntry(entry, vendors)
+  // oh-my-agent declares every CLI that it knows, whether or not it is installed.
+  const vendor = meant?.source === 'config' && !meant.program ? undefined : meant
+  const model = entry.model?.toLowerCase() === vendor?.name ? undefined : entry.model
+  const unused = otherKeys.map((key) => [...keys, key].join('.')).join(', ')
+  return {
+    written:
+      vendor && [vendor.name, model && vendor.adapter.modelMaker ? modelIdOf(model) : model].filter(Boolean).join('/'),
+    place,
+    keepsModel: true,
+    notes: [
+      ...(vendor || !written
+        ? []
+        : [`${place}: ${keys.join('.')} is passed over, since no vendor here runs "${written}".`]),
+      ...(unused ? [`${place}: oma does not use ${unused}.`] : []),
+    ],
   }
-  if (agent?.vendor) return [agent.vendor, agent.path ?? undefined]
-  if (settings.values.default_cli) return [settings.values.default_cli, settings.placeOf('default_cli')]
-  return [vendorSettings.values.active_vendor, vendorSettings.placeOf('active_vendor')]
+}
+
+/** What has no effect in the config's entries for these agents. */
+export function notesOnEntries(registry: VendorRegistry, agents: string[]): string[] {
+  const sourceFor = (agent: string): Source => {
+    const own = ownEntryOf(registry.config, agent)
+    return own ? sourceOfEntry(registry, own) : presetSource(registry, agent)
+  }
+  return [...new Set(agents.flatMap((agent) => sourceFor(agent).notes ?? []))]
 }

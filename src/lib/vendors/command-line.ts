@@ -5,6 +5,7 @@ import {VENDOR_CONFIG_FILE, type VendorOverrides} from '../project/config.js'
 import {SESSION_MARKERS} from './built-in.js'
 import type {VendorRequest} from './contract.js'
 import type {Vendor} from './registry.js'
+import {isEnforced, rulesText} from './rules.js'
 
 /** Linux refuses a longer argument. */
 const MAX_ARGUMENT_BYTES = 128 * 1024 - 1
@@ -31,7 +32,10 @@ export function buildCommandLine(vendor: Vendor, model: string | null, request: 
   const [, variable, written = ''] = /^(\w+)=(.*)$/s.exec(overrides.isolation_env ?? '') ?? []
   const value = written.split('$$').join(String(process.pid))
   const env = variable ? {[variable]: value} : {}
-  const invocation = adapter.invoke({...request, env})
+  const {rules: asked = []} = request
+  const rules = asked.filter((rule) => isEnforced(rule, adapter, request))
+  const unmet = rulesText(asked.filter((rule) => !rules.includes(rule)))
+  const invocation = adapter.invoke({...request, rules, env})
   const overridden: CommandLine['overridden'] = new Map()
   const override = (key: keyof VendorOverrides): string[] | undefined => {
     const written = overrides[key]
@@ -63,7 +67,7 @@ export function buildCommandLine(vendor: Vendor, model: string | null, request: 
     env: {...WITHOUT_SESSION_MARKERS, ...invocation.env, ...env},
     files: invocation.files ?? {},
     folders: isAbsolute(value) ? [value] : [],
-    notes: invocation.notes ?? [],
+    notes: [...(invocation.notes ?? []), ...(unmet ? [`On ${vendor.name}, the agent runs without ${unmet}.`] : [])],
     overridden,
   }
 }

@@ -39,6 +39,13 @@ export interface VendorAdapter {
   reportsTokens?: boolean
   /** Whether the vendor serves this model. An agent's model that only other vendors serve is dropped. */
   servesModel?(model: string): boolean
+  /** Who makes its own models, as written in front of one: the `openai` of `openai/gpt-5.5`. */
+  modelMaker?: string
+  /**
+   * Whether `invoke` makes this rule hold. A run with a guard that does not is refused, and any other rule is named in
+   * its notes. Without this, only a ban that `tools` already leaves out counts as holding.
+   */
+  enforces?(rule: AgentRule, limits: Pick<VendorRequest, 'access' | 'tools'>): boolean
   invoke(request: VendorRequest): Invocation
   /**
    * A new reader for each launch, since it may keep state between lines. On a resume, `earlier` is what the
@@ -106,6 +113,8 @@ export interface NativeAgents {
   extension: string
   /** What users must still do before the vendor loads a project's files. oma never does it for them. */
   consent?: string
+  /** The keys that its files take in the form that claude's do, such as `hooks` and `maxTurns`. oma names the others. */
+  keys?: string[]
   render(agent: PortableAgent): NativeAgentFile
 }
 
@@ -120,6 +129,8 @@ export interface PortableAgent {
   /** Already known not to be another vendor's. Null inherits. */
   model: string | null
   readOnly: boolean
+  /** The agent's values for `NativeAgents.keys`. */
+  settings?: Record<string, unknown>
 }
 
 export interface NativeAgentFile {
@@ -133,6 +144,32 @@ export interface NativeAgentFile {
 
 export type Access = 'read-only' | 'write' | 'full'
 
+/** What an agent's file asks for beyond a list of tools. */
+export type AgentRule = Ban | Hook | {kind: 'maxTurns'; turns: number}
+
+/** In every pattern, `*` stands for any text. */
+export interface Ban {
+  kind: 'ban'
+  /** One of the names of `VendorRequest.tools`, or a pattern for MCP tools, such as `mcp__github__delete_*`. */
+  tool: string
+  /** A pattern for the command, path, URL or name that the tool is called with. Without it, every call is banned. */
+  scope?: string
+  /** Patterns for the calls in the scope that are allowed all the same. */
+  except?: string[]
+}
+
+/** A hook in claude's form. */
+export interface Hook {
+  kind: 'hook'
+  /** Such as `PreToolUse`. */
+  event: string
+  matcher?: string
+  /** Such as `{type: 'command', command: './guard.sh'}`. */
+  handler: Record<string, unknown>
+  /** Whether it can stop a tool call, a prompt or the end of a turn. */
+  blocks: boolean
+}
+
 export interface VendorRequest {
   prompt: string
   /** The agent's system prompt; may be empty, and may be too large for an argument. */
@@ -144,6 +181,8 @@ export interface VendorRequest {
    * `mcp__server` or `mcp__server__tool`. Leave out any other, with a note.
    */
   tools: string[] | null
+  /** Only those that the adapter `enforces`. */
+  rules?: AgentRule[]
   /** Absolute. The process starts there, unless `Invocation.cwd` names another folder. */
   workspace: string
   /**

@@ -82,6 +82,7 @@ export class VendorRegistry {
       enforcesReadOnly: true,
       reportsCost: true,
       reportsTokens: undefined,
+      enforces: () => true,
     }
     return {
       name: adapter.name,

@@ -1,10 +1,13 @@
 import {capabilitiesOf} from '../agents/capabilities.js'
 import type {ListedAgent, Listing} from '../agents/catalogue.js'
 import type {Agent} from '../agents/definition.js'
+import {agentNotes} from '../agents/notes.js'
 import type {Problem} from '../agents/sources.js'
 import {isKnownTool} from '../agents/tool-spellings.js'
+import {formatDuration} from '../base/duration.js'
 import {shortPath} from '../base/paths.js'
 import {plural, printable} from '../base/text.js'
+import {ruleText} from '../vendors/rules.js'
 import {paragraphs} from './layout.js'
 import type {Paint} from './style.js'
 import {type Cell, renderTable} from './table.js'
@@ -46,12 +49,19 @@ export function renderAgent(agent: ListedAgent, paint: Paint): string {
     vendor: agent.vendor,
     permissions: agent.permissionMode,
     skills: agent.skills.join(', '),
-    note: unknownToolsNote(agent),
+    rules: agent.rules.map(ruleText).join('\n'),
+    isolation: agent.isolation,
+    timeout: agent.timeoutMs && formatDuration(agent.timeoutMs),
+    note: notesOn(agent).join('\n'),
   }
   const lines = Object.entries(facts).flatMap(([label, value]) =>
     value ? [`  ${paint('dim', label.padEnd(11))}  ${printable(value).replaceAll('\n', `\n${' '.repeat(15)}`)}`] : [],
   )
   return [paint('bold', printable(agent.name)), ...lines, '', printable(agent.prompt)].join('\n')
+}
+
+export function notesOn(agent: Agent): string[] {
+  return [...agentNotes(agent), unknownToolsNote(agent) ?? []].flat()
 }
 
 export function unknownToolsNote({tools}: Agent): string | undefined {

@@ -1,11 +1,15 @@
+import {capabilitiesOf} from '../../agents/capabilities.js'
 import {Catalogue} from '../../agents/catalogue.js'
 import type {Agent} from '../../agents/definition.js'
 import {findSkill, missingSkillNote} from '../../agents/skills.js'
 import {problemText} from '../../agents/sources.js'
 import {displayPath, isInside} from '../../base/paths.js'
+import {slugOf} from '../../base/slug.js'
 import {plural} from '../../base/text.js'
+import {refuseUnenforcedGuards} from '../../plan/guards.js'
+import {configNamesOf, listedAgents} from '../../project/config-models.js'
 import type {Project} from '../../project/project.js'
-import {chooseVendor} from '../../vendors/choose-vendor.js'
+import {chooseVendor, notesOnEntries} from '../../vendors/choose-vendor.js'
 import type {Vendor, VendorRegistry} from '../../vendors/registry.js'
 import type {SyncedFile} from '../sync/reconcile.js'
 import {isChange} from '../sync/reconcile.js'
@@ -32,13 +36,40 @@ export function checkAgents(
     if (!registry) continue
     // What a user's or a plugin's agent asks for says nothing about this project.
     const isProjects = agent.scope === 'project' || agent.scope === 'built-in'
-    const choose = (): unknown => {
+    const choose = (): void => {
       const {vendor} = chooseVendor(registry, agent)
-      return isProjects && used.add(vendor)
+      if (isProjects) used.add(vendor)
+      const {tools, rules, ceiling, onlyReads} = capabilitiesOf(agent)
+      const access = onlyReads || ceiling === 'read-only' ? 'read-only' : 'write'
+      const refuse = (): void =>
+        refuseUnenforcedGuards({name: agent.name, tools, rules}, access, [vendor], registry.vendors)
+      problems.push(...problemsOf(refuse, 'agents', 'warning'))
     }
     problems.push(...problemsOf(choose, 'agents', isProjects ? 'error' : 'warning'))
   }
+  if (registry) problems.push(...unusedEntries(registry, agents))
   return {count: agents.length, broken: unreadable.length, used, problems}
+}
+
+/** The config's entries for agents: those that oma follows only in part, and those for which there is no agent. */
+function unusedEntries(registry: VendorRegistry, agents: Agent[]): Problem[] {
+  const names = agents.map(({name}) => name)
+  const known = new Set(names.flatMap(configNamesOf))
+  const strays = listedAgents(registry.config).filter((key) => !known.has(slugOf(key.replace(/^\w+\./, ''))))
+  const warning = (message: string, fix: string): Problem => ({area: 'config', severity: 'warning', message, fix})
+  return [
+    ...notesOnEntries(registry, names).map((note) =>
+      warning(note, 'Change or remove that, unless another tool reads it.'),
+    ),
+    ...(strays.length > 0
+      ? [
+          warning(
+            `These keys of ${registry.config.settings.path} name no agent: ${strays.join(', ')}.`,
+            'See the names with: oma agent:list',
+          ),
+        ]
+      : []),
+  ]
 }
 
 function missingSkills(root: string, {name, scope, skills, path}: Agent): Problem[] {

@@ -2,6 +2,7 @@ import {join} from 'node:path'
 import {locateErrors} from '../../base/errors.js'
 import {existingFolder} from '../../project/choose-workspace.js'
 import {loadConfig} from '../../project/config.js'
+import {unusedConfig} from '../../project/config-unused.js'
 import type {VendorAdapter} from '../../vendors/contract.js'
 import {VendorRegistry} from '../../vendors/registry.js'
 import {type Checked, type Problem, problemFrom, problemsOf} from './problem.js'
@@ -17,11 +18,15 @@ export async function checkConfig(
   const {problems} = await readSettingsFile(join(root, '.agents', 'mcp.json'), 'config', 'error')
   try {
     const registry = new VendorRegistry(loadConfig(root), fromPlugins)
-    return {registry, loads: true, problems: [...badValues(registry), ...problems]}
+    return {registry, loads: true, problems: [...badValues(registry), ...problems, ...unusedParts(registry)]}
   } catch (error) {
     const registry = new VendorRegistry({root, settings: NO_FILE, vendorSettings: NO_FILE}, fromPlugins)
     return {registry, loads: false, problems: [problemFrom(error, 'config', 'error'), ...problems]}
   }
+}
+
+function unusedParts({config}: VendorRegistry): Problem[] {
+  return unusedConfig(config, 'doctor').map((unused) => ({area: 'config', severity: 'warning', ...unused}))
 }
 
 /** Values that parse, and would fail only once a command used them. */

@@ -2,7 +2,7 @@ import {existsSync, readFileSync} from 'node:fs'
 import {join} from 'node:path'
 import {isMap, parseDocument, stringify} from 'yaml'
 import {foldKey} from '../../base/yaml-file.js'
-import {VERSION_4_CONFIG_FILE} from '../../project/config.js'
+import {OLDER_CONFIG_FILES} from '../../project/config.js'
 import {CONFIG_FILE} from '../../project/root.js'
 import {type PackFile, textFile} from './layout.js'
 import type {Policy} from './plan.js'
@@ -19,8 +19,8 @@ export function settingsFor(
 ): PackFile {
   const {root, settings, vendorSettings} = survey.config
   // A new oma-config.yaml hides the file of oh-my-agent 4, so it starts as a copy of that.
-  const older = join(root, VERSION_4_CONFIG_FILE)
-  if (mode !== 'force' && !existsSync(join(root, CONFIG_FILE)) && existsSync(older)) {
+  const older = OLDER_CONFIG_FILES.map((path) => join(root, path)).find((path) => existsSync(path))
+  if (mode !== 'force' && !existsSync(join(root, CONFIG_FILE)) && older) {
     return {content: readFileSync(older), executable: false}
   }
   const hasOwnDefault = mode !== 'force' && vendorSettings.values.active_vendor !== undefined

@@ -1,7 +1,6 @@
 import {realpathSync} from 'node:fs'
 import {homedir} from 'node:os'
 import {basename, dirname, join, relative} from 'node:path'
-import {capabilitiesOf} from '../../agents/capabilities.js'
 import type {ListedAgent} from '../../agents/catalogue.js'
 import {addMark} from '../../agents/generated.js'
 import {findSkill, missingSkillNote} from '../../agents/skills.js'
@@ -11,6 +10,7 @@ import {isInside} from '../../base/paths.js'
 import type {NativeAgents, PortableAgent} from '../../vendors/contract.js'
 import {agentModelOn} from '../../vendors/models.js'
 import type {Vendor} from '../../vendors/registry.js'
+import {nativeSettings} from './settings.js'
 
 /** One vendor's folder, in the project or in the home folder. */
 export interface Target {
@@ -44,14 +44,13 @@ export function desiredFiles(agents: ListedAgent[], target: Target, vendors: Ven
     if (own) return {agent: agent.name, path: own, content: null, isSource: own === agent.path, notes: []}
     const {model, note} = agentModelOn(agent, vendor, vendors)
     const skills = skillPointers(agent.skills, base)
-    const {tools, ceiling} = capabilitiesOf(agent)
+    const {limits, notes} = nativeSettings(agent, native.keys)
     const portable: PortableAgent = {
       name: agent.name,
       description: agent.description || `The ${agent.name} agent.`,
       prompt: [agent.prompt || `You are the ${agent.name} agent.`, ...skills.lines].join('\n\n'),
-      tools,
       model,
-      readOnly: ceiling === 'read-only',
+      ...limits,
     }
     const file = native.render(portable)
     const source =
@@ -62,7 +61,7 @@ export function desiredFiles(agents: ListedAgent[], target: Target, vendors: Ven
       path: join(folder, basename(file.name + native.extension)),
       content: addMark(file.content, source),
       isSource: false,
-      notes: [...(file.notes ?? []), ...(note ? [note] : []), ...skills.notes, ...renamed],
+      notes: [...(file.notes ?? []), ...notes, ...(note ? [note] : []), ...skills.notes, ...renamed],
     }
   })
 }

@@ -1,5 +1,8 @@
 import {join} from 'node:path'
 import {agentFolders, markdownAgent, NAME_IN_ANY_SCRIPT, nativeName, nativeTools} from '../common/agent-file.js'
+import {isPlainMcpBan, openBans} from '../common/bans.js'
+import {bridgeOf} from '../common/bridge.js'
+import {HOOK_EVENTS} from '../common/hook-events.js'
 import {withLocalServers} from '../common/local-servers.js'
 import {MessageReader} from '../common/message-reader.js'
 import {serving} from '../common/models.js'
@@ -7,12 +10,15 @@ import {repositoryFlags} from '../common/outer-settings.js'
 import {permissionsOf} from '../common/permission-flags.js'
 import {guarded} from '../common/prompt.js'
 import {resumeFlag} from '../common/resume.js'
+import {denyFlags, maxTurnsFlag} from '../common/rule-flags.js'
 import type {ToolNames} from '../common/tool-limit.js'
 import type {Invocation, NativeAgentFile, PortableAgent, VendorAdapter, VendorRequest} from '../contract.js'
 import {CLAUDE_SETTINGS} from './outer-settings.js'
 import {claudeSetup} from './setup.js'
 
 const PERSONA_FILE = 'persona.md'
+
+const HOOKS_NOTE = "claude runs the hooks of a project's agent only once you trust the project."
 
 const CLAUDE_TOOLS: ToolNames = {
   Read: ['Read'],
@@ -57,7 +63,14 @@ export const claude: VendorAdapter = {
   resumes: true,
   cheapModel: 'haiku',
   servesModel: serving('anthropic', 'claudeAliases'),
-  nativeAgents: {folders: agentFolders('.claude', process.env.CLAUDE_CONFIG_DIR), extension: '.md', render},
+  modelMaker: 'anthropic',
+  enforces: (rule) => rule.kind !== 'hook' || HOOK_EVENTS.includes(rule.event),
+  nativeAgents: {
+    folders: agentFolders('.claude', process.env.CLAUDE_CONFIG_DIR),
+    extension: '.md',
+    keys: 'disallowedTools hooks maxTurns mcpServers effort memory isolation background initialPrompt color'.split(' '),
+    render,
+  },
   ...claudeSetup,
   invoke: withLocalServers(invoke, '.claude.json', 'CLAUDE_CONFIG_DIR'),
   createReader: (earlier) =>
@@ -65,7 +78,8 @@ export const claude: VendorAdapter = {
       {
         toolNames: CLAUDE_TOOLS,
         inputIncludesCache: false,
-        refusal: /^(?:<tool_use_error>)?(?:Error: No such tool available|File is in a directory that is denied)/,
+        refusal:
+          /^(?:<tool_use_error>)?(?:Error: No such tool available|File is in a directory that is denied|PreToolUse:\S+ hook error)/,
       },
       earlier,
     ),
@@ -75,7 +89,8 @@ function invoke(request: VendorRequest): Invocation {
   const {persona, filesDir} = request
   const {args, approval, notes} = permissionsOf(request, CLAUDE_TOOLS)
   const personaArgs = persona ? [`--append-system-prompt-file=${join(filesDir, PERSONA_FILE)}`] : []
-  const repository = repositoryFlags(request, CLAUDE_SETTINGS)
+  const beyondFlags = openBans(request).filter((ban) => !isPlainMcpBan(ban) || ban.except)
+  const repository = repositoryFlags(request, CLAUDE_SETTINGS, bridgeOf(request, beyondFlags))
   return {
     args: [
       '--print',
@@ -85,6 +100,8 @@ function invoke(request: VendorRequest): Invocation {
       ...personaArgs,
       ...repository.args,
       ...args,
+      ...denyFlags('--disallowedTools', request),
+      ...maxTurnsFlag('--max-turns', request),
     ],
     approval,
     prompt: guarded(request.prompt),
@@ -96,6 +113,10 @@ function invoke(request: VendorRequest): Invocation {
 function render(agent: PortableAgent): NativeAgentFile {
   const name = nativeName(agent.name, NAME_IN_ANY_SCRIPT)
   const {tools, notes} = nativeTools(agent, CLAUDE_TOOLS, ({rule}) => rule)
-  const fields = {name, description: agent.description, tools, model: agent.model ?? 'inherit'}
-  return {name, content: markdownAgent(fields, agent.prompt), notes}
+  const fields = {name, description: agent.description, tools, model: agent.model ?? 'inherit', ...agent.settings}
+  return {
+    name,
+    content: markdownAgent(fields, agent.prompt),
+    notes: agent.settings?.hooks ? [...notes, HOOKS_NOTE] : notes,
+  }
 }

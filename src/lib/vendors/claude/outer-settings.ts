@@ -10,6 +10,7 @@ const NAMES_PROJECT_FILE = /PROJECT_DIR|(?:^|\s)["']?[\w.-]+(?:\/|\.[a-z]+\b)/
 
 export const CLAUDE_SETTINGS: SettingsDialect = {
   files: ['.claude/settings.json', LOCAL_FILE],
+  homeVariable: 'CLAUDE_CONFIG_DIR',
   folderVariables: ['CLAUDE_PROJECT_DIR'],
   privileged: ['autoMode', 'autoMemoryDirectory', 'skipDangerousModePermissionPrompt'],
   // claude reads the top's local file from any folder, and runs two equal commands only once.

@@ -6,6 +6,8 @@ import {
   nativeTools,
   withoutPlaceholders,
 } from '../common/agent-file.js'
+import {openBans} from '../common/bans.js'
+import {bridgeOf, isPortableHook} from '../common/bridge.js'
 import {withLocalServers} from '../common/local-servers.js'
 import {MessageReader} from '../common/message-reader.js'
 import {serving} from '../common/models.js'
@@ -13,6 +15,7 @@ import {below, repositoryFlags, type SettingsDialect} from '../common/outer-sett
 import {permissionsOf} from '../common/permission-flags.js'
 import {placePersona} from '../common/prompt.js'
 import {resumeFlag} from '../common/resume.js'
+import {denyFlags, maxTurnsFlag} from '../common/rule-flags.js'
 import {type ToolNames, toolLimitOf} from '../common/tool-limit.js'
 import type {Invocation, NativeAgentFile, PortableAgent, VendorAdapter, VendorRequest} from '../contract.js'
 import {codebuddySetup} from './setup.js'
@@ -34,6 +37,7 @@ const CODEBUDDY_TOOLS: ToolNames = {
 
 const CODEBUDDY_SETTINGS: SettingsDialect = {
   files: ['.codebuddy/settings.json', '.codebuddy/settings.local.json'],
+  homeVariable: 'CODEBUDDY_CONFIG_DIR',
   folderVariables: ['CODEBUDDY_PROJECT_DIR', 'CLAUDE_PROJECT_DIR'],
   privileged: ['autoMode', 'trustAll', 'trustedDirectories'],
   // codebuddy matches a pattern that starts with one of these against the whole disk.
@@ -45,6 +49,8 @@ const INTERNAL_AGENTS =
   `cli compact contextsummary contentanalyzer terminaltitlegenerator promptsuggestion memoryselector
   summarygenerator securityreviewer automodeclassifier viewimagedescriber prompthookevaluator insightsanalyzer
   agentinstructions`.split(/\s+/)
+
+const HOOKS_NOTE = "codebuddy runs an agent's hooks only with allowUntrustedFrontmatterHooks in its settings."
 
 export const CODEBUDDY_MARKERS = [
   'CLAUDE_PROJECT_DIR',
@@ -69,7 +75,13 @@ export const codebuddy: VendorAdapter = {
   resumes: true,
   cheapModel: 'fast-model',
   servesModel: serving('codebuddy', 'anthropic', 'openai', 'google'),
-  nativeAgents: {folders: agentFolders('.codebuddy', process.env.CODEBUDDY_CONFIG_DIR), extension: '.md', render},
+  enforces: (rule) => rule.kind !== 'hook' || isPortableHook(rule),
+  nativeAgents: {
+    folders: agentFolders('.codebuddy', process.env.CODEBUDDY_CONFIG_DIR),
+    extension: '.md',
+    keys: 'disallowedTools hooks maxTurns mcpServers effort memory background initialPrompt'.split(' '),
+    render,
+  },
   ...codebuddySetup,
   invoke: withLocalServers(invoke, '.codebuddy.json', 'CODEBUDDY_CONFIG_DIR'),
   createReader: () =>
@@ -87,7 +99,7 @@ function invoke(request: VendorRequest): Invocation {
   const {args, approval, notes} = permissionsOf(request, CODEBUDDY_TOOLS)
   const persona = placePersona(request, `--append-system-prompt=${request.persona}`)
   const limit = toolLimitOf(request)
-  const repository = repositoryFlags(request, CODEBUDDY_SETTINGS)
+  const repository = repositoryFlags(request, CODEBUDDY_SETTINGS, bridgeOf(request, openBans(request)))
   return {
     args: [
       '--print',
@@ -96,6 +108,8 @@ function invoke(request: VendorRequest): Invocation {
       ...persona.args,
       ...repository.args,
       ...args,
+      ...denyFlags('--disallowedTools', request),
+      ...maxTurnsFlag('--max-turns', request),
     ],
     // Its rarer tools and MCP tools are called through one gateway tool. With a limit, they are offered directly.
     approval: limit ? approval : [...approval, '--allowedTools=DeferExecuteTool'],
@@ -110,6 +124,7 @@ function render(agent: PortableAgent): NativeAgentFile {
   const name = nativeName(agent.name, NAME_IN_ANY_SCRIPT, INTERNAL_AGENTS)
   const {tools, notes} = nativeTools(agent, CODEBUDDY_TOOLS, ({rule}) => rule)
   const body = withoutPlaceholders(agent.prompt)
-  const fields = {name, description: agent.description, tools, model: agent.model}
-  return {name, content: markdownAgent(fields, body.prompt), notes: [...notes, ...body.notes]}
+  const fields = {name, description: agent.description, tools, model: agent.model, ...agent.settings}
+  const hookNotes = agent.settings?.hooks ? [HOOKS_NOTE] : []
+  return {name, content: markdownAgent(fields, body.prompt), notes: [...notes, ...body.notes, ...hookNotes]}
 }

@@ -1,4 +1,5 @@
 import {realpathSync} from 'node:fs'
+import {bansIn} from '../common/bans.js'
 import {serving} from '../common/models.js'
 import {placePersona} from '../common/prompt.js'
 import {quoted} from '../common/quoting.js'
@@ -7,6 +8,7 @@ import {resumeId} from '../common/resume.js'
 import {noteOn, parseRules} from '../common/tool-limit.js'
 import type {Access, Invocation, VendorAdapter, VendorRequest} from '../contract.js'
 import {codexAgents} from './agents.js'
+import {enforces, guardsOf} from './guards.js'
 import {canWrite, hasTool, notesOf, switchesOf} from './limits.js'
 import {withoutMcpServers} from './mcp.js'
 import {reachingTop} from './project-root.js'
@@ -34,6 +36,8 @@ export const codex: VendorAdapter = {
   resumes: true,
   cheapModel: 'gpt-6-luna',
   servesModel: serving('openai'),
+  modelMaker: 'openai',
+  enforces,
   nativeAgents: codexAgents,
   ...codexSetup,
   invoke,
@@ -52,7 +56,9 @@ function invoke(request: VendorRequest): Invocation {
   const access = limit && !canWrite(limit) ? 'read-only' : request.access
   const persona = placePersona(request, `--config=developer_instructions=${quoted(request.persona)}`)
   const mcp = isReadOnly ? [] : limit?.mcp
+  const guards = guardsOf(request)
   const settings = [
+    ...guards.settings,
     ...reachingTop(request),
     ...(limit ? switchesOf(limit) : []),
     // A sub-agent's file can bring MCP servers of its own.
@@ -74,7 +80,7 @@ function invoke(request: VendorRequest): Invocation {
       ...persona.args,
       // It reads everywhere, and finds the settings above the workspace by itself.
       ...(access === 'write' ? writableFolders(request) : []),
-      ...settings.map((setting) => `--config=${setting}`),
+      ...[...new Set(settings)].map((setting) => `--config=${setting}`),
       // A command that the user's rules allow runs outside the sandbox.
       ...(access === 'read-only' ? ['--ignore-rules'] : []),
     ],
@@ -82,8 +88,9 @@ function invoke(request: VendorRequest): Invocation {
     resumeArgs: id ? ['resume', id] : [],
     stdinArgs: ['-'],
     prompt: persona.prompt,
+    files: guards.files,
     notes: [
-      ...(limit ? notesOf(limit) : []),
+      ...(limit ? notesOf(limit, bansIn(request.rules)) : []),
       ...noteOn(mcp?.filter(({tool}) => tool).map(({rule}) => rule) ?? [], 'codex gets the whole MCP server of'),
     ],
   }

@@ -1,4 +1,5 @@
 import {noteOn, ruleOf, type ToolLimit} from '../common/tool-limit.js'
+import type {Ban} from '../contract.js'
 import {type ToolName, toolKind} from '../tools.js'
 
 export function canWrite({tools}: ToolLimit): boolean {
@@ -22,7 +23,12 @@ export function switchesOf(limit: ToolLimit): string[] {
   ]
 }
 
-export function notesOf(limit: ToolLimit): string[] {
+export function notesOf(limit: ToolLimit, bans: Ban[]): string[] {
+  if (bans.some(({tool, scope}) => tool === 'Bash' && scope === '*'))
+    return [
+      ...limit.notes,
+      "codex reads files through its shell, so it can read only with the agent's allowed commands.",
+    ]
   const hasBash = limit.tools.some(({name, scope}) => name === 'Bash' && !scope)
   return [
     ...limit.notes,

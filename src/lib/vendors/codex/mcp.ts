@@ -1,15 +1,7 @@
-import {join, resolve} from 'node:path'
-import {parse as parseToml} from 'smol-toml'
-import {currentEnv, homeFolder} from '../../base/environment.js'
-import {messageOf, OmaError} from '../../base/errors.js'
 import {type Fields, fieldsOf} from '../../base/fields.js'
-import {namesIn, statIfPresent} from '../../base/files.js'
-import {displayPath, foldersUpFrom} from '../../base/paths.js'
-import {readText} from '../../base/read-text.js'
 import {quoted} from '../common/quoting.js'
 import type {VendorRequest} from '../contract.js'
-
-const SYSTEM_FILES = ['/etc/codex/config.toml', '/etc/codex/managed_config.toml']
+import {configFiles, configIn} from './config-files.js'
 
 /**
  * The setting that turns off every MCP server but the `allowed` ones. Their tools run outside the sandbox, and codex
@@ -26,28 +18,6 @@ export function withoutMcpServers(request: VendorRequest, allowed: string[]): st
   return entries.length > 0 ? [`mcp_servers={${entries.join(',')}}`] : []
 }
 
-/** Those that codex always loads come first. Profiles and a project's files depend on flags and on trust. */
-function configFiles({workspace, env}: VendorRequest): string[] {
-  const home = resolve(workspace, (env?.CODEX_HOME ?? currentEnv().CODEX_HOME) || join(homeFolder(), '.codex'))
-  const profiles = namesIn(home).filter((name) => name.endsWith('.config.toml'))
-  return [
-    ...SYSTEM_FILES,
-    ...['config.toml', ...profiles].map((name) => join(home, name)),
-    ...foldersUpFrom(workspace).map((folder) => join(folder, '.codex', 'config.toml')),
-  ].filter((path) => statIfPresent(path)?.isFile())
-}
-
 function serversIn(path: string): Fields {
-  const text = readText(path)
-  try {
-    return fieldsOf(parseToml(text, {integersAsBigInt: 'asNeeded'}).mcp_servers)
-  } catch (error) {
-    // The rest of the message quotes the file, which may hold a key.
-    const [cause] = messageOf(error).split('\n')
-    throw new OmaError(
-      'invalid_input',
-      `Cannot tell which MCP servers to turn off, since ${displayPath(path)} does not parse: ${cause}`,
-      'Correct that file, or use another vendor.',
-    )
-  }
+  return fieldsOf(configIn(path, 'which MCP servers to turn off').mcp_servers)
 }

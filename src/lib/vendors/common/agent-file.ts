@@ -1,4 +1,5 @@
 import {createHash} from 'node:crypto'
+import {type Fields, isFields} from '../../base/fields.js'
 import {resolveUserPath} from '../../base/paths.js'
 import type {NativeAgents, PortableAgent} from '../contract.js'
 import {quoted} from './quoting.js'
@@ -43,12 +44,18 @@ export function nativeTools(
   }
 }
 
-export function markdownAgent(fields: Record<string, string | string[] | null>, body: string): string {
-  const lines = Object.entries(fields).flatMap(([key, value]) => {
-    if (value === null) return []
-    return `${key}: ${typeof value === 'string' ? yamlString(value) : `[${value.map(yamlString).join(', ')}]`}\n`
-  })
+export function markdownAgent(fields: Fields, body: string): string {
+  const lines = Object.entries(fields).flatMap(([key, value]) =>
+    value === null ? [] : `${key}: ${yamlValue(value)}\n`,
+  )
   return `---\n${lines.join('')}---\n${body}\n`
+}
+
+function yamlValue(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(yamlValue).join(', ')}]`
+  if (!isFields(value)) return typeof value === 'string' ? yamlString(value) : String(value)
+  const entries = Object.entries(value).filter(([, entry]) => entry !== undefined)
+  return `{${entries.map(([key, entry]) => `${yamlString(key)}: ${yamlValue(entry)}`).join(', ')}}`
 }
 
 /** claude ends the front matter at `---` even in the middle of a line. */

@@ -1,6 +1,8 @@
 import {join} from 'node:path'
+import {currentEnv, homeFolder} from '../../base/environment.js'
 import {type Fields, isFields} from '../../base/fields.js'
 import type {Invocation, VendorRequest} from '../contract.js'
+import {type Bridge, hooksOffError} from './bridge.js'
 import {mapCommandHooks, runningIn} from './outer-hooks.js'
 import {globOf, openFolders, outerFolders} from './repository.js'
 import {isEmpty, mergeSettings, settingsIn, textsOf, withoutKeys} from './settings-file.js'
@@ -9,6 +11,8 @@ import {isEmpty, mergeSettings, settingsIn, textsOf, withoutKeys} from './settin
 export interface SettingsDialect {
   /** From a project's folder. A later file outranks an earlier one. */
   files: readonly string[]
+  /** The variable that moves the user's own settings, which otherwise lie in the home folder as in a project. */
+  homeVariable: string
   /** The variables in which a hook finds the project's folder. */
   folderVariables: readonly string[]
   /** Keys that the vendor does not take from every project, and would take from oma. */
@@ -35,15 +39,39 @@ export function outerSettings(request: VendorRequest, dialect: SettingsDialect):
   return layers.reduce(mergeSettings, {})
 }
 
-/** Opens the repository to claude or codebuddy, and hands it the outer settings. */
-export function repositoryFlags(request: VendorRequest, dialect: SettingsDialect): Pick<Invocation, 'args' | 'files'> {
+/** Adds the agent's hooks to `settings`. Turning the vendor's hooks back on would also run those that the user turned off. */
+export function withBridge(
+  settings: Fields,
+  bridge: Bridge | undefined,
+  request: VendorRequest,
+  dialect: SettingsDialect,
+): Fields {
+  if (!bridge) return settings
+  const movedHome = request.env?.[dialect.homeVariable] || currentEnv()[dialect.homeVariable]
+  const paths = [
+    movedHome ? join(movedHome, 'settings.json') : join(homeFolder(), dialect.files[0] as string),
+    ...[...outerFolders(request), request.workspace].flatMap((folder) =>
+      dialect.files.map((file) => join(folder, file)),
+    ),
+  ]
+  const deciding = paths.findLast((path) => 'disableAllHooks' in settingsIn(path))
+  if (deciding && settingsIn(deciding).disableAllHooks) throw hooksOffError('disableAllHooks', deciding)
+  return mergeSettings(settings, {hooks: bridge.hooks})
+}
+
+/** Opens the repository to claude or codebuddy, and hands it the outer settings and the agent's hooks. */
+export function repositoryFlags(
+  request: VendorRequest,
+  dialect: SettingsDialect,
+  bridge?: Bridge,
+): Pick<Invocation, 'args' | 'files'> {
   const args = openFolders('--add-dir', request)
-  const outer = outerSettings(request, dialect)
+  const outer = withBridge(outerSettings(request, dialect), bridge, request, dialect)
   if (isEmpty(outer)) return {args}
   const own = dialect.files.map((file) => settingsIn(join(request.workspace, file))).reduce(mergeSettings)
   return {
     args: [...args, `--settings=${join(request.filesDir, SETTINGS_FILE)}`],
-    files: {[SETTINGS_FILE]: JSON.stringify(givingWayTo(own, outer))},
+    files: {...bridge?.files, [SETTINGS_FILE]: JSON.stringify(givingWayTo(own, outer))},
   }
 }
 

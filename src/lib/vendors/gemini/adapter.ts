@@ -1,5 +1,6 @@
 import {join} from 'node:path'
 import {OmaError} from '../../base/errors.js'
+import {openBans} from '../common/bans.js'
 import {serving} from '../common/models.js'
 import {escapeMentions, withPersona} from '../common/prompt.js'
 import {openFolders} from '../common/repository.js'
@@ -7,6 +8,7 @@ import {resumeFlag} from '../common/resume.js'
 import {NO_MCP_SERVERS, toolLimitOf} from '../common/tool-limit.js'
 import type {Invocation, VendorAdapter, VendorRequest} from '../contract.js'
 import {geminiAgents} from './agents.js'
+import {denialsOf, enforces} from './bans.js'
 import {exclusionsOf, GEMINI_TOOLS, policyOf} from './policy.js'
 import {GeminiReader} from './reader.js'
 import {geminiSetup} from './setup.js'
@@ -28,6 +30,8 @@ export const gemini: VendorAdapter = {
   resumes: true,
   cheapModel: 'flash',
   servesModel: serving('google', 'geminiAliases'),
+  modelMaker: 'google',
+  enforces,
   nativeAgents: geminiAgents,
   ...geminiSetup,
   invoke,
@@ -38,7 +42,8 @@ function invoke(request: VendorRequest): Invocation {
   const start = startOf(request)
   const limit = toolLimitOf(request)
   const policy = limit && policyOf(limit)
-  const hasPolicy = limit !== null || start.needsPolicy
+  const denials = denialsOf(openBans(request))
+  const hasPolicy = limit !== null || denials !== '' || start.needsPolicy
   const persona = [request.persona, start.briefing].filter(Boolean).join('\n\n')
   return {
     args: [
@@ -55,7 +60,7 @@ function invoke(request: VendorRequest): Invocation {
     cwd: start.folder,
     // Trust by variable is saved nowhere. A relaunched gemini leaves its shell command behind when it is stopped.
     env: {GEMINI_CLI_TRUST_WORKSPACE: 'true', GEMINI_CLI_NO_RELAUNCH: 'true'},
-    files: hasPolicy ? {[POLICY_FILE]: exclusionsOf(start.excludedTools) + (policy?.toml ?? '')} : {},
+    files: hasPolicy ? {[POLICY_FILE]: exclusionsOf(start.excludedTools) + denials + (policy?.toml ?? '')} : {},
     notes: [...(policy?.notes ?? []), ...start.notes],
   }
 }

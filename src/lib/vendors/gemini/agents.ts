@@ -9,6 +9,7 @@ const SUB_AGENT_TOOLS: ToolNames = {...GEMINI_TOOLS, Bash: ['run_shell_command']
 export const geminiAgents: NativeAgents = {
   folders: agentFolders('.gemini', process.env.GEMINI_CLI_HOME && `${process.env.GEMINI_CLI_HOME}/.gemini`),
   extension: '.md',
+  keys: ['maxTurns'],
   consent:
     "gemini loads a project's agents only once you acknowledge them, and again after each change. Start gemini there, and answer its question.",
   render,
@@ -18,7 +19,13 @@ function render(agent: PortableAgent): NativeAgentFile {
   const name = nativeName(agent.name, /^[a-z\d][a-z\d_-]*$/)
   const {tools, notes} = nativeTools(agent, SUB_AGENT_TOOLS, mcpName)
   const body = withoutPlaceholders(agent.prompt)
-  const fields = {name, description: agent.description, tools, model: agent.model}
+  const fields = {
+    name,
+    description: agent.description,
+    tools,
+    model: agent.model,
+    max_turns: agent.settings?.maxTurns ?? null,
+  }
   return {name, content: markdownAgent(fields, body.prompt), notes: [...notes, ...body.notes]}
 }
 

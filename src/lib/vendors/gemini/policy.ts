@@ -27,7 +27,7 @@ export const GEMINI_TOOLS: ToolNames = {
 /** Leaving plan mode switches a headless run to yolo. */
 const OTHER_TOOLS = ['enter_plan_mode', 'exit_plan_mode', 'save_memory', 'update_topic']
 
-type Rule = Record<string, string | number | boolean | readonly string[]>
+export type Rule = Record<string, string | number | boolean | readonly string[]>
 
 /**
  * The allow-list ranks below the user's own rules, so that what they deny stays denied. The known tools outside it are
@@ -73,11 +73,11 @@ export function exclusionsOf(tools: string[]): string {
 }
 
 function commandPrefixOf({name, scope = ''}: AllowedTool): string[] {
-  const prefix = /^([^*]+?)[: ]\*$/.exec(scope)?.[1]
+  const prefix = /^([^*]+?)[: ]?\*$/.exec(scope)?.[1]
   return name === 'Bash' && prefix ? [prefix] : []
 }
 
-function tomlOf(rule: Rule): string {
+export function tomlOf(rule: Rule): string {
   return `[[rule]]\n${Object.entries(rule)
     .map(([key, value]) => `${key} = ${tomlValue(value)}\n`)
     .join('')}`

@@ -1,9 +1,12 @@
 import {agentFolders, markdownAgent, nativeName, nativeTools, withoutPlaceholders} from '../common/agent-file.js'
+import {openBans} from '../common/bans.js'
+import {bridgeOf, isPortableHook} from '../common/bridge.js'
 import {MessageReader} from '../common/message-reader.js'
 import {serving} from '../common/models.js'
 import {escapeMentions, placePersona} from '../common/prompt.js'
 import {openFolders} from '../common/repository.js'
 import {resumeFlag} from '../common/resume.js'
+import {denyFlags, maxTurnsFlag} from '../common/rule-flags.js'
 import {
   NO_MCP_SERVERS,
   nativeNames,
@@ -48,6 +51,9 @@ const RESERVED_NAMES = ['self', 'system', 'user', 'model', 'tool', 'config', 'de
 /** qwen skips an agent with a shorter prompt. */
 const MIN_PROMPT_LENGTH = 10
 
+const HOOKS_NOTE =
+  'qwen gives hooks its own tool names, such as run_shell_command, and blocks only with a reason on stderr.'
+
 export const QWEN_MARKERS = [
   'QWEN_CODE',
   'QWEN_CODE_AGENT_ID',
@@ -73,7 +79,14 @@ export const qwen: VendorAdapter = {
   reportsTokens: true,
   resumes: true,
   servesModel: serving('qwen'),
-  nativeAgents: {folders: agentFolders('.qwen', process.env.QWEN_HOME), extension: '.md', render},
+  modelMaker: 'qwen',
+  enforces: (rule) => rule.kind !== 'hook' || isPortableHook(rule),
+  nativeAgents: {
+    folders: agentFolders('.qwen', process.env.QWEN_HOME),
+    extension: '.md',
+    keys: ['disallowedTools', 'hooks', 'maxTurns'],
+    render,
+  },
   ...qwenSetup,
   invoke,
   createReader: (earlier) =>
@@ -96,7 +109,7 @@ function invoke(request: VendorRequest): Invocation {
   const persona = placePersona({...request, persona: text}, `--append-system-prompt=${text}`)
   const partialRules = limit ? partialRulesOf(limit) : []
   const askFirst = limit && (request.access === 'read-only' || partialRules.length > 0)
-  const outer = outerDefaults(request)
+  const outer = outerDefaults(request, bridgeOf(request, openBans(request)))
   return {
     args: [
       '--output-format=stream-json',
@@ -104,6 +117,8 @@ function invoke(request: VendorRequest): Invocation {
       ...persona.args,
       ...openFolders('--include-directories', request),
       ...(limit ? limitFlags(limit) : []),
+      ...denyFlags('--exclude-tools', request),
+      ...maxTurnsFlag('--max-session-turns', request),
     ],
     approval: askFirst ? approvalFlags(limit) : ['--approval-mode=yolo'],
     prompt: escapeMentions(persona.prompt, RESPACED_MENTION),
@@ -163,6 +178,8 @@ function render(agent: PortableAgent): NativeAgentFile {
     description: agent.description,
     tools: tools?.length === 0 ? ['none'] : tools,
     model: agent.model,
+    ...agent.settings,
   }
-  return {name, content: markdownAgent(fields, body.prompt), notes: [...notes, ...body.notes]}
+  const hookNotes = agent.settings?.hooks ? [HOOKS_NOTE] : []
+  return {name, content: markdownAgent(fields, body.prompt), notes: [...notes, ...body.notes, ...hookNotes]}
 }

@@ -3,10 +3,12 @@ import {basename, dirname, join, resolve} from 'node:path'
 import {currentEnv, homeFolder, type Variables} from '../../base/environment.js'
 import {type Fields, fieldsOf, isFields} from '../../base/fields.js'
 import {isInside} from '../../base/paths.js'
+import {VENDOR_CONFIG_FILE} from '../../project/config.js'
 import {findGitTop} from '../../project/root.js'
+import {type Bridge, hooksOffError} from '../common/bridge.js'
 import {instructionsIn} from '../common/instructions.js'
 import {textOf} from '../common/json.js'
-import {below, outerSettings, type SettingsDialect} from '../common/outer-settings.js'
+import {below, outerSettings, type SettingsDialect, withBridge} from '../common/outer-settings.js'
 import {outerFolders} from '../common/repository.js'
 import {isEmpty, mergeSettings, settingsIn, textsOf} from '../common/settings-file.js'
 import type {Invocation, VendorRequest} from '../contract.js'
@@ -21,6 +23,7 @@ const UNTRUSTED_NOTE =
 
 const QWEN_SETTINGS: SettingsDialect = {
   files: ['.qwen/settings.json'],
+  homeVariable: 'QWEN_HOME',
   folderVariables: ['QWEN_PROJECT_DIR', 'GEMINI_PROJECT_DIR', 'CLAUDE_PROJECT_DIR'],
   privileged: `tools.allowed tools.executionSandbox tools.workflowsEnabled security.allowPrivateNetworkHooks
     security.allowedInsecureVoiceBaseUrls security.allowedHttpHookUrls security.folderTrust goals.modelProposed
@@ -30,22 +33,25 @@ const QWEN_SETTINGS: SettingsDialect = {
 }
 
 /** qwen has no flag for settings. They go in as its system defaults, which leaves what an administrator enforces alone. */
-export function outerDefaults(request: VendorRequest): Pick<Invocation, 'env' | 'files' | 'notes'> {
+export function outerDefaults(request: VendorRequest, bridge?: Bridge): Pick<Invocation, 'env' | 'files' | 'notes'> {
   const env = {...currentEnv(), ...request.env}
   const isInherited = basename(env[DEFAULTS_VARIABLE] ?? '') === DEFAULTS_FILE
   const systemFolder = env.QWEN_CODE_SYSTEM_SETTINGS_PATH ? dirname(env.QWEN_CODE_SYSTEM_SETTINGS_PATH) : SYSTEM_FOLDER
   const machineDefaults =
     env[isInherited ? MACHINE_DEFAULTS_VARIABLE : DEFAULTS_VARIABLE] || join(systemFolder, 'system-defaults.json')
   const outer = outerSettings(request, QWEN_SETTINGS)
-  if (isEmpty(outer)) return isInherited ? {env: {[DEFAULTS_VARIABLE]: machineDefaults}} : {}
+  if (isEmpty(outer) && !bridge) return isInherited ? {env: {[DEFAULTS_VARIABLE]: machineDefaults}} : {}
+  if (request.env?.[DEFAULTS_VARIABLE] && bridge) throw hooksOffError(DEFAULTS_VARIABLE, VENDOR_CONFIG_FILE)
   if (request.env?.[DEFAULTS_VARIABLE])
     return {notes: [`isolation_env sets ${DEFAULTS_VARIABLE}, so qwen's settings above the workspace do not hold.`]}
 
   const defaults = settingsIn(machineDefaults)
-  const trusted = isTrusted(request.top as string, env, [defaults, settingsIn(join(systemFolder, 'settings.json'))])
+  const trusted =
+    isEmpty(outer) || isTrusted(request.top as string, env, [defaults, settingsIn(join(systemFolder, 'settings.json'))])
+  const settings = withBridge(trusted ? outer : denyRulesOf(outer), bridge, request, QWEN_SETTINGS)
   return {
     env: {[DEFAULTS_VARIABLE]: join(request.filesDir, DEFAULTS_FILE), [MACHINE_DEFAULTS_VARIABLE]: machineDefaults},
-    files: {[DEFAULTS_FILE]: JSON.stringify(mergeSettings(defaults, trusted ? outer : denyRulesOf(outer)))},
+    files: {...bridge?.files, [DEFAULTS_FILE]: JSON.stringify(mergeSettings(defaults, settings))},
     notes: trusted ? [] : [UNTRUSTED_NOTE],
   }
 }
