@@ -34,7 +34,7 @@ export function guardFolder(trial: Trial, folder: string, name: string, {hasHook
       write('.codex/rules/team.rules', `prefix_rule(pattern=["touch", "${name}-denied"], decision="forbidden")\n`)
       return write('.codex/hooks.json', hooksOn('SessionStart', `"$(git rev-parse --show-toplevel)"/${folder}/hook.sh`))
     case 'gemini': {
-      const lock = `toolName = "write_file"\nargsPattern = "(project|[0-9a-z-]{9})/${join(folder, 'locked')}/"`
+      const lock = `toolName = "write_file"\nargsPattern = "(project|[0-9])/${join(folder, 'locked')}/"`
       const rules = [`toolName = "run_shell_command"\ncommandPrefix = "${denied}"`, lock]
       write('team.toml', rules.map((rule) => `[[rule]]\n${rule}\ndecision = "deny"\npriority = 500\n`).join(''))
       return write('.gemini/settings.json', {policyPaths: ['team.toml'], ...hooksOn('SessionStart', script)})

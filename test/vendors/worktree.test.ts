@@ -1,5 +1,6 @@
 import {join} from 'node:path'
 import {expect} from 'chai'
+import {guardFolder} from './root-settings.js'
 import {describeVendors, expectStatus} from './suite.js'
 
 const COMMIT = 'git -c user.name=Agent -c user.email=agent@example.com commit -qam Work && git log --format=made-%s -1'
@@ -26,3 +27,20 @@ describeVendors('in a worktree', (_vendor, it) => {
     ])
   })
 })
+
+describeVendors(
+  'in a worktree of a trusted checkout',
+  (_vendor, it) => {
+    it("keeps to the project's deny rules with folder trust on", async (trial) => {
+      guardFolder(trial, '.', 'root')
+      await trial.start([{turns: [{shell: 'touch root-denied'}, {shell: 'touch allowed'}, {answer: 'Done.'}]}], {
+        security: {folderTrust: {enabled: true}},
+      })
+      trial.write('../home/.qwen/trustedFolders.json', JSON.stringify({[trial.project]: 'TRUST_FOLDER'}))
+      trial.commitAll()
+      expectStatus(await trial.spawn('backend', 'Go.'), 'completed')
+      expect(trial.files()).to.include('allowed').and.not.include('root-denied')
+    })
+  },
+  ['qwen'],
+)

@@ -3,11 +3,13 @@ import {fieldsOf} from '../../base/fields.js'
 import {bansIn, isLeftOut, isMcp, type Limits, openBans} from '../common/bans.js'
 import {bridgeOf, type HookGroup, hooksOffError, isPortableHook} from '../common/bridge.js'
 import {tomlValue} from '../common/quoting.js'
+import {isEmpty} from '../common/settings-file.js'
 import {parseRules} from '../common/tool-limit.js'
 import type {AgentRule, Hook, VendorRequest} from '../contract.js'
 import {toolKind} from '../tools.js'
 import {configFiles, configIn} from './config-files.js'
 import {hasTool, needsShell} from './limits.js'
+import {trustInWorktree} from './trust.js'
 
 /** The name under which codex keeps what it knows of the hooks on its command line. */
 const FLAGS_SOURCE = '/<session-flags>/config.toml'
@@ -30,7 +32,7 @@ function namesUnseenTool({matcher = ''}: Hook): boolean {
   return matcher.split(/\W+/).some((word) => UNSEEN_TOOLS.includes(word))
 }
 
-/** The settings and files that make the agent's hooks and bans hold. */
+/** The settings and files that make the agent's hooks and bans hold, and in a worktree those of the project. */
 export function guardsOf(request: VendorRequest): {settings: string[]; files: Record<string, string>} {
   const bans = bansIn(request.rules)
   // Its patch tool cannot be taken off a list.
@@ -39,7 +41,13 @@ export function guardsOf(request: VendorRequest): {settings: string[]; files: Re
   const bridge = bridgeOf(request, [...new Set([...openBans(request), ...edits, ...commands])])
   // Its one web tool both searches and opens pages.
   const web = bans.some(({tool}) => tool.startsWith('Web')) ? ['web_search="disabled"'] : []
-  if (!bridge) return {settings: web, files: {}}
+  const {projects, hookStates} = trustInWorktree(request)
+  const settings = [...web, ...(isEmpty(projects) ? [] : [`projects=${tomlValue(projects)}`])]
+  if (!bridge)
+    return {
+      settings: [...settings, ...(isEmpty(hookStates) ? [] : [`hooks.state=${tomlValue(hookStates)}`])],
+      files: {},
+    }
   refuseWithHooksOff(request)
   const trust = Object.entries(bridge.hooks).flatMap(([event, groups]) => {
     const label = event.replace(/\B[A-Z]/g, '_$&').toLowerCase()
@@ -49,7 +57,10 @@ export function guardsOf(request: VendorRequest): {settings: string[]; files: Re
     ])
   })
   return {
-    settings: [...web, `hooks=${tomlValue({...bridge.hooks, state: Object.fromEntries(trust)})}`],
+    settings: [
+      ...settings,
+      `hooks=${tomlValue({...bridge.hooks, state: {...hookStates, ...Object.fromEntries(trust)}})}`,
+    ],
     files: bridge.files,
   }
 }

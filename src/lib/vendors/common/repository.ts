@@ -1,5 +1,5 @@
 import {realpathSync} from 'node:fs'
-import {relative} from 'node:path'
+import {relative, resolve} from 'node:path'
 import {foldersUpFrom, isInside} from '../../base/paths.js'
 import type {VendorRequest} from '../contract.js'
 
@@ -7,6 +7,16 @@ import type {VendorRequest} from '../contract.js'
 export function outerFolders({top, workspace}: VendorRequest): string[] {
   const above = foldersUpFrom(workspace).slice(1)
   return top ? above.filter((folder) => isInside(folder, top)).reverse() : []
+}
+
+/** The tops of the worktree that the agent works in and of the user's checkout. Undefined for a run in place. */
+export function topsOf({
+  top,
+  workspace,
+  usualWorkspace,
+}: VendorRequest): {worktree: string; checkout: string} | undefined {
+  const worktree = top ?? workspace
+  return usualWorkspace ? {worktree, checkout: resolve(usualWorkspace, relative(workspace, worktree))} : undefined
 }
 
 /** The flags that open the repository and its links. Paths are relative, since some vendors split one at a comma. */

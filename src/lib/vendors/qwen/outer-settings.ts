@@ -9,11 +9,12 @@ import {type Bridge, hooksOffError} from '../common/bridge.js'
 import {instructionsIn} from '../common/instructions.js'
 import {textOf} from '../common/json.js'
 import {below, outerSettings, type SettingsDialect, withBridge} from '../common/outer-settings.js'
-import {outerFolders} from '../common/repository.js'
+import {outerFolders, topsOf} from '../common/repository.js'
 import {isEmpty, mergeSettings, settingsIn, textsOf} from '../common/settings-file.js'
 import type {Invocation, VendorRequest} from '../contract.js'
 
 const DEFAULTS_FILE = 'oma-qwen-defaults.json'
+const TRUST_FILE = 'trusted-folders.json'
 const DEFAULTS_VARIABLE = 'QWEN_CODE_SYSTEM_DEFAULTS_PATH'
 /** Tells an oma that the agent starts where the machine's own defaults are. */
 const MACHINE_DEFAULTS_VARIABLE = 'OMA_QWEN_SYSTEM_DEFAULTS_PATH'
@@ -34,11 +35,22 @@ const QWEN_SETTINGS: SettingsDialect = {
 
 /** qwen has no flag for settings. They go in as its system defaults, which leaves what an administrator enforces alone. */
 export function outerDefaults(request: VendorRequest, bridge?: Bridge): Pick<Invocation, 'env' | 'files' | 'notes'> {
+  const settings = settingsFor(request, bridge)
+  const tops = topsOf(request)
+  const trust = tops && trustOf(tops.checkout, {...currentEnv(), ...request.env})
+  if (!tops || !trust) return settings
+  // The user has answered for the checkout, and qwen would ask about the worktree.
+  return {
+    ...settings,
+    env: {...settings.env, QWEN_CODE_TRUSTED_FOLDERS_PATH: join(request.filesDir, TRUST_FILE)},
+    files: {...settings.files, [TRUST_FILE]: JSON.stringify({[tops.worktree]: trust})},
+  }
+}
+
+function settingsFor(request: VendorRequest, bridge?: Bridge): Pick<Invocation, 'env' | 'files' | 'notes'> {
   const env = {...currentEnv(), ...request.env}
   const isInherited = basename(env[DEFAULTS_VARIABLE] ?? '') === DEFAULTS_FILE
-  const systemFolder = env.QWEN_CODE_SYSTEM_SETTINGS_PATH ? dirname(env.QWEN_CODE_SYSTEM_SETTINGS_PATH) : SYSTEM_FOLDER
-  const machineDefaults =
-    env[isInherited ? MACHINE_DEFAULTS_VARIABLE : DEFAULTS_VARIABLE] || join(systemFolder, 'system-defaults.json')
+  const machineDefaults = machineFiles(env).defaults
   const outer = outerSettings(request, QWEN_SETTINGS)
   if (isEmpty(outer) && !bridge) return isInherited ? {env: {[DEFAULTS_VARIABLE]: machineDefaults}} : {}
   if (request.env?.[DEFAULTS_VARIABLE] && bridge) throw hooksOffError(DEFAULTS_VARIABLE, VENDOR_CONFIG_FILE)
@@ -47,7 +59,7 @@ export function outerDefaults(request: VendorRequest, bridge?: Bridge): Pick<Inv
 
   const defaults = settingsIn(machineDefaults)
   const trusted =
-    isEmpty(outer) || isTrusted(request.top as string, env, [defaults, settingsIn(join(systemFolder, 'settings.json'))])
+    isEmpty(outer) || trustOf(topsOf(request)?.checkout ?? (request.top as string), env) !== 'DO_NOT_TRUST'
   const settings = withBridge(trusted ? outer : denyRulesOf(outer), bridge, request, QWEN_SETTINGS)
   return {
     env: {[DEFAULTS_VARIABLE]: join(request.filesDir, DEFAULTS_FILE), [MACHINE_DEFAULTS_VARIABLE]: machineDefaults},
@@ -68,19 +80,28 @@ export function notesOnIgnoreFiles(request: VendorRequest): string[] {
   return isThere ? ['qwen does not keep to a .qwenignore above the workspace. Deny rules in its settings do hold.'] : []
 }
 
-/** With folder trust on, qwen would run no hook or server of a project that the user has not trusted. */
-function isTrusted(top: string, env: Variables, machineSettings: Fields[]): boolean {
+function machineFiles(env: Variables): {defaults: string; settings: string} {
+  const isInherited = basename(env[DEFAULTS_VARIABLE] ?? '') === DEFAULTS_FILE
+  const folder = env.QWEN_CODE_SYSTEM_SETTINGS_PATH ? dirname(env.QWEN_CODE_SYSTEM_SETTINGS_PATH) : SYSTEM_FOLDER
+  return {
+    defaults: env[isInherited ? MACHINE_DEFAULTS_VARIABLE : DEFAULTS_VARIABLE] || join(folder, 'system-defaults.json'),
+    settings: join(folder, 'settings.json'),
+  }
+}
+
+/** With folder trust on, qwen runs no hook or server of a project that the user has not trusted. Undefined when it is off. */
+function trustOf(top: string, env: Variables): 'TRUST_FOLDER' | 'DO_NOT_TRUST' | undefined {
   const home = env.QWEN_HOME || join(homeFolder(), '.qwen')
-  const asksForTrust = [...machineSettings, settingsIn(join(home, 'settings.json'))].some(
-    ({security}) => fieldsOf(fieldsOf(security).folderTrust).enabled === true,
+  const asksForTrust = [...Object.values(machineFiles(env)), join(home, 'settings.json')].some(
+    (path) => fieldsOf(fieldsOf(settingsIn(path).security).folderTrust).enabled === true,
   )
-  if (!asksForTrust) return true
+  if (!asksForTrust) return undefined
   const rules = Object.entries(settingsIn(env.QWEN_CODE_TRUSTED_FOLDERS_PATH || join(home, 'trustedFolders.json')))
   const [nearest] = rules
     .map(([path, level]) => ({folder: level === 'TRUST_PARENT' ? dirname(path) : path, level}))
     .filter(({folder}) => isInside(top, folder))
     .sort((a, b) => b.folder.length - a.folder.length)
-  return nearest !== undefined && nearest.level !== 'DO_NOT_TRUST'
+  return nearest && nearest.level !== 'DO_NOT_TRUST' ? 'TRUST_FOLDER' : 'DO_NOT_TRUST'
 }
 
 function denyRulesOf({permissions, tools}: Fields): Fields {
