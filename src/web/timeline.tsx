@@ -1,5 +1,6 @@
 import type {VNode} from 'preact'
 import type {ListedRun} from '../lib/dashboard/state.js'
+import {completedEmpty} from '../lib/store/run.js'
 import {costOf, detailOf, stateOf, timeOf, tokensOf} from '../lib/views/run-facts.js'
 import {StatusIcon} from './parts.js'
 import {chooseByKey, linkTo} from './place.js'
@@ -50,7 +51,9 @@ export function Timeline({runs, selected, tab}: Props): VNode {
                 <span class="name">
                   {run.task} <small>{[run.vendor, run.worker].filter(Boolean).join(' on ')}</small>
                 </span>
-                <small class="detail">{detailOf(run) || run.status}</small>
+                <small class="detail">
+                  {[completedEmpty(run) && 'Changed nothing.', detailOf(run)].filter(Boolean).join(' ') || run.status}
+                </small>
               </span>
               <span class="track">
                 <span class={`bar ${run.status}`} style={{left: `${start}%`, width: `${end - start}%`}} />

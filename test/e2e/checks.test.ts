@@ -26,6 +26,13 @@ describe('checks', () => {
     expect((await box.oma(['run:logs', 's'])).stdout).to.match(/✗ test.*for a repair.*✓ test/s)
   })
 
+  it('can open their streams by name, and leave a server behind', async () => {
+    const named = 'cat /dev/stdin && echo ok > /dev/stderr && echo too > /dev/stdout'
+    const {checks} = await spawnJs('', '--check', named, '--check', `${named}; sleep 600 & exit 3`, '--repairs', '0')
+    expect(checks[0].status).to.equal('pass')
+    expect(checks[1]).to.include({message: 'It exited with 3.', output: 'ok\ntoo'})
+  })
+
   it('fail the run when the repairs are used up, whatever the agent says', async () => {
     onRepair(`return 'All tests pass'`)
     expect(await spawnJs('', '--check', 'no-such-runner')).to.include({

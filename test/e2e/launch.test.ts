@@ -12,7 +12,7 @@ describe('launching a vendor', () => {
     box.write({'task.md': prompt, '.agents/agents/big.md': `---\nname: big\ndescription: Big\n---\n${body}\n`})
     expect((await box.json(['agent:spawn', 'big', './task.md'])).status).to.equal('completed')
     const [{stdin, files, args}] = box.calls()
-    expect(stdin === prompt && Object.values(files).includes(body)).to.equal(true)
+    expect(stdin === prompt && Object.values(files).some((text) => text.startsWith(body))).to.equal(true)
     expect(args.join(' ')).to.have.length.below(2000)
     expect(fs.readdirSync(box.tmp)).to.eql([])
   })

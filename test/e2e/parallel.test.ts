@@ -158,7 +158,7 @@ describe('plans', () => {
     const {stdout, stderr} = await box.oma(['agent:parallel', '-i', 'pm:think', 'qa:fail', '--session', 's', '-j', '1'])
     expect(stderr).to.match(/s\/pm running.*\n.*s\/pm completed.*\n.*s\/qa running.*\n.*s\/qa failed/)
     expect(stdout)
-      .to.match(/pm +✓ completed +claude .* Did: think/)
+      .to.match(/pm +✓ completed \(changed nothing\) +claude .* Did: think/)
       .and.include('1 completed, 1 failed')
     expect(stdout).to.match(/Next: oma run:logs s\/qa\n$/)
     expect(stdout + stderr).not.to.include('\u001b')

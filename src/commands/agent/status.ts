@@ -3,6 +3,7 @@ import {agentStatuses} from '../../lib/api/agent-status.js'
 import {printable} from '../../lib/base/text.js'
 import {OmaCommand, type Reply} from '../../lib/cli/base-command.js'
 import {listArg, requiredArg} from '../../lib/cli/inputs.js'
+import {completedEmpty, withoutResumed} from '../../lib/store/run.js'
 import {RunStore} from '../../lib/store/store.js'
 
 export default class AgentStatus extends OmaCommand {
@@ -28,6 +29,8 @@ export default class AgentStatus extends OmaCommand {
     const store = new RunStore(flags.root ?? this.root)
     const {session, agents, warnings} = await agentStatuses(store, args['session-id'], args['agent-ids'] ?? [])
     for (const warning of warnings) this.notify(warning)
+    for (const {id} of withoutResumed(agents.flatMap(({runs}) => runs)).filter(completedEmpty))
+      this.notify(`${id} changed nothing.`)
     return {
       data: {session, agents},
       text: () => printable(agents.map(({agent, status}) => `${agent}:${status}`).join('\n')),

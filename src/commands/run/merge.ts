@@ -19,6 +19,9 @@ export default class RunMerge extends OmaCommand {
       description: 'On a conflict, merge anyway and leave conflict markers in the files.',
       default: false,
     }),
+    'allow-test-changes': Flags.boolean({
+      description: 'Accept checks that pass on the merged result only because tests were weakened.',
+    }),
   }
   static override examples = ['oma run:merge latest', 'oma run:merge sprint-12/backend --markers']
 
@@ -26,7 +29,7 @@ export default class RunMerge extends OmaCommand {
     const {args, flags} = await this.parse(RunMerge)
     const store = new RunStore(this.root)
     const {run, conflicts} = await withStopSignals((signal) =>
-      mergeRun(store, args.run, {withMarkers: flags.markers, signal}),
+      mergeRun(store, args.run, {withMarkers: flags.markers, allowTestChanges: flags['allow-test-changes'], signal}),
     )
     const rest = conflicts.length > 0 ? ` Resolve the conflict markers in ${conflicts.join(', ')}.` : ''
     return {

@@ -81,6 +81,7 @@ export function createOma({cwd = '.', env = process.env, onWarning = () => {}}: 
         const {session, selected, requests} = await resumptionOf(store, readTarget(target), {
           prompt,
           access: options.access,
+          allowTestChanges: options.settings?.allowTestChanges,
         })
         if (requests.length === 0) return handleOf({records: () => selected, done: Promise.resolve()})
         return handleOf(await startPlan(await project(), requests, {...options, session}))

@@ -23,6 +23,7 @@ const settings = {
   fallback: z.array(text),
   checks: z.array(text),
   verify: z.boolean(),
+  allowTestChanges: z.boolean(),
   repairs: between(0, MAX_REPAIRS),
   scope: z.nullable(z.array(text)),
   isolation: z.enum(ISOLATIONS),

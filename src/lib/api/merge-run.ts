@@ -28,6 +28,8 @@ import {lastOnWork} from '../worktrees/lineage.js'
 export interface MergeOptions {
   /** Writes conflict markers into the checkout instead of refusing. */
   withMarkers?: boolean
+  /** Also for a run that was started without that setting. */
+  allowTestChanges?: boolean
   /** Gives the merge up, unless the checkout is already being written. */
   signal?: AbortSignal
 }
@@ -63,11 +65,16 @@ function mergeable(run: RunRecord): OwnedRecord {
   throw new OmaError('usage', message, 'What it changed is in the checkout already.')
 }
 
-async function merge(spec: TaskSpec, context: RunContext, {withMarkers}: MergeOptions): Promise<string[]> {
+async function merge(
+  spec: TaskSpec,
+  context: RunContext,
+  {withMarkers, allowTestChanges}: MergeOptions,
+): Promise<string[]> {
   const {id, status, reason, owner} = context.record
   const copy = await InWorktree.open({spec, continuation: null}, owner.work, context)
+  const policy = allowTestChanges ? {...spec.policy, allowTestChanges} : spec.policy
   // Merging a run that had not passed its checks is the user's own decision.
-  const checks = status === 'completed' || reason === 'conflict' ? checksFor(spec.policy, copy, context) : undefined
+  const checks = status === 'completed' || reason === 'conflict' ? checksFor(policy, copy, context) : undefined
   try {
     const landed = await copy.merge({checks, withMarkers, isAskedFor: true})
     if (landed) return landed.conflicts

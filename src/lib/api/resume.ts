@@ -1,15 +1,13 @@
-import {Resumer} from '../plan/resume.js'
+import {Resumer, type ResumeSettings} from '../plan/resume.js'
 import {recoverSession} from '../recovery/recover.js'
 import type {RunRecord} from '../store/record.js'
+import {withoutResumed} from '../store/run.js'
 import {selectRun, selectRuns} from '../store/select.js'
 import type {RunStore} from '../store/store.js'
 import type {TaskRequest} from '../tasks/request.js'
-import type {Access} from '../vendors/contract.js'
 
-export interface ResumeOptions {
+export interface ResumeOptions extends ResumeSettings {
   prompt?: string
-  /** In place of each run's own. */
-  access?: Access
   dryRun?: boolean
 }
 
@@ -25,7 +23,7 @@ export interface Resumption {
 export async function resumptionOf(
   store: RunStore,
   target: string,
-  {prompt, access, dryRun}: ResumeOptions,
+  {prompt, dryRun, ...settings}: ResumeOptions,
 ): Promise<Resumption> {
   const asked = selectRuns(store, target)
   const [{session}] = asked
@@ -33,11 +31,14 @@ export async function resumptionOf(
   const runs = dryRun ? store.runsOf(session) : await recoverSession(store, session, asked)
   const ids = new Set(asked.map(({id}) => id))
   const selected = runs.filter(({id}) => ids.has(id))
-  const resumer = new Resumer(store, runs, access)
+  const resumer = new Resumer(store, runs, settings)
   const isPlan = selected.length > 1 && prompt === undefined
   if (isPlan) return {session, selected, isPlan, requests: resumer.forSession()}
-  const run = selectRun(store, target)
+  const blocked = withoutResumed(selected).filter(({reason}) => reason === 'blocked')
+  // An answer that is given to a whole session is for the one run that asked.
+  const run = blocked.length === 1 ? (blocked[0] as RunRecord) : selectRun(store, target)
   // Whoever resumes after a crash wants the task finished, which the recovery has already seen to.
   const isFinishedByRecovery = prompt === undefined && run.status === 'completed' && run.owner?.wasRecovered
-  return {session, selected, isPlan, requests: isFinishedByRecovery ? [] : [resumer.forRun(run, prompt)]}
+  const requests = isFinishedByRecovery ? [] : [resumer.forRun(run, prompt), ...resumer.forSkippedBehind(run)]
+  return {session, selected, isPlan, requests}
 }

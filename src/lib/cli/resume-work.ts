@@ -15,6 +15,7 @@ export async function resumeWork(
   const {session, selected, isPlan, requests} = await resumptionOf(store, target, {
     prompt,
     access: flags.access,
+    allowTestChanges: flags['allow-test-changes'],
     dryRun: flags['dry-run'],
   })
   const shape = isPlan ? 'plan' : 'run'

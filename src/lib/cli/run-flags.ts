@@ -55,6 +55,12 @@ export const runFlags = {
     helpGroup: 'CHECK',
     allowNo: true,
   }),
+  'allow-test-changes': Flags.boolean({
+    description:
+      'Accept a check that passes only because tests were deleted or switched off, or its script was changed.',
+    helpGroup: 'CHECK',
+    allowNo: true,
+  }),
   repairs: Flags.integer({
     description: 'How often a failing check goes back to the agent. Default: 2.',
     helpValue: '<n>',
@@ -101,6 +107,7 @@ export function settingsOf(flags: RunFlags): Partial<RunSettings> {
     fallback: flags.fallback?.split(',').filter((name) => name.trim()),
     checks: flags.check,
     verify: flags.verify,
+    allowTestChanges: flags['allow-test-changes'],
     repairs: flags.repairs,
     isolation: flags.isolation,
     sandbox: flags.sandbox,

@@ -35,6 +35,12 @@ export function chainReply(report: SessionReport): Reply {
   return {...reply, text: () => printable(report.runs.at(-1)?.answer ?? ''), aside: reply.text}
 }
 
+/** For a blocked run that is resumed with the tasks behind it. Scripts get the run that they asked for, and the plan. */
+export function followedRunReply(record: RunRecord, report: SessionReport): Reply {
+  const plan = planReply(report)
+  return {...plan, data: {...toRun(record), ...report}, text: runReply(record).text, aside: plan.text}
+}
+
 /** Shows the runs on stderr for as long as `wait` has to wait for them. */
 export async function withProgress<T>(wait: (options: Pick<WaitOptions, 'onUpdate'>) => Promise<T>): Promise<T> {
   let current: RunRecord[] = []

@@ -13,7 +13,7 @@ import {type Progress, showProgress} from '../views/progress.js'
 import {planSummary} from '../views/summary.js'
 import type {Reply} from './base-command.js'
 import {type RunFlags, settingsOf} from './run-flags.js'
-import {chainReply, planReply, runReply} from './run-replies.js'
+import {chainReply, followedRunReply, planReply, runReply} from './run-replies.js'
 
 export interface WorkOptions extends Pick<PlanOptions, 'session' | 'sessionPrefix' | 'concurrency'> {
   project: Project
@@ -37,8 +37,9 @@ export async function startWork(
   }
   if (flags['dry-run']) {
     const {session, runs} = await previewPlan(project, requests, options)
+    const plan = {session, dir: session && store.sessionDir(session), ok: true, runs}
     return {
-      data: shape === 'run' ? runs[0] : {session, dir: session && store.sessionDir(session), ok: true, runs},
+      data: shape === 'run' ? {...runs[0], ...(runs.length > 1 && plan)} : plan,
       text: (paint) => renderPreviews(runs, paint),
     }
   }
@@ -84,6 +85,8 @@ export async function startWork(
 }
 
 export function replyFor(store: RunStore, records: RunRecord[], shape: WorkOptions['shape']): Reply {
-  if (shape === 'run') return runReply(records[0] as RunRecord)
+  const [first] = records as [RunRecord]
+  if (shape === 'run' && records.length === 1) return runReply(first)
+  if (shape === 'run') return followedRunReply(first, reportOn(store, records))
   return (shape === 'chain' ? chainReply : planReply)(reportOn(store, records))
 }

@@ -77,6 +77,7 @@ export function abridge(run: Run, transcriptBytes: number): ListedRun {
       message: oneLine(check.message),
       findings: [],
     })),
+    changedTests: run.changedTests.slice(0, 3),
     refusals: run.refusals.slice(0, 3).map(({tool, detail}) => ({tool, detail: oneLine(detail)})),
     notes: run.notes.slice(0, 3).map((note) => oneLine(note)),
     transcriptBytes,

@@ -1,5 +1,5 @@
 import {pathFrom} from '../base/paths.js'
-import {isFinished, overallStatus, type Run, STATUSES, withoutResumed} from '../store/run.js'
+import {completedEmpty, isFinished, overallStatus, type Run, STATUSES, withoutResumed} from '../store/run.js'
 import {detailOf, timeOf, totalsOf, vendorOf} from '../views/run-facts.js'
 import {cut, pageOfList, pageOfText, someOf} from './paging.js'
 
@@ -72,7 +72,8 @@ function briefOf(run: Run, maxMessageLength: number): object {
     vendor: cut(vendorOf(run), 200),
     status: run.status,
     reason: run.reason ?? undefined,
-    message: run.message ? cut(run.message, maxMessageLength) : undefined,
+    message: run.message ? cut(run.message, maxMessageLength) : completedEmpty(run) ? 'It changed nothing.' : undefined,
+    changedTests: run.changedTests.length || undefined,
     activity: (!isFinished(run) && cut(detailOf(run), 200)) || undefined,
     time: timeOf(run) || undefined,
     resumedFrom: run.resumedFrom ?? undefined,
@@ -84,6 +85,8 @@ function afterRun(run: Run): string | undefined {
   if (!isFinished(run)) return 'It is not finished. Call output with this id and wait_seconds.'
   if (run.reason === 'auth')
     return `Try another vendor, or ask the user to log in to ${run.vendor}. If its key is in an environment variable, your client may be withholding that from MCP servers.`
+  if (run.reason === 'blocked')
+    return 'Its message says what it needs. Call resume with this id and the answer as the prompt; ask the user if you cannot give it.'
   if (run.status !== 'completed') return `resume takes it up again.${run.attempts > 0 ? ` Its log is ${run.log}` : ''}`
   return run.branch ? 'Its changes are on the branch, not in the checkout. "oma run:merge" takes them.' : undefined
 }

@@ -11,7 +11,7 @@ import {bindVendors, firstCommandLine} from './vendors.js'
 
 export function previewOf(task: PlannedTask, registry: VendorRegistry): Preview {
   const {spec, workspaceReason, notes} = task
-  const {access, checks, verify} = spec.policy
+  const {access, checks, verify, allowTestChanges} = spec.policy
   const [first, ...fallback] = bindVendors(spec, registry)
   const {args} = firstCommandLine(task, first, join(tempFolder(), 'oma-RUN'))
   const top = spec.hasWorktree ? findGitTop(spec.workspace) : undefined
@@ -29,6 +29,7 @@ export function previewOf(task: PlannedTask, registry: VendorRegistry): Preview 
     sandboxed: wouldBeSandboxed(spec.policy, spec.root),
     fallback: fallback.map(({vendor}) => vendor.name),
     checks: [...checks, ...(verify ? ['oma verify'] : [])],
+    allowTestChanges,
     notes: [...notes],
   }
 }

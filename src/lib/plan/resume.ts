@@ -5,7 +5,7 @@ import {shellWord} from '../base/text.js'
 import {findGitTop} from '../project/root.js'
 import {readSpec, readSpecForHere} from '../store/read-spec.js'
 import type {RunRecord} from '../store/record.js'
-import {isFinished, type Run, withoutResumed} from '../store/run.js'
+import {failsOnlyAsWeakened, isFinished, type Run, withoutResumed} from '../store/run.js'
 import type {RunStore} from '../store/store.js'
 import type {Conversation} from '../store/task-spec.js'
 import {withAnswers} from '../tasks/prompts.js'
@@ -17,6 +17,12 @@ import {requestOf} from './request-of.js'
 const GO_ON = 'Continue the task from where you left off.'
 const REPAIR = 'Fix the cause, without weakening a check or a test. Then give your whole report again.'
 
+/** What the user has set for a resume, in place of each run's own. */
+export interface ResumeSettings {
+  access?: Access
+  allowTestChanges?: boolean
+}
+
 /** Makes the tasks that continue a session's runs, with all that those had: vendors forget most of it on a resume. */
 export class Resumer {
   private readonly store: RunStore
@@ -25,15 +31,16 @@ export class Resumer {
   private readonly byId: Map<string, RunRecord>
   /** A run and all that go back to it by resumes, oldest first, by the id of the first. */
   private readonly lineages: Map<string, RunRecord[]>
-  /** In place of each run's own. */
   private readonly access: Access | undefined
+  private readonly allowTestChanges: boolean | undefined
 
-  constructor(store: RunStore, runs: RunRecord[], access?: Access) {
+  constructor(store: RunStore, runs: RunRecord[], {access, allowTestChanges}: ResumeSettings = {}) {
     this.store = store
     this.runs = runs
     this.byId = new Map(runs.map((run) => [run.id, run]))
     this.lineages = groupBy(runs, (run) => this.firstOf(run).id)
     this.access = access
+    this.allowTestChanges = allowTestChanges
   }
 
   /** A run that never reached its vendor starts over; any other goes on in its conversation. */
@@ -47,6 +54,26 @@ export class Resumer {
       )
     }
     return this.requestFor(run, prompt)
+  }
+
+  /** The tasks that were skipped because this run was blocked, as far as they wait for nothing else. */
+  forSkippedBehind(run: RunRecord): TaskRequest[] {
+    if (run.status === 'completed' || !this.chainTo(run).some(({reason}) => reason === 'blocked')) return []
+    const skipped = withoutResumed(this.runs).filter(({status}) => status === 'skipped')
+    const behind = groupBy(
+      skipped.flatMap((follower) => this.neededBy(follower).map((needed) => ({follower, needed}))),
+      ({needed}) => needed.id,
+    )
+    const going = new Set([run.id])
+    // The loop also meets the ids that it adds.
+    for (const id of going) {
+      for (const {follower} of behind.get(id) ?? [])
+        if (this.neededBy(follower).every((needed) => needed.status === 'completed' || going.has(needed.id)))
+          going.add(follower.id)
+    }
+    return skipped
+      .filter(({id}) => id !== run.id && going.has(id))
+      .map((follower) => this.requestFor(follower, undefined))
   }
 
   /** Every task that has not completed, in its old place in the graph. */
@@ -70,10 +97,11 @@ export class Resumer {
     const holder = spec.root === this.store.root ? lineage.findLast(({owner}) => owner?.work) : undefined
     const isUnfinished = prompt === undefined && run.status !== 'completed'
     const {answer, exitCode} = run
+    const isFaulted = run.reason === 'check' && !(this.allowTestChanges && failsOnlyAsWeakened(run))
     return {
       ...request,
       prompt: wasAsked
-        ? (prompt ?? (run.reason === 'check' ? `${run.message}\n\n${REPAIR}` : GO_ON))
+        ? (prompt ?? (isFaulted ? `${run.message}\n\n${REPAIR}` : GO_ON))
         : [spec.prompt, prompt].filter(Boolean).join('\n\n'),
       // After a fallback, the conversation is with the vendor that took over.
       vendor: vendor === spec.vendors[0].name ? request.vendor : vendor,
@@ -104,7 +132,7 @@ export class Resumer {
           resumes: {
             run: run.id,
             lineage: lineage.map(({id}) => id),
-            result: isUnfinished && needsNoAgent(run, holder, lineage) ? {answer, exitCode} : undefined,
+            result: isUnfinished && !isFaulted && needsNoAgent(run, holder, lineage) ? {answer, exitCode} : undefined,
           },
         },
       },
@@ -150,7 +178,7 @@ export function stillAtWork({id}: Run): OmaError {
   )
 }
 
-/** The agent had finished, no check has found fault with its work, and that work is still there. */
+/** The agent had finished, and its work is still there. */
 function needsNoAgent(run: RunRecord, holder: RunRecord | undefined, lineage: RunRecord[]): boolean {
   const work = holder?.owner?.work
   const isThere =
@@ -160,7 +188,7 @@ function needsNoAgent(run: RunRecord, holder: RunRecord | undefined, lineage: Ru
     work.sideChanges?.length ||
     (work.lease && existsSync(work.path ?? '')) ||
     run.changes?.files === 0
-  return Boolean(run.owner?.hasAnswered && isThere) && run.reason !== 'check' && lineage.at(-1)?.id === run.id
+  return Boolean(run.owner?.hasAnswered && isThere) && lineage.at(-1)?.id === run.id
 }
 
 function threadOf({vendorSession: id}: Run, lineage: RunRecord[]): Conversation['thread'] {

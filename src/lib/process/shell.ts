@@ -7,6 +7,16 @@ import {Tail} from './output.js'
 
 const MAX_OUTPUT_BYTES = 4 * MEGABYTE
 
+/**
+ * Node gives a child sockets for its streams, and Linux cannot open those by name, as `> /dev/stderr` does. So the
+ * command writes to a real pipe. The `cat` at its other end is not waited for, since a server that the command leaves
+ * behind keeps the pipe open, and it outlives SIGTERM to pass on what is printed during a shutdown.
+ */
+const THROUGH_A_PIPE = `exec 3>&1; exit "$({
+  { /bin/sh -c "$1" </dev/null 3>&- 4>&-; echo $? >&4; } 2>&1 |
+  { exec 5<&0 >&3 3>&- 4>&-; trap '' TERM; command -p cat <&5 & }
+} 4>&1)"`
+
 export interface ShellResult {
   /** Null when the command could not start or was ended; `output` then ends with the cause. */
   exitCode: number | null
@@ -39,7 +49,7 @@ export function createShell({marker, signal, idleTimeoutMs, onOutput, launch = l
     )
     const launched = launch({
       program: '/bin/sh',
-      args: ['-c', command],
+      args: ['-c', THROUGH_A_PIPE, 'sh', command],
       cwd,
       // Test runners would otherwise watch for changes for ever.
       env: {CI: 'true', NO_COLOR: '1', FORCE_COLOR: undefined, ...env},

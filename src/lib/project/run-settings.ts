@@ -16,6 +16,8 @@ export interface RunSettings {
   fallback: string[]
   checks: string[]
   verify: boolean
+  /** Lets a check count that passes only because tests, or the check itself, were weakened. */
+  allowTestChanges: boolean
   repairs: number
   /** Globs from the workspace that the task may change. */
   scope: string[] | null

@@ -6,12 +6,12 @@ import type {Revision} from '../worktrees/checkout-at.js'
 import type {WorktreeTools} from '../worktrees/prepare.js'
 import type {RunContext} from './context.js'
 
-/** Lets `verify` look at the workspace as it was before the task. `top` is the top of its checkout. */
+/** Lets a check look at the workspace in another revision, such as the one before the task. `top` is the top of its checkout. */
 export function baselineOf(
   {top, workspace}: {top: string; workspace: string},
   revision: Revision,
   context: RunContext,
-): VerifyRequest['atBaseline'] {
+): NonNullable<VerifyRequest['atBaseline']> {
   return async (look) => {
     const {store, checkouts, signal} = context
     const {withCheckoutAt} = await import('../worktrees/checkout-at.js')

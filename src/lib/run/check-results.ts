@@ -14,7 +14,7 @@ export function checkFailure(record: OwnedRecord): Outcome {
   const failures = failuresOf(record)
   const [first] = failures
   const heading = `${failures.length === 1 ? 'A check' : 'Checks'} failed: ${failures.map(({name}) => name).join(', ')}.`
-  const evidence = first ? (evidenceOf(first) || first.message).split('\n').slice(-SUMMARY_LINES) : []
+  const evidence = first ? summaryOf(first) : []
   return {status: 'failed', reason: 'check', message: [heading, ...evidence].join('\n')}
 }
 
@@ -22,17 +22,27 @@ export function repairPrompt(record: OwnedRecord): string {
   return [
     'Your work does not pass these checks. They ran on the files as they are now, which may include changes that others made meanwhile.',
     ...failuresOf(record).map((check) => `## ${check.name}\n\n${check.message}\n\n${evidenceOf(check)}`.trim()),
-    'Fix the cause. Do not weaken, skip or remove a check or a test. Then give your whole report again, since it replaces the last one.',
+    'Fix the cause. Do not weaken, skip or remove a check or a test, and put back any that you did. Then give your whole report again, since it replaces the last one.',
   ].join('\n\n')
+}
+
+function summaryOf(check: CheckRecord): string[] {
+  const end = (text: string): string[] => text.split('\n').slice(-SUMMARY_LINES)
+  if (!check.weakened) return end(evidenceOf(check) || check.message)
+  return [check.message, ...findingsOf(check).slice(0, SUMMARY_LINES)]
 }
 
 function failuresOf(record: OwnedRecord): CheckRecord[] {
   return lastRoundOf(record).filter(({status}) => status === 'fail')
 }
 
-function evidenceOf({findings, output}: CheckRecord): string {
-  const lines = findings
+function evidenceOf(check: CheckRecord): string {
+  const findings = findingsOf(check).join('\n')
+  return check.weakened ? `${findings}\n\n${check.output ?? ''}` : check.output || findings
+}
+
+function findingsOf({findings}: CheckRecord): string[] {
+  return findings
     .slice(0, MAX_FINDINGS_TOLD)
     .map(({file, line, message}) => `${file ? `${file}${line ? `:${line}` : ''}: ` : ''}${message}`)
-  return output || lines.join('\n')
 }

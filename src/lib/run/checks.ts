@@ -1,3 +1,4 @@
+import {join, relative} from 'node:path'
 import type {Checks} from '../landing/land.js'
 import type {Shell} from '../process/shell.js'
 import type {Policy} from '../store/task-spec.js'
@@ -5,6 +6,7 @@ import {type Check, UNTESTED_CODE} from '../verify/report.js'
 import {trimOutput} from '../verify/trim.js'
 import {lastRoundOf} from './check-results.js'
 import type {RunContext} from './context.js'
+import type {CheckPlace, Round} from './weakened-checks.js'
 import type {WorkingCopy} from './working-copy.js'
 
 export function hasChecks({checks, verify, scope}: Policy): boolean {
@@ -45,43 +47,69 @@ class CheckRunner implements Checks {
       results = await this.runAll()
       tree = await copy.tree()
     }
-    context.emit({type: 'checked', results, tree})
+    const round = results.every(isNoFailure) ? await this.withoutWeakening(results) : {results}
+    context.emit({type: 'checked', ...round, tree})
     context.log.writeEvents(lastRoundOf(context.record).map((result) => ({type: 'check', ...result})))
-    return results.every(isNoFailure)
+    return round.results.every(isNoFailure)
   }
 
   private async runAll(): Promise<Check[]> {
-    const {checks, verify, scope} = this.policy
-    const results: Check[] = []
-    for (const command of checks) results.push(await this.runCommand(command))
-    return verify || scope ? [...results, ...(await this.verify())] : results
+    const {policy, copy, context} = this
+    const shell: Shell = (command, cwd, env) =>
+      context.launcher.shell(copy.withOwnPaths(command), cwd, {...copy.env, ...env})
+    const place = {workspace: copy.workspace, root: copy.root, shell}
+    const results = await this.runCommands(policy.checks, place)
+    return policy.verify || policy.scope ? [...results, ...(await this.verify(place, policy.scope))] : results
   }
 
-  private readonly shell: Shell = (command, cwd, env) =>
-    this.context.launcher.shell(this.copy.withOwnPaths(command), cwd, {...this.copy.env, ...env})
+  private async withoutWeakening(results: Check[]): Promise<Round> {
+    const {policy, copy, context} = this
+    const {checks, verify, access} = policy
+    if (access === 'read-only' || (checks.length === 0 && !verify)) return {results}
+    const repeat = async (place: CheckPlace, names: string[] | undefined): Promise<Check[]> => {
+      const commands = await this.runCommands(
+        checks.filter((command) => names?.includes(command) ?? true),
+        place,
+      )
+      const needsVerify = verify && (names?.some((name) => !checks.includes(name)) ?? true)
+      // What its scanners find in a file that was put back is no test that fails.
+      const verified = needsVerify
+        ? (await this.verify(place, null)).filter(({output, findings}) => output || findings.length === 0)
+        : []
+      return [...commands, ...verified]
+    }
+    const {withoutWeakening} = await import('./weakened-checks.js')
+    return withoutWeakening(results, {policy, copy, context, repeat})
+  }
 
-  private async runCommand(command: string): Promise<Check> {
+  private async runCommands(commands: string[], place: CheckPlace): Promise<Check[]> {
+    const results: Check[] = []
+    for (const command of commands) results.push(await this.runCommand(command, place))
+    return results
+  }
+
+  private async runCommand(command: string, {shell, workspace}: CheckPlace): Promise<Check> {
     this.announce(command)
-    const {exitCode, output} = await this.shell(command, this.copy.workspace)
+    const {exitCode, output} = await shell(command, workspace)
     if (exitCode === 0) return {name: command, status: 'pass', message: 'It exited with 0.', findings: []}
     const message = exitCode === null ? 'It did not finish.' : `It exited with ${exitCode}.`
     return {name: command, status: 'fail', message, findings: [], output: trimOutput(output)}
   }
 
-  private async verify(): Promise<Check[]> {
-    const {policy, copy, context, shell} = this
+  private async verify(place: CheckPlace, scope: string[] | null): Promise<Check[]> {
+    const {policy, copy, context} = this
     this.announce('verify')
     const {verifyWorkspace} = await import('../verify/verify.js')
+    const {changedFiles, atBaseline} = await copy.history()
     const report = await verifyWorkspace({
+      ...place,
       agent: context.record.agent,
-      workspace: copy.workspace,
-      root: copy.root,
       config: context.config,
-      shell,
-      scope: policy.scope ?? undefined,
+      scope: scope ?? undefined,
       answer: context.record.answer ?? '',
       onlyScope: !policy.verify,
-      ...(await copy.history()),
+      changedFiles: changedFiles?.map((file) => join(place.workspace, relative(copy.workspace, file))),
+      atBaseline,
     })
     const untested = report.checks.find(({name, status}) => name === UNTESTED_CODE && status === 'warn')
     if (untested) context.emit({type: 'note', text: `verify: ${untested.message}`})

@@ -1,6 +1,7 @@
 import {join} from 'node:path'
 import type {Variables} from '../base/environment.js'
 import {isInside} from '../base/paths.js'
+import type {ToolCall} from '../conversation/session.js'
 import {type Difference, NO_DIFFERENCE, watchChanges} from '../git/changes.js'
 import type {Repository} from '../git/repository.js'
 import type {Landed} from '../landing/land.js'
@@ -10,8 +11,9 @@ import {recordDifference} from '../store/difference.js'
 import {topAbove} from '../vendors/repository-top.js'
 import {baselineOf} from './baseline.js'
 import type {RunContext} from './context.js'
+import {hasChangedSince} from './touched-files.js'
 import {TURNS_VARIABLE, type Turn, takeTurn} from './turns.js'
-import type {WorkingCopy} from './working-copy.js'
+import type {Revisions, WorkingCopy} from './working-copy.js'
 import type {Writer} from './writers.js'
 
 /** The agent works in the checkout itself, so its changes are there as soon as it makes them. */
@@ -24,6 +26,8 @@ export class InPlace implements WorkingCopy {
   /** Undefined for a read-only run. */
   private writer: Writer | undefined
   private turn: Turn | undefined
+  /** Undefined until the agent has had a turn. */
+  private isUntouched: boolean | undefined
   private repository: Repository | undefined
   private changesSinceStart: Awaited<ReturnType<typeof watchChanges>> = null
 
@@ -49,7 +53,7 @@ export class InPlace implements WorkingCopy {
     if (!top) return
     if (writer && !writer.sharesFolder)
       this.changesSinceStart = await watchChanges(topAbove(this) ?? workspace, context.scratch, context.signal)
-    const needsHistory = policy.verify || policy.scope !== null
+    const needsHistory = policy.verify || policy.scope !== null || (canWrite && policy.checks.length > 0)
     if (needsHistory || policy.checks.length > 0)
       this.repository = await (await import('../git/repository.js')).Repository.open(top)
     // A resume answers for what the runs before it left unchecked, too.
@@ -63,7 +67,12 @@ export class InPlace implements WorkingCopy {
 
   async beforeTurn(): Promise<void> {}
 
-  async afterTurn(): Promise<void> {}
+  /** Before the checks write anything. git's count will not do, since it leaves ignored files out. */
+  async afterTurn(_calls: ToolCall[], startedAtMs: number): Promise<void> {
+    if (!this.writer || this.isUntouched === false) return
+    const hasChanged = hasChangedSince(topAbove(this) ?? this.workspace, startedAtMs)
+    this.isUntouched = hasChanged === undefined ? (await this.difference())?.changes.files === 0 : !hasChanged
+  }
 
   async tree(): Promise<string | null> {
     const {repository} = this
@@ -83,17 +92,25 @@ export class InPlace implements WorkingCopy {
   }
 
   async history(): ReturnType<WorkingCopy['history']> {
-    const {repository, writer, workspace, context} = this
-    const start = context.record.owner.startTree
-    const now = start && (await this.tree())
-    if (!repository || !start || !now) return {}
-    const files = (await repository.changesBetween(start, now)).map(({path}) => join(repository.top, path))
-    // Beside other writers, only what happened in its own workspace can be this run's doing.
-    const ownFiles = writer?.hadCompany ? files.filter((file) => isInside(file, workspace)) : files
+    const revisions = await this.revisions()
+    if (!revisions) return {}
+    const {top, before, changes} = revisions
     return {
-      changedFiles: writer ? ownFiles : [],
-      atBaseline: baselineOf({top: repository.top, workspace}, {stored: start}, context),
+      changedFiles: changes.map(({path}) => join(top, path)),
+      atBaseline: baselineOf({top, workspace: this.workspace}, {stored: before}, this.context),
     }
+  }
+
+  async revisions(): Promise<Revisions | undefined> {
+    const {repository, writer, workspace, context} = this
+    const before = context.record.owner.startTree
+    const after = before && (await this.tree())
+    if (!repository || !before || !after) return undefined
+    const {top} = repository
+    const all = writer ? await repository.changesBetween(before, after) : []
+    // Beside other writers, only what happened in its own workspace can be this run's doing.
+    const changes = writer?.hadCompany ? all.filter(({path}) => isInside(join(top, path), workspace)) : all
+    return {repository, form: 'stored', before, storedBefore: before, after, changes, top, sideFiles: []}
   }
 
   async land(): Promise<Landed> {
@@ -106,5 +123,6 @@ export class InPlace implements WorkingCopy {
       this.turn?.end()
     })
     recordDifference(this.context.store, this.context, difference)
+    if (this.isUntouched && !difference?.changes.files) this.context.emit({type: 'untouched'})
   }
 }

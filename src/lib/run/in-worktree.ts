@@ -34,7 +34,7 @@ import {baselineOf, worktreeToolsOf} from './baseline.js'
 import type {RunContext} from './context.js'
 import {findStrayWrites} from './stray-writes.js'
 import {portsRule} from './variables.js'
-import type {OpenFolders, WorkingCopy} from './working-copy.js'
+import type {OpenFolders, Revisions, WorkingCopy} from './working-copy.js'
 
 const RULES =
   "You work in a private copy of the user's checkout, and your changes to its files are merged for you. Leave them in the files, on this branch."
@@ -169,6 +169,15 @@ export class InWorktree implements WorkingCopy {
       changedFiles: changes.map(({path}) => join(this.mirror(top), path)),
       atBaseline: baselineOf({top, workspace: this.task.spec.workspace}, before, this.context),
     }
+  }
+
+  async revisions(): Promise<Revisions> {
+    const {repository, state} = this.work
+    const {before, after} = await this.work.change()
+    const changes = await repository.changesBetween(before.exact, after)
+    const sideFiles = state.sideChanges?.map(({path}) => path) ?? []
+    const trees = {repository, form: 'exact' as const, before: before.exact, storedBefore: before.stored, after}
+    return {...trees, changes, top: this.mirror(state.top), sideFiles}
   }
 
   async land(checks?: Checks): Promise<Landed | undefined> {

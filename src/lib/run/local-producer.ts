@@ -1,4 +1,3 @@
-import {statIfPresent} from '../base/files.js'
 import {FallbackSession} from '../conversation/fallback-session.js'
 import type {AgentSession, ToolUse} from '../conversation/session.js'
 import type {Checks} from '../landing/land.js'
@@ -8,9 +7,11 @@ import type {Outcome} from '../store/record.js'
 import {NEW_CONVERSATION} from '../store/task-spec.js'
 import type {VendorChoice} from '../vendors/choose-vendor.js'
 import {topAbove} from '../vendors/repository-top.js'
+import {BLOCKED_RULE, blockedOutcome} from './blocked.js'
 import type {RunContext} from './context.js'
 import {type Candidate, checked, type Producer} from './producer.js'
 import type {Spending} from './spending.js'
+import {hasChangedSince} from './touched-files.js'
 import type {WorkingCopy} from './working-copy.js'
 
 export interface LocalOptions {
@@ -32,7 +33,7 @@ export class LocalProducer implements Producer {
     const {task, vendors, copy, spending} = options
     const {agent, policy} = task.spec
     const {record, store, scratch, launcher, log, signal, emit} = context
-    const persona = [agent.persona, copy.rules].filter(Boolean).join('\n\n')
+    const persona = [agent.persona, copy.rules, BLOCKED_RULE].filter(Boolean).join('\n\n')
     this.options = options
     this.context = context
     this.session = new FallbackSession(vendors, task.continuation?.conversation ?? NEW_CONVERSATION, {
@@ -64,9 +65,10 @@ export class LocalProducer implements Producer {
     await copy.beforeTurn()
     const turn = await session.turn(copy.withOwnPaths(prompt))
     const outcome =
-      turn.outcome.status === 'completed' && (await this.wasDenied(turn.tools))
+      blockedOutcome(turn.outcome) ??
+      (turn.outcome.status === 'completed' && (await this.wasDenied(turn.tools))
         ? this.denial(turn.outcome)
-        : turn.outcome
+        : turn.outcome)
     context.emit({type: 'turn-ended', outcome, threadUsage: session.conversation.thread?.usage})
     if (outcome.status !== 'completed') return {outcome, copy}
     const blindness = blindnessOf(context.record, this.options.task.spec.policy)
@@ -90,14 +92,6 @@ export class LocalProducer implements Producer {
     const difference = await copy.difference()
     return difference
       ? difference.changes.files === 0
-      : !(await hasFileChangedSince(topAbove(copy) ?? copy.workspace, startedAt as string))
+      : hasChangedSince(topAbove(copy) ?? copy.workspace, Date.parse(startedAt as string)) === false
   }
-}
-
-/** For where git cannot tell. It walks the whole folder, so it is only for rare questions. */
-async function hasFileChangedSince(folder: string, since: string): Promise<boolean> {
-  const {glob} = await import('tinyglobby')
-  const ignore = ['**/.git', '**/node_modules', '**/.serena', '**/.agents/results']
-  const files = await glob('**', {cwd: folder, dot: true, absolute: true, followSymbolicLinks: false, ignore})
-  return files.some((file) => (statIfPresent(file)?.ctimeMs ?? 0) >= Date.parse(since))
 }

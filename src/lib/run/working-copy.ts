@@ -3,12 +3,26 @@ import {messageOf} from '../base/errors.js'
 import {trace} from '../base/trace.js'
 import type {ToolCall} from '../conversation/session.js'
 import type {Difference} from '../git/changes.js'
+import type {TreeChange} from '../git/tree-diff.js'
 import type {Checks, Landed} from '../landing/land.js'
 import type {Recorder} from '../store/run-change.js'
 import type {VendorRequest} from '../vendors/contract.js'
 import type {VerifyRequest} from '../verify/verify.js'
+import type {TreePair} from '../weakening/versions.js'
 
 export type OpenFolders = Pick<VendorRequest, 'linkedFolders' | 'commandFolders'>
+
+/** The files before the task and now. */
+export interface Revisions extends TreePair {
+  /** `before` as git stores it. */
+  storedBefore: string
+  /** The run's own, among those between the two. */
+  changes: TreeChange[]
+  /** The top folder of the working copy. */
+  top: string
+  /** What the agent wrote that no tree holds, such as ignored files. */
+  sideFiles: string[]
+}
 
 /** The files that a run's agent works on: the checkout itself, or a worktree. */
 export interface WorkingCopy {
@@ -34,6 +48,8 @@ export interface WorkingCopy {
   difference(): Promise<Difference | null>
   /** What `verify` needs to tell this run's faults from older ones. */
   history(): Promise<Pick<VerifyRequest, 'changedFiles' | 'atBaseline'>>
+  /** Undefined outside git. */
+  revisions(): Promise<Revisions | undefined>
   /** Takes work that passed its checks to its target. Undefined when they failed on the merged result. */
   land(checks?: Checks): Promise<Landed | undefined>
   /** Called however the run ends. Records what it changed, and keeps any work that has not landed. */

@@ -12,7 +12,7 @@ import {type AgentSpec, parseVendorRef, SPEC_VERSION, type TaskSpec} from './tas
 type RunRef = Pick<Run, 'session' | 'task' | 'needs'>
 
 /** The settings that older specs lack. */
-const LATER_SETTINGS: Partial<RunSettings> = {env: {}, sandbox: 'auto'}
+const LATER_SETTINGS: Partial<RunSettings> = {env: {}, sandbox: 'auto', allowTestChanges: false}
 
 /** A task file of format 1, which named no version. Its `needs` were positions, so the record's are taken. */
 interface Format1 {

@@ -62,6 +62,8 @@ export const mistypedField = faultFinder({
     costUsd: orNull(isNumber),
   }),
   changes: orNull(objectOf({files: isNumber, added: isNumber, removed: isNumber})),
+  changedNothing: (value) => typeof value === 'boolean',
+  changedTests: listOf(objectOf({file: isText, test: orNull(isText)})),
   checks: listOf(
     objectOf({
       name: isText,

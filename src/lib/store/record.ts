@@ -30,7 +30,7 @@ export interface RunOwner {
   repairs?: number
   /** Where in `checks` the latest round of them begins. */
   lastRound?: number
-  /** For a run in place: the git tree against which `verify` tells its faults from older ones. */
+  /** For a run in place: the git tree against which its changes are told from older ones. */
   startTree?: string
   work?: WorkState
   /** From just before the checkout is written until all that follows from that is recorded. */
@@ -84,7 +84,9 @@ export function newRecord(facts: RunFacts & Partial<Run>): RunRecord {
     merged: null,
     usage: {inputTokens: null, cachedTokens: null, outputTokens: null, costUsd: null},
     changes: null,
+    changedNothing: false,
     checks: [],
+    changedTests: [],
     refusals: [],
     notes: [],
     ...rest,

@@ -1,6 +1,7 @@
+import {firstFew} from '../base/text.js'
 import {addUsage, NO_USAGE} from '../vendors/usage.js'
 import type {Outcome, OwnedRecord, RunOwner} from './record.js'
-import {isFinished, type Phase, type Run} from './run.js'
+import {type ChangedTest, type Changes, isFinished, type Phase, type Run} from './run.js'
 import type {Progress, RunChange} from './run-change.js'
 
 /** Where a run can go from each phase. It can also end in any. docs/architecture.md has this as a diagram. */
@@ -74,7 +75,11 @@ function patchFor(record: OwnedRecord, change: RunChange, now: string): Patch {
     }
     case 'checked': {
       const round = change.results.map((result) => ({attempt: record.attempts, tree: change.tree, ...result}))
-      return {checks: [...checks, ...round], owner: {lastRound: checks.length}}
+      return {
+        checks: [...checks, ...round],
+        ...withChangedTests(record, change.changedTests ?? []),
+        owner: {lastRound: checks.length},
+      }
     }
     case 'repair':
       return {owner: {repairs: (owner.repairs ?? 0) + 1}}
@@ -96,7 +101,9 @@ function patchFor(record: OwnedRecord, change: RunChange, now: string): Patch {
     case 'landing-closed':
       return {owner: {landing: undefined}}
     case 'measured':
-      return {changes: change.changes}
+      return {changes: change.changes, changedNothing: isEmptyWork(record, change.changes)}
+    case 'untouched':
+      return {changedNothing: true}
     case 'orphaned': {
       const message = change.log ? `${CRASH_MESSAGE} Its log is ${change.log}` : CRASH_MESSAGE
       return {status: 'crashed', phase: 'ended', activity: null, message}
@@ -140,6 +147,29 @@ function endOf(record: OwnedRecord, given: Outcome): Patch {
     activity: null,
     ...(record.status === 'crashed' && {owner: {wasRecovered: true}}),
   }
+}
+
+/** The changes count only what git carries. Side changes are forgotten once they land, so a first verdict stands. */
+function isEmptyWork(
+  {access, owner: {work}, changes: earlier, changedNothing}: OwnedRecord,
+  changes: Changes | null,
+): boolean {
+  if (!work || access === 'read-only' || (earlier && !changedNothing)) return false
+  return changes?.files === 0 && !work.sideChanges?.length && !work.stranded?.length
+}
+
+/** Only the latest round of checks speaks for the work, so its note replaces the one before. */
+function withChangedTests(record: OwnedRecord, changedTests: ChangedTest[]): Patch {
+  const outdated = noteOn(record.changedTests)
+  const notes = record.notes.filter((note) => note !== outdated)
+  return {changedTests, notes: withItem(notes, noteOn(changedTests))}
+}
+
+function noteOn(changedTests: ChangedTest[]): string | undefined {
+  const names = changedTests.map(({file, test}) => (test === null ? file : `"${test}" in ${file}`))
+  return names.length > 0
+    ? `The agent edited tests whose original versions fail on the new code: ${firstFew(names)}.`
+    : undefined
 }
 
 function withNote(record: OwnedRecord, text: string): Patch {

@@ -1,9 +1,9 @@
-import {existsSync, mkdirSync, readFileSync, rmSync, writeFileSync} from 'node:fs'
+import {mkdirSync, readFileSync, rmSync, writeFileSync} from 'node:fs'
 import {join} from 'node:path'
 import {namesIn, replaceFile, statIfPresent} from '../base/files.js'
 import {slugOf} from '../base/slug.js'
 import {processTable} from '../process/table.js'
-import type {Run} from './run.js'
+import {completedEmpty, type Run} from './run.js'
 import type {RunStore} from './store.js'
 
 const START = '<!-- oma: start -->'
@@ -34,6 +34,7 @@ export function writeResultFile(store: RunStore, run: Run): void {
     `## Session: ${run.session}`,
     `## Run: ${run.id}`,
     run.reason && `## Reason: ${run.reason}`,
+    completedEmpty(run) && 'The agent changed nothing.',
     run.message && asText(run.message),
     run.answer && asText(run.answer),
     END,
@@ -42,7 +43,8 @@ export function writeResultFile(store: RunStore, run: Run): void {
   mkdirSync(memoriesDir(store.root), {recursive: true})
   // Answers can hold secrets, and `git add -A` would take them.
   const rules = join(memoriesDir(store.root), '.gitignore')
-  if (!existsSync(rules)) writeFileSync(rules, '/result-*\n/.gitignore\n')
+  // A kill can leave it empty.
+  if (!statIfPresent(rules)?.size) writeFileSync(rules, '/result-*\n/.gitignore\n')
   replaceFile(path, `${lines.filter(Boolean).join('\n\n')}\n`)
 }
 

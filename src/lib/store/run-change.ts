@@ -1,8 +1,7 @@
 import type {ProcessId} from '../process/table.js'
 import type {Usage} from '../vendors/contract.js'
-import type {Check} from '../verify/report.js'
 import type {Outcome, OwnedRecord} from './record.js'
-import type {Changes, Phase, Refusal} from './run.js'
+import type {ChangedTest, Changes, Phase, Refusal, RunCheck} from './run.js'
 import type {PendingLanding, WorkState} from './work-state.js'
 
 /** What the vendor has shown of one attempt so far. Usage and refusals are those of this attempt alone. */
@@ -32,7 +31,7 @@ export type RunChange =
   | ({type: 'progress'} & Progress)
   | {type: 'turn-ended'; outcome: Outcome; threadUsage: Usage | undefined}
   /** One round of all the checks, on this exact tree. */
-  | {type: 'checked'; results: Check[]; tree: string | null}
+  | {type: 'checked'; results: RunCheck[]; tree: string | null; changedTests?: ChangedTest[]}
   | {type: 'repair'}
   | {type: 'baseline'; tree: string}
   | {type: 'work'; work: WorkState}
@@ -41,6 +40,8 @@ export type RunChange =
   /** After a landing that went through, and after one that did not. */
   | {type: 'landing-closed'}
   | {type: 'measured'; changes: Changes | null}
+  /** A writer in place has left every file as it was. */
+  | {type: 'untouched'}
   /** A reader has found the supervisor dead. `log` is that of a background supervisor. */
   | {type: 'orphaned'; log?: string}
   | {type: 'ended'; outcome: Outcome}

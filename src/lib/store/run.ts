@@ -6,7 +6,8 @@ import type {Check} from '../verify/report.js'
 export const STATUSES = ['running', 'queued', 'crashed', 'failed', 'stopped', 'skipped', 'completed'] as const
 
 export type Status = (typeof STATUSES)[number]
-export type Reason = FailureReason | 'denied' | 'timeout' | 'idle' | 'check' | 'conflict' | 'budget' | 'dependency'
+export type Reason =
+  FailureReason | 'denied' | 'timeout' | 'idle' | 'check' | 'blocked' | 'conflict' | 'budget' | 'dependency'
 
 /** The step that a run is at. `waiting` is for a worker, and `landing` is the merge into the checkout. */
 export const PHASES = ['queued', 'preparing', 'waiting', 'working', 'checking', 'landing', 'ended'] as const
@@ -24,8 +25,21 @@ export interface Refusal {
   detail: string
 }
 
+export interface RunCheck extends Check {
+  /** It failed because it passes only with tests or its own definition weakened. The findings say how. */
+  weakened?: boolean
+}
+
+/** A test that the agent edited, and that fails on the new code as it was before. */
+export interface ChangedTest {
+  /** From the top of the repository. */
+  file: string
+  /** Null when the edit is in no single test, as in a snapshot or a shared table. */
+  test: string | null
+}
+
 /** One check after one attempt. */
-export interface CheckRecord extends Check {
+export interface CheckRecord extends RunCheck {
   attempt: number
   /** The git tree that was checked; null outside git. */
   tree: string | null
@@ -72,7 +86,10 @@ export interface Run {
   merged: boolean | null
   usage: Usage
   changes: Changes | null
+  /** It could write, and is known to have changed no file, not even an ignored one. */
+  changedNothing: boolean
   checks: CheckRecord[]
+  changedTests: ChangedTest[]
   refusals: Refusal[]
   notes: string[]
 }
@@ -93,6 +110,7 @@ export interface Preview {
   sandboxed: boolean | null
   fallback: string[]
   checks: string[]
+  allowTestChanges: boolean
   notes: string[]
 }
 
@@ -112,6 +130,20 @@ export type StoredEvent = RunEvent & {at: string}
 
 export function isFinished(run: Pick<Run, 'status'>): boolean {
   return run.status !== 'queued' && run.status !== 'running'
+}
+
+/** Such a run must not pass for one that did its task, so this is said wherever its status is. */
+export function completedEmpty({status, changedNothing}: Run): boolean {
+  return status === 'completed' && changedNothing
+}
+
+/** Whether its last checks would all have passed with `--allow-test-changes`. */
+export function failsOnlyAsWeakened({checks}: Run): boolean {
+  const last = checks.at(-1)
+  const failures = checks.filter(
+    ({attempt, tree, status}) => attempt === last?.attempt && tree === last.tree && status === 'fail',
+  )
+  return failures.length > 0 && failures.every(({weakened}) => weakened)
 }
 
 /** A run that was resumed no longer speaks for its task; the resume does. */

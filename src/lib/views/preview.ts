@@ -21,6 +21,7 @@ export function renderPreviews(previews: Preview[], paint: Paint): string {
       field('because', preview.workspaceReason),
       field('command', [preview.command, ...preview.args].map((word) => shellWord(oneLine(word, 100))).join(' ')),
       ...preview.checks.map((check) => field('check', check)),
+      ...(preview.allowTestChanges ? [field('tests', 'may be deleted, switched off or redefined')] : []),
       ...preview.notes.map((note) => field('note', note)),
     ].join('\n')
   })

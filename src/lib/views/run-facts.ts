@@ -1,12 +1,14 @@
 import {formatDuration} from '../base/duration.js'
 import {sum} from '../base/lists.js'
 import {plural} from '../base/text.js'
-import type {Run} from '../store/run.js'
+import {completedEmpty, type Run} from '../store/run.js'
 import {dollars, secondsOf} from './figures.js'
 
 // The short forms in which every view shows a run.
 
-export function stateOf({status, reason}: Run): string {
+export function stateOf(run: Run): string {
+  const {status, reason} = run
+  if (completedEmpty(run)) return `${status} (changed nothing)`
   return status === 'failed' && reason ? `${status} (${reason})` : status
 }
 

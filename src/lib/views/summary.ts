@@ -1,7 +1,7 @@
 import {formatDuration} from '../base/duration.js'
 import {displayPath} from '../base/paths.js'
 import {printable, shellWord} from '../base/text.js'
-import {isFinished, type Run, STATUSES, withoutResumed} from '../store/run.js'
+import {failsOnlyAsWeakened, isFinished, type Run, STATUSES, withoutResumed} from '../store/run.js'
 import {nextLine} from './layout.js'
 import {detailOf, stateOf, timeOf, totalsOf, vendorOf} from './run-facts.js'
 import {type Paint, STATUS_LOOK} from './style.js'
@@ -55,12 +55,16 @@ function remarks(run: Run): string[] {
   ].filter((remark): remark is string => Boolean(remark))
 }
 
-function adviceFor({reason, vendor}: Run): string | undefined {
+function adviceFor(run: Run): string | undefined {
+  const {reason, vendor} = run
+  if (reason === 'check' && failsOnlyAsWeakened(run))
+    return 'If the task calls for those changes, accept them: run:resume with --allow-test-changes.'
   const advice: Partial<Record<NonNullable<Run['reason']>, string>> = {
     auth: `Log in to ${vendor} or correct its API key, then try again.`,
     rate_limit: 'Try again later, or on another vendor with -m.',
     denied: `Check the agent's tools, and the permission settings of ${vendor}.`,
     check: 'Have it try again with run:resume, or allow more --repairs.',
+    blocked: 'The agent is waiting for your answer, and its work so far is kept.',
     timeout: 'Allow more time with --timeout.',
     idle: 'If the task has long silent steps, raise --idle-timeout.',
   }
@@ -75,6 +79,8 @@ function nextStep(runs: Run[], paint: Paint): string {
     return nextLine(`oma run:wait ${shellWord(runs.length > 1 ? first.session : first.id)}`, paint)
   if (runs.length > 1 && withoutResumed(runs).some(({status}) => ['stopped', 'crashed'].includes(status)))
     return nextLine(`oma run:resume ${shellWord(first.session)}`, paint)
+  const blocked = withoutResumed(runs).find(({reason}) => reason === 'blocked')
+  if (blocked) return nextLine(`oma run:resume ${shellWord(blocked.id)} "<your answer>"`, paint)
   if (broken) return nextLine(`oma run:logs ${shellWord(broken.id)}`, paint)
   if (unmerged) return nextLine(`oma run:diff ${shellWord(unmerged.id)}`, paint)
   if (runs.length > 1) return nextLine(`oma run:output ${shellWord((runs.at(-1) as Run).id)}`, paint)

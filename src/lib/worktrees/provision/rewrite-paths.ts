@@ -4,7 +4,7 @@ import {pathToFileURL} from 'node:url'
 import {currentEnv, homeFolder} from '../../base/environment.js'
 import {statIfPresent} from '../../base/files.js'
 import {foldersUpFrom, isInside} from '../../base/paths.js'
-import {shellWord} from '../../base/text.js'
+import {escapeRegExp, shellWord} from '../../base/text.js'
 import type {Move, Places} from './relocate.js'
 
 /** The shortest limit among kernels. */
@@ -18,7 +18,7 @@ export function rewritePaths(text: string, moves: Move[]): string {
       [from, to],
     ]),
   )
-  const names = [...replacements.keys()].map((name) => escaped(name))
+  const names = [...replacements.keys()].map((name) => escapeRegExp(name))
   // Whole paths only: with a checkout at /app, neither /app-old nor the end of /app/packages/app is one.
   const wholePath = new RegExp(`(?<![\\p{L}\\p{N}_.@+})-])(?:${names.join('|')})(?=[/"'\\s:;,]|$)`, 'gu')
   const rewritten = text.replace(wholePath, (path) => replacements.get(path) as string)
@@ -37,7 +37,7 @@ export function pathsIntoWorktree(text: string, {checkout, worktree}: Places): s
       spellings.set(from.replaceAll(' ', '\\ '), to.replaceAll(' ', '\\ ')).set(from, to)
     }
   }
-  const tops = [`${escaped(dirname(worktree))}/\\d+`, ...[...spellings.keys()].map(escaped)].join('|')
+  const tops = [`${escapeRegExp(dirname(worktree))}/\\d+`, ...[...spellings.keys()].map(escapeRegExp)].join('|')
   return text.replace(
     new RegExp(`(?<![\\p{L}\\p{N}_.@+~-])(?:${tops})(?![\\p{L}\\p{N}_@+-]|\\.[\\p{L}\\p{N}])`, 'gu'),
     (path) => spellings.get(path) ?? worktree,
@@ -49,10 +49,6 @@ function aliasOf(checkout: string): string[] {
   const {PWD} = currentEnv()
   const folders = PWD && isAbsolute(PWD) ? foldersUpFrom(PWD) : []
   return folders.filter((folder) => folder !== checkout && statIfPresent(folder) && realpathSync(folder) === checkout)
-}
-
-function escaped(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
 }
 
 /** A virtual environment's scripts were written for a path that needed no quotes, and the new one may. */

@@ -1,0 +1,110 @@
+import {cpSync, rmSync} from 'node:fs'
+import {join, relative} from 'node:path'
+import {messageOf} from '../base/errors.js'
+import {linkStat} from '../base/files.js'
+import {oneLine} from '../base/text.js'
+import {trace} from '../base/trace.js'
+import type {Shell} from '../process/shell.js'
+import type {ChangedTest, RunCheck} from '../store/run.js'
+import type {Policy} from '../store/task-spec.js'
+import type {Check} from '../verify/report.js'
+import {examine} from '../weakening/examine.js'
+import type {Verdict} from '../weakening/judge.js'
+import {worktreeEnv} from '../worktrees/provision/environment.js'
+import {pathsIntoWorktree} from '../worktrees/provision/rewrite-paths.js'
+import {baselineOf} from './baseline.js'
+import type {RunContext} from './context.js'
+import type {Revisions, WorkingCopy} from './working-copy.js'
+
+const MAX_FINDINGS = 50
+
+/** Where checks run. */
+export interface CheckPlace {
+  workspace: string
+  root: string
+  shell: Shell
+}
+
+export interface Round {
+  results: RunCheck[]
+  changedTests?: ChangedTest[]
+}
+
+interface Options {
+  policy: Policy
+  copy: WorkingCopy
+  context: RunContext
+  /** Runs the named checks, or else all, in another place. */
+  repeat(place: CheckPlace, names: string[] | undefined): Promise<Check[]>
+}
+
+/** Takes a round in which no check failed, and fails those that passed only because the agent weakened them. */
+export async function withoutWeakening(results: Check[], options: Options): Promise<Round> {
+  const {policy, copy, context} = options
+  const revisions = await copy.revisions()
+  if (!revisions) return {results}
+  const verdict = await examine({
+    trees: revisions,
+    changes: revisions.changes,
+    top: revisions.top,
+    workspace: relative(revisions.top, copy.workspace),
+    commands: policy.checks,
+    usesVerify: policy.verify,
+    isAllowed: policy.allowTestChanges,
+    scratch: context.scratch,
+    failuresAt: (tree, names) => failuresAt(tree, names, revisions, options),
+  }).catch((error: unknown) => {
+    context.signal.throwIfAborted()
+    trace.error('%O', error)
+    // The checks did pass, and a copy that cannot be set up is not the agent's fault.
+    context.emit({type: 'note', text: `oma cannot tell whether the checks were weakened: ${oneLine(messageOf(error))}`})
+    return undefined
+  })
+  if (!verdict) return {results}
+  for (const name of verdict.unrepeatable) {
+    const text = `Tests or settings of "${name}" were changed, and oma cannot tell whether it passes without that, because it fails in a fresh copy of the agent's files.`
+    context.emit({type: 'note', text})
+  }
+  return {results: results.map((result) => judged(result, verdict)), changedTests: verdict.changedTests}
+}
+
+/** In a worktree that is lent for this, so that no kill can leave restored files among the agent's. */
+async function failuresAt(
+  tree: string,
+  names: string[] | undefined,
+  revisions: Revisions,
+  {copy, context, repeat}: Options,
+): Promise<Check[]> {
+  const {repository, form, top, storedBefore, sideFiles} = revisions
+  const route = relative(top, copy.workspace)
+  const revision = form === 'exact' ? {stored: storedBefore, exact: tree} : {stored: tree}
+  context.log.writeEvents([
+    {type: 'notice', message: 'Tests or settings were changed, so the checks run again in a copy.'},
+  ])
+  const visit = baselineOf({top: repository.top, workspace: join(repository.top, route)}, revision, context)
+  return visit(async (place) => {
+    const lent = join(place.workspace, relative(copy.workspace, top))
+    for (const path of sideFiles) copyOver(join(top, path), join(lent, path))
+    const places = {checkout: repository.top, worktree: lent}
+    const ownEnv = {...copy.env, ...worktreeEnv(places)}
+    const shell: Shell = (command, cwd, env) =>
+      context.launcher.shell(pathsIntoWorktree(command, places), cwd, {...ownEnv, ...env})
+    return (await repeat({...place, shell}, names)).filter(({status}) => status === 'fail')
+  })
+}
+
+function copyOver(from: string, to: string): void {
+  rmSync(to, {recursive: true, force: true})
+  if (linkStat(from)) cpSync(from, to, {recursive: true, verbatimSymlinks: true})
+}
+
+function judged(result: Check, {weakened, suspects}: Verdict): RunCheck {
+  const failure = weakened.find(({name}) => name === result.name)
+  if (!failure) return result
+  return {
+    ...failure,
+    message: 'It passes only because tests, or the check itself, were weakened. With that undone, it fails.',
+    findings: suspects.slice(0, MAX_FINDINGS).map(({file, what}) => ({file, line: null, message: what})),
+    weakened: true,
+  }
+}
