@@ -120,11 +120,11 @@ describe('size limits', () => {
     expect([truncated, raw.length, raw.slice(-3)]).to.eql([true, 8 * MEGABYTE, 'END'])
   })
 
-  it('look for a workspace in conventional folders four levels down, and no further', async () => {
+  it('look for a workspace six levels down, and no further', async () => {
     const server = '{"scripts": {"start": "node ."}, "dependencies": {"express": "5"}}'
-    box.write({'README.md': '', 'src/apps/services/packages/orders/package.json': server})
+    box.write({'README.md': '', 'a/b/c/d/e/f/orders/package.json': server})
     expect((await box.spawn('--dry-run', '-m', 'claude')).workspace).to.equal(box.root)
-    box.write({'src/apps/services/orders/package.json': server})
-    expect((await box.spawn('--dry-run', '-m', 'claude')).workspace).to.equal(box.path('src/apps/services/orders'))
+    box.write({'a/b/c/d/e/orders/package.json': server})
+    expect((await box.spawn('--dry-run', '-m', 'claude')).workspace).to.equal(box.path('a/b/c/d/e/orders'))
   })
 })

@@ -205,7 +205,9 @@ export class InWorktree implements WorkingCopy {
     await releaseWorktree(work, context)
     recordDifference(store, context, await this.difference())
     const side = work.state.sideChanges?.map(({path}) => path) ?? []
-    if (side.length > 0) context.emit({type: 'note', text: sideChangesNote(side)})
+    // A worker's side changes stay there, and its job says so.
+    if (side.length > 0 && this.task.continuation?.work?.heldBy !== null)
+      context.emit({type: 'note', text: sideChangesNote(side)})
   }
 
   private async ensureWorktree(): Promise<void> {

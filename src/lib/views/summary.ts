@@ -46,7 +46,8 @@ export function planSummary(runs: Run[], paint: Paint): string {
 
 function remarks(run: Run): string[] {
   return [
-    run.message,
+    // A conflict that has been merged since is no news.
+    !(run.merged && run.reason === 'conflict') && run.message,
     run.reason && adviceFor(run),
     run.branch && `The work is on the branch ${run.branch}. See it with run:diff, and take it with run:merge.`,
     ...run.refusals.slice(0, 5).map(({tool, detail}) => `Refused: ${tool}${detail && ` (${detail})`}`),

@@ -17,13 +17,18 @@ export function removeExcept(worktree: string, entries: string[], keep: string[]
   for (const entry of entries) remove(entry.replace(/\/$/, ''))
 }
 
-/** Takes out what git overlooks in tracked files and their folders: modes, and a `.git` that an agent made in one. */
-export function resetWhatGitOverlooks(worktree: string, files: string[], plain: number): void {
+/** git overlooks a repository that an agent made in a folder with tracked files. */
+export function removeInnerRepositories(worktree: string, files: string[]): void {
+  for (const path of foldersOf(files).map((folder) => onDisk(worktree, `${folder}/.git`)))
+    if (linkStat(path)) rmSync(path, {recursive: true})
+}
+
+/** Of tracked files and their folders. git looks only at whether a file is executable. */
+export function resetModes(worktree: string, files: string[], plain: number): void {
   const [ofFile, ofFolder] = usualModes(plain)
   for (const folder of foldersOf(files)) {
     const stats = linkStat(onDisk(worktree, folder))
     if (stats?.isDirectory() && (stats.mode & 0o777) !== ofFolder) chmodSync(onDisk(worktree, folder), ofFolder)
-    if (linkStat(onDisk(worktree, `${folder}/.git`))) rmSync(onDisk(worktree, `${folder}/.git`), {recursive: true})
   }
   for (const file of files) {
     const stats = linkStat(onDisk(worktree, file))

@@ -11,7 +11,7 @@ import type {PrivateIndex} from '../git/private-index.js'
 import type {Shell} from '../process/shell.js'
 import type {WorktreeSettings} from '../project/worktree-settings.js'
 import type {StartingPoint} from '../store/work-state.js'
-import {removeExcept, resetWhatGitOverlooks} from './clean.js'
+import {removeExcept, removeInnerRepositories, resetModes} from './clean.js'
 import {setPermissions} from './permissions.js'
 import {nestedDirOf} from './pool.js'
 import {type DependencyState, NO_DEPENDENCIES} from './provision/dependency-copies.js'
@@ -100,9 +100,10 @@ class Preparation {
     const {worktree} = this
     const {path, target} = worktree
     target.journal.discard()
+    const hasUsualModes = worktree.takeUsualModesMark()
     if (worktree.hasIndex && linkStat(path)?.isDirectory()) {
       try {
-        return await this.refresh(finding)
+        return await this.refresh(finding, hasUsualModes)
       } catch (error) {
         trace.error('%O', error)
       }
@@ -118,7 +119,7 @@ class Preparation {
     return index
   }
 
-  private async refresh(finding: Promise<SideFiles>): Promise<PrivateIndex> {
+  private async refresh(finding: Promise<SideFiles>, hasUsualModes: boolean): Promise<PrivateIndex> {
     const {worktree} = this
     const {dependencies, submodules, plainMode} = worktree.contents
     const index = worktree.openIndex(this.blueprint.scratch)
@@ -136,7 +137,8 @@ class Preparation {
     const keep = [...side.files, ...dependencies.copied, ...dependencies.installed]
     removeExcept(worktree.path, [...namesOf(true), ...inner], keep)
     for (const path of submodulesNow) mkdirSync(join(worktree.path, path), {recursive: true})
-    resetWhatGitOverlooks(worktree.path, tracked, plainMode)
+    if (!hasUsualModes) resetModes(worktree.path, tracked, plainMode)
+    removeInnerRepositories(worktree.path, tracked)
     return index
   }
 

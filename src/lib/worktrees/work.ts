@@ -159,7 +159,7 @@ export class Work {
   async giveBack(): Promise<void> {
     const {repository, state} = this
     await this.linkedWorktree?.remove()
-    if (this.leased) this.checkout.pool().giveBack(this.leased.path)
+    this.leased?.giveBack()
     if (state.start) await unpinTree(repository, state.id)
     this.leased = undefined
     this.unplaced = undefined

@@ -34,6 +34,7 @@ export const NO_CONTENTS: Contents = {
 }
 
 const STOCK_MARK = 'stock-taken'
+const USUAL_MODES_MARK = 'usual-modes'
 
 /** One of a pool's worktrees while a task has it: a folder with the checkout's files and a git repository of its own. */
 export class Worktree {
@@ -43,6 +44,8 @@ export class Worktree {
   /** The exact tree that oma's own index holds, when this process has written it. */
   private indexedTree: string | undefined
   private indexStamp: string | undefined
+  /** As of the last look at them. */
+  private hasUsualModes = false
 
   constructor(checkout: Checkout, path: string) {
     this.checkout = checkout
@@ -94,6 +97,7 @@ export class Worktree {
 
   /** Before an agent's turn. */
   reopenStock(): void {
+    this.hasUsualModes = false
     rmSync(this.metaFile(STOCK_MARK), {force: true})
   }
 
@@ -127,7 +131,23 @@ export class Worktree {
 
   /** What the agent has set of files' and folders' modes that a tree cannot say. */
   chosenPermissions(files: string[]): Permissions {
-    return chosenPermissions(this.path, files, this.contents.plainMode, this.contents.permissions)
+    const {plainMode, permissions: given} = this.contents
+    const chosen = chosenPermissions(this.path, files, plainMode, given)
+    this.hasUsualModes = Object.keys({...given, ...chosen}).length === 0
+    return chosen
+  }
+
+  /** Nothing has run in it since its work was last read, so what that found spares the next task a look at every file. */
+  giveBack(): void {
+    if (this.hasUsualModes) writeFileSync(this.metaFile(USUAL_MODES_MARK), '')
+    this.checkout.pool().giveBack(this.path)
+  }
+
+  /** Whether the task before left every file and folder with a usual mode. It answers once. */
+  takeUsualModesMark(): boolean {
+    const isMarked = existsSync(this.metaFile(USUAL_MODES_MARK))
+    if (isMarked) rmSync(this.metaFile(USUAL_MODES_MARK))
+    return isMarked
   }
 
   scanSideFiles(): Promise<Scan> {
