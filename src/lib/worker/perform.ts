@@ -47,7 +47,9 @@ export async function perform(
   rmSync(memories, {recursive: true, force: true})
   writeMemories(memories, payload.memories)
   const registry = await VendorRegistry.load(project)
-  const plan = {...(await planFor(project, registry, payload, work, memories)), root}
+  const planned = await planFor(project, registry, payload, work, memories)
+  // It is recorded in the job's repository, and a recovery there must not take it for a copy from another project.
+  const plan = {...planned, root, tasks: planned.tasks.map((task) => ({...task, spec: {...task.spec, root}}))}
   const config = await configOfJob(repository, root, payload)
 
   signal.throwIfAborted()

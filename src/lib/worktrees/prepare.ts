@@ -74,8 +74,8 @@ class Preparation {
     const {start, tree, workspace, tools, scratch} = this.blueprint
     tools.allowWrites?.([worktree.path, nestedDirOf(worktree.path), ...Object.values(this.blueprint.links)])
     const finding = worktree.checkout.sideFiles.find()
-    // It is awaited below, unless something fails first.
-    finding.catch(() => {})
+    // Both are awaited later, unless something fails first.
+    for (const early of [finding, worktree.checkout.gitSeed(start.head)]) early.catch(() => {})
     const writing = this.writeFiles(finding)
     // While git is at work, since in a large repository both take a while.
     worktree.checkout.restrictedFiles()
