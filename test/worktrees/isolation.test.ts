@@ -195,12 +195,15 @@ describe('with default settings, an agent', () => {
     })
 
     it("has checks that name the checkout in any of the shell's ways run on its own files", async () => {
-      fs.symlinkSync(box.root, `${box.home}/my shop`)
-      const checks = ['~/my\\ shop', '"$HOME/my shop"'].flatMap((path) => ['--check', `test -e ${path}/new.txt`])
+      for (const link of [`${box.home}/my shop`, `${box.base}/link`]) fs.symlinkSync(box.root, link)
+      const checks = ['~/my\\ shop', '"$HOME/my shop"', `${box.base}/link`].flatMap((path) => [
+        '--check',
+        `test -e ${path}/new.txt`,
+      ])
       const run = await box.json(['agent:spawn', 'qa', `js put('new.txt', '')`, ...checks], {
         env: {PWD: `${box.home}/my shop`},
       })
-      expect(run.checks.map(({status}) => status)).to.eql(['pass', 'pass'])
+      expect(run.checks.map(({status}) => status)).to.eql(['pass', 'pass', 'pass'])
     })
 
     const toolCall = (name, input) =>

@@ -9,6 +9,9 @@ import type {Move, Places} from './relocate.js'
 
 /** The shortest limit among kernels. */
 const MAX_SHEBANG_LENGTH = 127
+/** A prompt can hold a log with thousands of paths, and each costs a look at the disk. */
+const MAX_PATHS_FOLLOWED = 200
+const MAX_PATH_LENGTH = 1024
 
 /** Replaces absolute paths and `file:` URLs. The first move that fits a path wins. */
 export function rewritePaths(text: string, moves: Move[]): string {
@@ -29,7 +32,7 @@ export function rewritePaths(text: string, moves: Move[]): string {
 export function pathsIntoWorktree(text: string, {checkout, worktree}: Places): string {
   const home = homeFolder()
   const spellings = new Map<string, string>()
-  for (const name of [checkout, ...aliasOf(checkout)]) {
+  for (const name of [checkout, ...aliasesOf(checkout, text)]) {
     const fromHome = (path: string, start: string): string =>
       isInside(path, home) ? start + path.slice(home.length) : path
     for (const start of name === home ? [home] : [home, '~', '$HOME', '"$HOME"', `\${HOME}`]) {
@@ -44,10 +47,11 @@ export function pathsIntoWorktree(text: string, {checkout, worktree}: Places): s
   )
 }
 
-/** The checkout as the user's shell names it, when that got there through a link. */
-function aliasOf(checkout: string): string[] {
-  const {PWD} = currentEnv()
-  const folders = PWD && isAbsolute(PWD) ? foldersUpFrom(PWD) : []
+/** Links to the checkout that the text names, or through which the user's shell got there. */
+function aliasesOf(checkout: string, text: string): string[] {
+  const named = text.match(/(?<![\w.~/:])\/[^\s"'`;&|<>()]+/g)?.slice(0, MAX_PATHS_FOLLOWED) ?? []
+  const paths = [currentEnv().PWD ?? '', ...named].filter((path) => isAbsolute(path) && path.length < MAX_PATH_LENGTH)
+  const folders = [...new Set(paths.flatMap(foldersUpFrom))]
   return folders.filter((folder) => folder !== checkout && statIfPresent(folder) && realpathSync(folder) === checkout)
 }
 
