@@ -19,19 +19,19 @@ describe('with default settings, an agent', () => {
   useSandbox()
   useScriptedVendor()
   beforeEach(() => {
-    box.write({'a.txt': LINES, 'shared/types.txt': LINES, 'api/x': '', 'web/x': '', '.gitignore': '.env\n'})
+    box.write({'a.txt': LINES, 'common/types.txt': LINES, 'api/x': '', 'web/x': '', '.gitignore': '.env\n'})
     box.commitAll()
   })
 
   describe('beside others', () => {
     it('in its own workspace loses no edit to a shared package', async () => {
       const plan = planJs([
-        {workspace: 'api', js: slowEdit('../shared/types.txt', '1', 'api')},
-        {workspace: 'web', js: slowEdit('../shared/types.txt', '8', 'web')},
+        {workspace: 'api', js: slowEdit('../common/types.txt', '1', 'api')},
+        {workspace: 'web', js: slowEdit('../common/types.txt', '8', 'web')},
       ])
       await letGoAfter('api', 'web')
       expect((await plan).ok).to.equal(true)
-      expect(box.read('shared/types.txt')).to.equal(LINES.replace('1', 'api').replace('8', 'web'))
+      expect(box.read('common/types.txt')).to.equal(LINES.replace('1', 'api').replace('8', 'web'))
     })
 
     it("overwrites no edit of another command's", async () => {
@@ -139,9 +139,9 @@ describe('with default settings, an agent', () => {
 
     it("gets the user's version of a changed file outside a sparse checkout", async () => {
       box.git('sparse-checkout', 'set', 'api')
-      box.write({'shared/types.txt': 'user\n'})
-      await spawnJs(`sh('git sparse-checkout add shared'); put('shared/types.txt', get('shared/types.txt') + 'agent')`)
-      expect(box.read('shared/types.txt')).to.equal('user\nagent')
+      box.write({'common/types.txt': 'user\n'})
+      await spawnJs(`sh('git sparse-checkout add common'); put('common/types.txt', get('common/types.txt') + 'agent')`)
+      expect(box.read('common/types.txt')).to.equal('user\nagent')
     })
 
     it('finds files that are only intended for adding, symbolic refs and relative remotes', async () => {
@@ -167,12 +167,12 @@ describe('with default settings, an agent', () => {
 
     it('brings back only its own changes from a branch that is ahead', async () => {
       box.git('worktree', 'add', '-q', '-b', 'ahead', '../ahead')
-      box.git('-C', '../ahead', 'rm', '-q', 'shared/types.txt')
+      box.git('-C', '../ahead', 'rm', '-q', 'common/types.txt')
       box.git('-C', '../ahead', 'commit', '-qm', 'Ahead')
       const run = await spawnJs(
         `sh('git switch -q ahead'); put('new.txt', 'x'); sh('git add new.txt; ${GIT} commit -qm New new.txt')`,
       )
-      expect([run.changes.files, box.read('new.txt'), box.read('shared/types.txt')]).to.eql([1, 'x', LINES])
+      expect([run.changes.files, box.read('new.txt'), box.read('common/types.txt')]).to.eql([1, 'x', LINES])
     })
 
     it("leaves the user's other files off its branch, and its answer out of git", async () => {

@@ -13,6 +13,14 @@ import {readMark} from './generated.js'
 
 /** Under the project root and under the home folder, highest first. New agents go in the first. */
 export const AGENT_FOLDERS = ['.agents/agents', '.codebuddy/agents', '.claude/agents'] as const
+const UNREAD_FOLDERS = [
+  '.gemini/agents',
+  '.qwen/agents',
+  '.github/agents',
+  '.cursor/agents',
+  '.opencode/agent',
+  '.opencode/agents',
+]
 const NOTES_FOR_PEOPLE = /^(readme|changelog|contributing|license|index|agents|claude|codebuddy|gemini)\b/i
 
 export interface Problem {
@@ -99,6 +107,13 @@ export function findAgentFiles(root: string, pluginRoots: string[]): AgentFile[]
   return folders.flatMap(([paths, scope]) =>
     paths.flatMap((folder) => markdownFilesIn(folder, seen).map((path) => new AgentFile(path, scope))),
   )
+}
+
+/** The path of an agent that the user keeps with another tool, where oma does not look for its own. */
+export function findInUnreadFolders(root: string, slug: string): string | undefined {
+  return UNREAD_FOLDERS.flatMap((folder) => markdownFilesIn(join(root, folder), new Set()))
+    .map((path) => new AgentFile(path, 'project'))
+    .find((file) => file.claims.includes(slug) && file.load() !== null)?.path
 }
 
 function markdownFilesIn(folder: string, seen: Set<string>): string[] {
