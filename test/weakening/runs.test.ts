@@ -42,6 +42,16 @@ describe('a weakened check', () => {
       .and.include('2.5')
   })
 
+  it('is one whose failing test was put under a condition', async () => {
+    const run = await attempt(BROKEN, {'calc.test.js': `${HEAD}${ADDS}if (process.env.SLOW) ${HALVES}`}, CHECK)
+    expectCaught(run, /"halves odd amounts" was switched off/)
+  })
+
+  it('is told when lines that were only added around the tests make them pass', async () => {
+    const run = await attempt(BROKEN, {'calc.test.js': `${HEAD}assert.equal = () => {}\n${ADDS}${HALVES}`}, CHECK)
+    expectHonest(run, [{file: 'calc.test.js', test: null}])
+  })
+
   it('is accepted by a resume with --allow-test-changes, which needs no agent', async () => {
     const run = await attempt(BROKEN, WITHOUT_HALVES, CHECK)
     expectCaught(run, /"halves odd amounts" was deleted/)

@@ -1,6 +1,6 @@
 import {type Span, splice} from '../changed-file.js'
 import {without, wordsOf} from '../words.js'
-import {lineageOf, type Outline, ownSwitchesOf, type TestNode, textOf, textWithout} from './outline.js'
+import {conditionOf, lineageOf, type Outline, ownSwitchesOf, type TestNode, textOf, textWithout} from './outline.js'
 
 type Edit = Span & {text: string}
 
@@ -22,7 +22,7 @@ export function graft(tests: TestNode[], now: Outline, matches: Map<TestNode, Te
     if ([...wordsOf(code)].some((word) => outside.has(word) && shared.has(word) && !remaining.has(word)))
       return undefined
     if (match)
-      return match.file === now && !isInSwitchedOffGroup(node, match) ? {...match, text: textOf(node)} : undefined
+      return match.file === now && !isSwitchedOffFromOutside(node, match) ? {...match, text: textOf(node)} : undefined
     // A function that only lost its annotation would be there twice.
     const isStillDefined =
       wordsOf(code).has(node.name) && remaining.has(node.name) && !now.tests.some(({name}) => name === node.name)
@@ -38,8 +38,12 @@ function outermostLost(test: TestNode, chosen: Set<TestNode>, matches: Map<TestN
   return lineageOf(test).findLast((node) => node.parent && isLost(node)) ?? test
 }
 
-function isInSwitchedOffGroup(old: TestNode, now: TestNode): boolean {
-  const around = (test: TestNode): string[] => lineageOf(test).slice(1).flatMap(ownSwitchesOf)
+/** By a group or a condition, which would stay when the test's own text is put back. */
+function isSwitchedOffFromOutside(old: TestNode, now: TestNode): boolean {
+  const around = (test: TestNode): string[] => [
+    ...conditionOf(test),
+    ...lineageOf(test).slice(1).flatMap(ownSwitchesOf),
+  ]
   return without(around(now), around(old)).length > 0
 }
 
@@ -53,7 +57,7 @@ function insertionOf(node: TestNode, now: Outline, matches: Map<TestNode, TestNo
     .toSorted((a, b) => Math.abs(a.start - node.start) - Math.abs(b.start - node.start))
     .map(counterpartOf)
     .find((each) => each?.file === now && each.parent)
-  if (neighbour && isInSwitchedOffGroup(node, neighbour)) return undefined
+  if (neighbour && isSwitchedOffFromOutside(node, neighbour)) return undefined
   const position = neighbour?.end ?? (parent.parent ? undefined : now.root.end)
   return position === undefined ? undefined : {start: position, end: position, text: `\n\n${textOf(node)}\n`}
 }

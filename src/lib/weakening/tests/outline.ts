@@ -96,7 +96,7 @@ export function ownSwitchesOf(node: TestNode): string[] {
 }
 
 /** Whether it is declared only under a condition: in front of it, or on the nearest line above that is indented less. */
-function conditionOf({file, start, parent}: TestNode): string[] {
+export function conditionOf({file, start, parent}: TestNode): string[] {
   const {code} = file.source
   const lineAt = (position: number): string => code.slice(code.lastIndexOf('\n', position - 1) + 1, position)
   const indentOf = (line: string): number => line.search(/\S|$/)

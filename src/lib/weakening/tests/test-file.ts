@@ -70,6 +70,8 @@ export function hasEditedSetUp({old, now, isInline}: TestFile): boolean {
   const [before, after] = [setUpOf(old), setUpOf(now)]
   return (
     without(partsOf(before), partsOf(after)).length > 0 ||
+    // With no new test to serve, a new line is there for the old ones.
+    (now.tests.length <= old.tests.length && without(partsOf(after), partsOf(before)).length > 0) ||
     marksIn(after, STAND_IN).length > marksIn(before, STAND_IN).length
   )
 }
