@@ -35,6 +35,11 @@ describe('a command that is left in the background', () => {
     expect(run.message).to.include('before "Build" had finished')
   })
 
+  it('leaves the run blocked if the agent needs the user to finish it', async () => {
+    leaving('', 'BLOCKED: a token for the registry')
+    expect(await box.spawn()).to.include({status: 'failed', reason: 'blocked', message: 'a token for the registry'})
+  })
+
   it('does not make a stopped run completed', async () => {
     leaving('await hang()', 'NOT NEEDED')
     await box.spawn('--no-wait')

@@ -1,6 +1,7 @@
 import {expect} from 'chai'
 import fc from 'fast-check'
-import {BLOCKED_RULE, needIn} from '../../src/lib/run/blocked.js'
+import {needIn} from '../../src/lib/answers/need.js'
+import {BLOCKED_RULE} from '../../src/lib/run/blocked.js'
 import {McpClient} from '../support/mcp-client.js'
 import {forAll} from '../support/property.js'
 import {box, useSandbox} from '../support/sandbox.js'
@@ -31,6 +32,15 @@ describe('the BLOCKED line', () => {
         expect(needIn(answer.replaceAll('\n', newline))).to.equal(need)
       },
     )
+  })
+
+  it('takes the list below it along', () => {
+    expect(needIn('Half done.\n\nBLOCKED: Which one?\n1. Postgres\n2. SQLite')).to.equal(
+      'Which one? 1. Postgres 2. SQLite',
+    )
+    expect(needIn('**BLOCKED:**\n- the URL\n- the key')).to.equal('- the URL - the key')
+    for (const answer of ['Tickets:\n- BLOCKED: 3\n- DONE: 5', 'BLOCKED:\n- none', 'BLOCKED: no\n- a.js'])
+      expect(needIn(answer), answer).to.equal(undefined)
   })
 
   it('is no mention in the middle, and no empty field of a report', () => {

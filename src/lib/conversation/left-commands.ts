@@ -1,3 +1,4 @@
+import {needIn} from '../answers/need.js'
 import {oneLine} from '../base/text.js'
 import {cutShortMessage} from '../vendors/common/failure.js'
 import type {Attempt} from './attempt.js'
@@ -24,15 +25,21 @@ export function noteAbout(commands: string[]): string {
 /** The result of a turn that left commands behind, given the agent's reply to the question about them. */
 export function afterQuestion(first: Attempt, reply: Attempt): TurnResult {
   const tools = together(first.seen, reply.seen)
-  if (reply.outcome.status !== 'completed') return {outcome: reply.outcome, tools}
+  if (reply.outcome.status !== 'completed' || isBlocked(reply)) return {outcome: reply.outcome, tools}
   const isSettled = reply.leftCommands.length === 0 || reply.leftOnlyServers
   const isWaived = reply.outcome.answer?.includes(NOT_NEEDED)
   const hasActed = reply.seen.otherToolRan || reply.seen.editSucceeded
   if (isSettled && hasActed && !isWaived) return {outcome: reply.outcome, tools}
   if (isSettled && (isWaived || first.leftOnlyServers)) return {outcome: first.outcome, tools}
+  if (isBlocked(first)) return {outcome: first.outcome, tools}
   const left = listed((isSettled ? first : reply).leftCommands)
   const message = cutShortMessage(`the agent ended its turn before ${left} had finished.`)
   return {outcome: {...reply.outcome, status: 'failed', reason: 'vendor_error', message}, tools}
+}
+
+/** What the agent needs from the user matters more than a command that it left, and nothing lands either way. */
+function isBlocked({outcome}: Attempt): boolean {
+  return needIn(outcome.answer ?? '') !== undefined
 }
 
 function listed(commands: string[]): string {
