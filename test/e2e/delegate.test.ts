@@ -56,6 +56,13 @@ describe('agent:delegate', () => {
     expect(box.calls().map(modelOf)).to.eql(['haiku', 'haiku', 'haiku'])
   })
 
+  it('passes on what the model needs to know, unless it has chosen all the same', async () => {
+    router('BLOCKED: Fix what?', `${fenced('{"agent": "postmaster"}')}\nBLOCKED: Which mails?`)
+    expect((await delegate('Fix it')).error).to.include('needs to know more: Fix what?')
+    expect(await delegate('Fix the mails')).to.include({agent: 'postmaster', exit: 0})
+    expect(box.calls().map(modelOf)).to.eql(['haiku', 'haiku', null])
+  })
+
   it('asks the usual model when the cheap one fails, and starts nothing when that fails too', async () => {
     box.write({[VENDOR_CONFIG]: 'vendors: {claude: {cheap_model: tiny}}'})
     router(null, fenced('{"agent": "postmaster"}'))

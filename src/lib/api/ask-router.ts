@@ -43,10 +43,21 @@ export async function askRouter(
   const [first, usual] = await routerTasks(project, routingPrompt(request, agents), options)
   let reply = await ask(first)
   // An account or a gateway may not offer the cheap model, and some answer that with 401 or 403.
-  if ('problem' in reply && usual && reply.run.status === 'failed') reply = await ask(usual)
+  if ('problem' in reply && usual && reply.run.status === 'failed' && reply.run.reason !== 'blocked')
+    reply = await ask(usual)
   const {run} = reply
   const model = [run.vendor, run.model].filter(Boolean).join('/')
   if ('value' in reply) return {...reply.value, model}
+  if (run.reason === 'blocked') {
+    // It may have chosen all the same, and then its question is one for that agent to ask.
+    const reading = readAnswer(run.answer ?? '', schema)
+    if ('value' in reading) return {...reading.value, model}
+    throw new OmaError(
+      'no_answer',
+      `No agent was chosen, because ${model} needs to know more: ${oneLine(reply.problem, 500)}`,
+      `Nothing was started. Add that to the request.\n${NAME_AN_AGENT}`,
+    )
+  }
   const what = run.status === 'completed' ? 'gave no answer that could be read' : 'could not be asked'
   throw new OmaError(
     'no_answer',

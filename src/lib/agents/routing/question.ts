@@ -10,7 +10,7 @@ export interface Choice {
 }
 
 export const ROUTER_PERSONA =
-  'You choose which agent takes a request. You do not carry the request out, and you use no tools.'
+  'You choose which agent takes a request. You do not carry the request out, and you use no tools. Choose even when the request is vague, since that agent can ask the user.'
 
 /** A long request says what it wants at its ends. Between them is pasted material. */
 const END_LENGTH = 3000
