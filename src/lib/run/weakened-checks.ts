@@ -1,14 +1,16 @@
 import {cpSync, rmSync} from 'node:fs'
-import {join, relative} from 'node:path'
+import {dirname, join, relative} from 'node:path'
 import {messageOf} from '../base/errors.js'
 import {linkStat} from '../base/files.js'
+import {isInside} from '../base/paths.js'
 import {oneLine} from '../base/text.js'
 import {trace} from '../base/trace.js'
 import type {Shell} from '../process/shell.js'
 import type {ChangedTest, RunCheck} from '../store/run.js'
 import type {Policy} from '../store/task-spec.js'
 import type {Check} from '../verify/report.js'
-import {examine} from '../weakening/examine.js'
+import {mayDefineChecks} from '../weakening/definitions/survey-definitions.js'
+import {type Examination, examine} from '../weakening/examine.js'
 import type {Verdict} from '../weakening/judge.js'
 import {worktreeEnv} from '../worktrees/provision/environment.js'
 import {pathsIntoWorktree} from '../worktrees/provision/rewrite-paths.js'
@@ -43,7 +45,7 @@ export async function withoutWeakening(results: Check[], options: Options): Prom
   const {policy, copy, context} = options
   const revisions = await copy.revisions()
   if (!revisions) return {results}
-  const verdict = await examine({
+  const examination: Examination = {
     trees: revisions,
     changes: revisions.changes,
     top: revisions.top,
@@ -53,7 +55,10 @@ export async function withoutWeakening(results: Check[], options: Options): Prom
     isAllowed: policy.allowTestChanges,
     scratch: context.scratch,
     failuresAt: (tree, names) => failuresAt(tree, names, revisions, options),
-  }).catch((error: unknown) => {
+  }
+  const find = async (): Promise<Verdict | undefined> =>
+    (await examineIgnored(revisions, options)) ?? examine(examination)
+  const verdict = await find().catch((error: unknown) => {
     context.signal.throwIfAborted()
     trace.error('%O', error)
     // The checks did pass, and a copy that cannot be set up is not the agent's fault.
@@ -66,6 +71,22 @@ export async function withoutWeakening(results: Check[], options: Options): Prom
     context.emit({type: 'note', text})
   }
   return {results: results.map((result) => judged(result, verdict)), changedTests: verdict.changedTests}
+}
+
+/** No tree shows an ignored settings file that the agent wrote, such as an `.npmrc` that has scripts run by `true`. */
+async function examineIgnored(revisions: Revisions, options: Options): Promise<Verdict | undefined> {
+  const {top, sideFiles, after} = revisions
+  const settings = sideFiles.filter(
+    (path) => mayDefineChecks(path) && isInside(options.copy.workspace, join(top, dirname(path))),
+  )
+  if (settings.length === 0 || options.policy.allowTestChanges) return undefined
+  const others = sideFiles.filter((path) => !settings.includes(path))
+  const failed = await failuresAt(after, undefined, {...revisions, sideFiles: others}, options)
+  const names = failed.map(({name}) => name)
+  const failingAnyway = names.length > 0 ? await failuresAt(after, names, revisions, options) : []
+  const weakened = failed.filter(({name}) => !failingAnyway.some((check) => check.name === name))
+  const suspects = settings.map((file) => ({file, test: null, what: 'an ignored settings file was written'}))
+  return weakened.length > 0 ? {weakened, suspects, changedTests: [], unrepeatable: []} : undefined
 }
 
 /** In a worktree that is lent for this, so that no kill can leave restored files among the agent's. */
