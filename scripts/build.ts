@@ -18,7 +18,7 @@ const dist = join(root, 'dist')
 const BUNDLES = {
   // What nearly every command needs: oclif, the base command, and what reads runs.
   frame:
-    /\/src\/lib\/(cli\/(base-command|inputs|report-error|route)|base\/(?!schema|yaml-file)[\w-]+|api\/(read|wait)|recovery\/recover-project)\.ts$|@oclif\/core\/lib\/main\.js$/,
+    /\/src\/lib\/(cli\/(base-command|inputs|report-error|route)|base\/(?!schema|yaml-file)[\w-]+|api\/(read|wait|agent-status)|store\/ledger|recovery\/recover-project)\.ts$|@oclif\/core\/lib\/main\.js$/,
   git: /\/src\/lib\/git\/(changes|locks|head)\.ts$/,
   config: /\/src\/lib\/project\/config\.ts$/,
   agents: /\/src\/lib\/agents\/catalogue\.ts$/,

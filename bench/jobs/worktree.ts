@@ -16,7 +16,7 @@ function writers(count: number): Job {
   const tasks = Array.from({length: count}, (_, index) => ({agent: 'backend', task: `${index}`}))
   return {
     name: `${count} writers`,
-    rounds: 3,
+    rounds: count > 1000 ? 1 : 3,
     commands: {oma: () => ['agent:parallel', 'tasks.yaml', '-m', 'claude', '-j', '4']},
     prepare(arena) {
       arena.write({...manyFiles(200), 'tasks.yaml': JSON.stringify({tasks})})
