@@ -20,9 +20,10 @@ const BUNDLES = {
   frame:
     /\/src\/lib\/(cli\/(base-command|inputs|report-error|route)|base\/(?!schema|yaml-file)[\w-]+|api\/(read|wait|agent-status)|store\/ledger|recovery\/recover-project)\.ts$|@oclif\/core\/lib\/main\.js$/,
   git: /\/src\/lib\/git\/(changes|locks|head)\.ts$/,
+  tools: /\/src\/lib\/agents\/tool-spellings\.ts$/,
   config: /\/src\/lib\/project\/config\.ts$/,
-  agents: /\/src\/lib\/agents\/catalogue\.ts$/,
-  vendors: /\/src\/lib\/vendors\/registry\.ts$/,
+  agents: /\/src\/lib\/(agents\/(catalogue|notes|skills)|vendors\/rules)\.ts$/,
+  vendors: /\/src\/lib\/vendors\/(registry|models)\.ts$/,
   summaries: /\/src\/lib\/cli\/run-replies\.ts$/,
   engine: /\/src\/lib\/(cli\/start|supervisor\/detach)\.ts$/,
   worktrees: /\/src\/lib\/(worktrees\/(work|lineage|release))\.ts$/,
