@@ -19,7 +19,7 @@ describe('tracing', () => {
 
   it('shows the vendor, the checks and git as they start and end', async () => {
     const {stderr} = await box.oma(SPAWN, TRACED)
-    for (const command of [`${box.bin}/claude`, '/bin/sh -c true', 'git write-tree']) {
+    for (const command of [`${box.bin}/claude`, '/bin/sh ... -c true', 'git write-tree']) {
       const [, pid] = new RegExp(`oma:process (\\d+) started in \\S+: ${command}`).exec(stderr) ?? []
       expect(stderr, command).to.match(new RegExp(`oma:process ${pid} ended with 0 after \\d+ ms`))
     }

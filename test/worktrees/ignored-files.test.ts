@@ -37,7 +37,7 @@ describe('ignored files', () => {
   })
 
   it('include empty folders and nested dependencies, and another repository among them is named', async () => {
-    const files = ['build/vendor/a.js', 'build/fn/node_modules/a/index.js']
+    const files = ['build/vendor/a.js', 'build/fn/index.js', 'build/fn/node_modules/a/index.js']
     box.write(Object.fromEntries(files.map((file) => [file, ''])))
     fs.mkdirSync(box.path('data/tmp'), {recursive: true})
     box.git('init', '-q', 'data/clone')

@@ -50,6 +50,7 @@ export function createShell({marker, signal, idleTimeoutMs, onOutput, launch = l
     const launched = launch({
       program: '/bin/sh',
       args: ['-c', THROUGH_A_PIPE, 'sh', command],
+      wraps: {command: ['-c', command], turnsSignalsIntoCodes: false},
       cwd,
       // Test runners would otherwise watch for changes for ever.
       env: {CI: 'true', NO_COLOR: '1', FORCE_COLOR: undefined, ...env},

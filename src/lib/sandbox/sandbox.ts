@@ -88,7 +88,10 @@ export class Sandbox implements Confinement {
       program,
       args: backend.argsFor(command, rules),
       env,
-      wraps: {command: [command.program, ...command.args], turnsSignalsIntoCodes: backend.staysAsParent},
+      wraps: {
+        command: [command.program, ...(command.wraps?.command ?? command.args)],
+        turnsSignalsIntoCodes: backend.staysAsParent,
+      },
       onOutput: this.watchingForRefusals(command, rules),
       onExit(code) {
         // A program that was ended may have been in the middle of a write.

@@ -1,5 +1,5 @@
 import {existsSync} from 'node:fs'
-import {basename, dirname, join} from 'node:path'
+import {basename, join} from 'node:path'
 import {asUsersError} from '../../base/errors.js'
 import {linkStat, statIfPresent} from '../../base/files.js'
 import {gitNames} from '../../git/git.js'
@@ -59,10 +59,7 @@ export class SideFileFinder {
       files: [...new Set(carried)].filter((file) => !dependencies.some((folder) => covers(folder, file))),
       ofSubmodules: files,
       dependencies: [...dependencies, ...fitting.flatMap((entry) => entry.dependencies)],
-      emptyFolders: fitting.flatMap((entry) => [
-        ...entry.emptyFolders,
-        ...entry.dependencies.map((path) => `${dirname(path)}/`),
-      ]),
+      emptyFolders: fitting.flatMap((entry) => entry.emptyFolders),
       submodules,
       leftOut: leftOut.filter((path) => !included.some((file) => covers(path, file))),
       notes,
