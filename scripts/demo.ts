@@ -23,7 +23,7 @@ async function demo(vendor: Vendor): Promise<number> {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'oma-demo-')))
   const project = join(folder, 'bookshelf')
   cpSync(EXAMPLE, project, {recursive: true})
-  writeSettings(join(project, '.agents/oma-config.yaml'), {default_cli: vendor})
+  writeSettings(join(project, '.agents/oma-config.yaml'), {default_cli: vendor, worktree: {dependencies: 'none'}})
 
   const model = await startModel(vendor, demoScript(project), REPLY_DELAY_MS)
   try {

@@ -6,7 +6,7 @@ tasks:
     access: read-only
 
   # These three start together once the plan is done, and each is given it.
-  # The first two change the same file, so each gets a git worktree, and oma merges them.
+  # Each works in a worktree of its own. The first two change the same file, and oma merges them.
   - id: api
     agent: backend
     task: Build the API side of the search.

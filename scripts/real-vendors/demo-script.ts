@@ -1,4 +1,3 @@
-import {readFileSync} from 'node:fs'
 import {join} from 'node:path'
 import {shellWord} from '../../src/lib/base/text.js'
 import type {Conversation} from './scripted-model.js'
@@ -30,14 +29,6 @@ test('finds nothing for an unknown word', () => assert.deepEqual(search('whale')
 
 /** What the model replies to each task of `examples/bookshelf/tasks.yaml`, in a copy of it at `project`. */
 export function demoScript(project: string): Conversation[] {
-  const edit = (file: string, replacements: Record<string, string>): Turn[] => {
-    const path = join(project, file)
-    const content = Object.entries(replacements).reduce(
-      (text, [from, to]) => text.replace(from, to),
-      readFileSync(path, 'utf8'),
-    )
-    return [{read: path}, {write: path, content}]
-  }
   return [
     {
       when: 'does not pass these checks',
@@ -47,7 +38,7 @@ export function demoScript(project: string): Conversation[] {
     {
       when: 'Cover the search with tests',
       turns: [
-        {write: join(project, 'apps/api/test/search.test.js'), content: SEARCH_TEST},
+        withNode('fs.writeFileSync(...process.argv.slice(1))', 'apps/api/test/search.test.js', SEARCH_TEST),
         {answer: 'Added three tests of the search.'},
       ],
     },
@@ -65,8 +56,8 @@ export function demoScript(project: string): Conversation[] {
     {
       when: 'Build the search box',
       turns: [
-        ...edit('apps/web/index.html', {'  <ul': '  <label>Search <input id="search" type="search" /></label>\n  <ul'}),
-        ...edit('apps/web/src/main.js', {
+        ...edit('index.html', {'  <ul': '  <label>Search <input id="search" type="search" /></label>\n  <ul'}),
+        ...edit('src/main.js', {
           'function showBooks()': "function showBooks(query = '')",
           "/books')": "/books?q=' + encodeURIComponent(query))",
           '\nshowBooks()':
@@ -82,9 +73,21 @@ export function demoScript(project: string): Conversation[] {
   ]
 }
 
-/** Through the shell, because the script cannot know the path of the agent's worktree. */
 function editRoutes(from: string, to: string): Turn {
+  return replaceIn('src/routes.js', from, to)
+}
+
+function edit(file: string, replacements: Record<string, string>): Turn[] {
+  return Object.entries(replacements).map(([from, to]) => replaceIn(file, from, to))
+}
+
+function replaceIn(file: string, from: string, to: string): Turn {
   const program =
     'const [f, a, b] = process.argv.slice(1); fs.writeFileSync(f, fs.readFileSync(f, "utf8").replace(a, b))'
-  return {shell: ['node', '-e', program, 'src/routes.js', from, to].map(shellWord).join(' ')}
+  return withNode(program, file, from, to)
+}
+
+/** Files are written through the shell, from the workspace, because the script cannot know the worktree's path. */
+function withNode(program: string, ...args: string[]): Turn {
+  return {shell: ['node', '-e', program, ...args].map(shellWord).join(' ')}
 }
