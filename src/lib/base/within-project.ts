@@ -9,7 +9,8 @@ export const CHECKOUT_VARIABLE = 'OMA_CHECKOUT'
 
 /** The link that takes a path out of the project, if any. A cloned repository can bring one that leads anywhere. */
 export function linkOutOf(root: string, path: string): string | undefined {
-  const homes = [realpathSync(root), ...[currentEnv()[CHECKOUT_VARIABLE] || []].flat()]
+  const checkout = currentEnv()[CHECKOUT_VARIABLE]
+  const homes = checkout ? [realpathSync(root), checkout] : [realpathSync(root)]
   return foldersUpFrom(path).findLast(
     (step) => isInside(step, root) && statIfPresent(step) && !homes.some((home) => isInside(realpathSync(step), home)),
   )

@@ -139,8 +139,7 @@ export class PrivateIndex {
 
   /** `tracked` spares the question where there can be none. */
   async submodules(tracked: string[]): Promise<string[]> {
-    const rows = tracked.includes('.gitmodules') ? await this.names(['ls-files', '-z', '--stage']) : []
-    return rows.filter((row) => row.startsWith(MODES.submodule)).map((row) => row.slice(row.indexOf('\t') + 1))
+    return tracked.includes('.gitmodules') ? submodulesAmong(await this.names(['ls-files', '-z', '--stage'])) : []
   }
 
   save(): SavedIndex | undefined {
@@ -164,6 +163,11 @@ export class PrivateIndex {
     const objects = this.ownFolder && borrowedObjects && objectVariables(this.ownFolder, borrowedObjects)
     return {env: {...env, ...objects, GIT_INDEX_FILE: file}, config, signal: this.signal}
   }
+}
+
+/** The submodules' paths in the rows of `git ls-files --stage`. */
+export function submodulesAmong(rows: string[]): string[] {
+  return rows.filter((row) => row.startsWith(MODES.submodule)).map((row) => row.slice(row.indexOf('\t') + 1))
 }
 
 /** Has git write objects to one folder, and also find them in the others. */

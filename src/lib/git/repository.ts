@@ -89,6 +89,11 @@ export class Repository {
     return tree
   }
 
+  /** Of the commit that HEAD is on, which is null before the first one. */
+  treeOfHead(head: string | null): Promise<string> {
+    return head ? this.treeOf(head) : this.emptyTree()
+  }
+
   readonly emptyTree = memoize<void, Promise<string>>(() => this.git(['mktree']))
 
   /** Undefined when there is no such thing. */

@@ -73,11 +73,7 @@ async function completeEarlier(store: RunStore, session: string, landed: LandedW
     const record = find()
     if (!record?.owner?.work) return
     const run = new StoredRun(store, {...record, owner: record.owner})
-    const work = await Work.of(record.owner.work, {
-      scratch,
-      sessionDir: store.sessionDir(session),
-      onState: (state) => run.emit({type: 'work', work: state}),
-    })
+    const work = await Work.recordedIn(run, record.owner.work, store, scratch)
     run.emit({type: 'landed'})
     await work.recover()
     await letGo(work, run, landed, [])

@@ -214,17 +214,12 @@ class Landing {
   /** Tells the record first, so that whoever finds it after a crash knows which transaction to look for. */
   private begin(id: string | null, {before, after}: Change, staying: string[]): void {
     const {run, earlier} = this.options
-    const own = {task: run.record.task, tip: this.tip}
+    const own = {task: run.record.task, tip: this.work.heldTip}
     const trees = {before: {exact: before.exact, stored: before.stored}, after}
     run.emit({
       type: 'landing-begun',
       landing: {id, ...trees, staying, own, earlier: earlier.map(({task, tip}) => ({task, tip}))},
     })
-  }
-
-  /** The commit of the branch whose work is in what lands. */
-  private get tip(): string | null {
-    return this.work.takenTip ?? this.work.state.held?.result ?? null
   }
 
   private conflict(message: string): OmaError {

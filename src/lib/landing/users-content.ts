@@ -4,7 +4,7 @@ import {checkoutTarget} from '../transaction/checkout-journal.js'
 import type {FileChange} from '../transaction/intent.js'
 import type {Change} from '../worktrees/change.js'
 import type {Work} from '../worktrees/work.js'
-import {withRevertedEdits} from './reverted-edits.js'
+import {type Versions, withRevertedEdits} from './reverted-edits.js'
 
 /**
  * The files whose uncommitted content a change throws away, as `git reset --hard` and `git clean` do. git has no copy of
@@ -14,11 +14,12 @@ export async function discardedFiles(work: Work, change: Change): Promise<string
   const {repository, state} = work
   if (!state.start) return []
   const {head, inherited = []} = state.start
-  const own = await repository.changesBetween(change.before.stored, await work.storedTreeOf(change))
+  const [given, result] = [change.before.stored, await work.storedTreeOf(change)]
+  const own = await repository.changesBetween(given, result)
   if (!own.some(({before}) => before)) return []
-  const headTree = await (head ? repository.treeOf(head) : repository.emptyTree())
+  const headTree = await repository.treeOfHead(head)
   const committed = new Map(
-    (await repository.changesBetween(change.before.stored, headTree)).map(({path, after}) => [path, after?.oid]),
+    (await repository.changesBetween(given, headTree)).map(({path, after}) => [path, after?.oid]),
   )
   const written = new Set(own.map(({after}) => after?.oid))
   const dirty = own.filter(
@@ -30,12 +31,12 @@ export async function discardedFiles(work: Work, change: Change): Promise<string
       !inherited.includes(path),
   )
   const isGone = ({path, after}: TreeChange): boolean => !after || after.oid === committed.get(path)
-  const versions = {head: headTree, given: change.before.stored, result: await work.storedTreeOf(change)}
+  const versions = {head: headTree, given, result}
   const edited = dirty.filter((file) => !isGone(file) && committed.get(file.path) !== undefined)
   const suspects = new Set([
     ...(await withoutRenamed(
       work,
-      change,
+      versions,
       dirty.filter(isGone).map(({path}) => path),
     )),
     ...(await withRevertedEdits(work, edited, versions)),
@@ -60,10 +61,10 @@ export async function discardedFiles(work: Work, change: Change): Promise<string
 }
 
 /** A file that was moved and edited lives on too. */
-async function withoutRenamed(work: Work, change: Change, paths: string[]): Promise<string[]> {
+async function withoutRenamed(work: Work, {given, result}: Versions, paths: string[]): Promise<string[]> {
   if (paths.length === 0) return []
   const listing = ['diff-tree', '-r', '-z', '--name-status', '--find-renames', '--diff-filter=R']
-  const fields = await gitNames(work.state.top, [...listing, change.before.stored, await work.storedTreeOf(change)])
+  const fields = await gitNames(work.state.top, [...listing, given, result])
   const moved = new Set(fields.filter((_field, index) => index % 3 === 1))
   return paths.filter((path) => !moved.has(path))
 }

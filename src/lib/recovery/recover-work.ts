@@ -57,11 +57,7 @@ function holdsPooledWorktree(run: OwnedRecord): boolean {
 async function recoverLocked(store: RunStore, run: StoredRun, scratch: string): Promise<void> {
   const {work: state, landing} = run.record.owner
   if (!state) return
-  const work = await Work.of(state, {
-    scratch,
-    sessionDir: store.sessionDir(run.record.session),
-    onState: (next) => run.emit({type: 'work', work: next}),
-  })
+  const work = await Work.recordedIn(run, state, store, scratch)
   await work.recover()
   if (landing && (await recordResult(run, landing, state.top))) {
     // Nothing refers to the tree that has landed, so `git gc` may have pruned it. This writes it again.

@@ -158,16 +158,13 @@ export class InWorktree implements WorkingCopy {
   }
 
   async history(): ReturnType<WorkingCopy['history']> {
-    const {work} = this
-    const {top, sideChanges = []} = work.state
-    const {before, after} = await work.change()
-    const changes = [
-      ...(await work.repository.changesBetween(before.exact, after)),
-      ...sideChanges.filter(({isInSubmodule}) => isInSubmodule),
-    ]
+    const {state} = this.work
+    const {top, changes, before, storedBefore} = await this.revisions()
+    const inSubmodules = state.sideChanges?.filter(({isInSubmodule}) => isInSubmodule) ?? []
+    const place = {top: state.top, workspace: this.task.spec.workspace}
     return {
-      changedFiles: changes.map(({path}) => join(this.mirror(top), path)),
-      atBaseline: baselineOf({top, workspace: this.task.spec.workspace}, before, this.context),
+      changedFiles: [...changes, ...inSubmodules].map(({path}) => join(top, path)),
+      atBaseline: baselineOf(place, {stored: storedBefore, exact: before}, this.context),
     }
   }
 

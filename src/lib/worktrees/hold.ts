@@ -12,7 +12,7 @@ import type {Work} from './work.js'
 export async function holdOnBranch(work: Work, change: Change, run: Run): Promise<void> {
   const {repository} = work
   const {branch, held: earlier, id} = work.state
-  const tip = work.takenTip ?? earlier?.result ?? null
+  const tip = work.heldTip
   if (isEmptyChange(change)) return dropBranch(work, tip)
   const held = await commitsFor(work, change, run)
   if (held.result === earlier?.result) return work.update({held})
@@ -40,7 +40,7 @@ async function commitsFor(work: Work, change: Change, run: Run): Promise<HeldWor
   const {held} = work.state
   const start = work.state.start as StartingPoint
   const stored = await work.storedTreeOf(change)
-  const headTree = await (start.head ? repository.treeOf(start.head) : repository.emptyTree())
+  const headTree = await repository.treeOfHead(start.head)
   const undone = await withoutUsersChanges(
     work,
     {before: before.stored, after: stored, headTree},

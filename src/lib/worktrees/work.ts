@@ -5,6 +5,8 @@ import {OmaError} from '../base/errors.js'
 import type {Difference} from '../git/changes.js'
 import type {Trees} from '../git/convert.js'
 import type {Repository} from '../git/repository.js'
+import type {Recorder} from '../store/run-change.js'
+import type {RunStore} from '../store/store.js'
 import {FORMAT_1_LEASE, type StartingPoint, type WorkState} from '../store/work-state.js'
 import {forbiddenPaths} from '../transaction/draw-up.js'
 import type {Permissions} from '../transaction/intent.js'
@@ -67,6 +69,17 @@ export class Work {
       throw new OmaError('storage', message, `Was the project moved? Its work is on the branch ${state.branch}.`)
     }
     return new Work(await Checkout.open(state.top, options.checkouts), state, options)
+  }
+
+  /** For a run whose record is to follow every change of the state. */
+  static recordedIn(run: Recorder, state: WorkState, store: RunStore, scratch: string): Promise<Work> {
+    const sessionDir = store.sessionDir(run.record.session)
+    return Work.of(state, {scratch, sessionDir, onState: (work) => run.emit({type: 'work', work})})
+  }
+
+  /** The commit of the branch whose work this holds. */
+  get heldTip(): string | null {
+    return this.takenTip ?? this.state.held?.result ?? null
   }
 
   /** The pool's worktree that it has, ready or not. */

@@ -54,11 +54,7 @@ async function release(store: RunStore, seen: RunRecord, description: string): P
   const {work: state} = record.owner
   const run = new StoredRun(store, {...record, owner: record.owner})
   await withTempFolder(async (scratch) => {
-    const work = await Work.of(state, {
-      scratch,
-      sessionDir: store.sessionDir(record.session),
-      onState: (next) => run.emit({type: 'work', work: next}),
-    })
+    const work = await Work.recordedIn(run, state, store, scratch)
     await releaseWorktree(work, run)
     for (const other of runsOnWork(store, record))
       if (other.id !== record.id) store.apply(other, {type: 'work', work: work.state})

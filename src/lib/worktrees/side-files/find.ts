@@ -4,7 +4,7 @@ import {asUsersError} from '../../base/errors.js'
 import {linkStat, statIfPresent} from '../../base/files.js'
 import {gitNames} from '../../git/git.js'
 import {onDisk} from '../../git/names.js'
-import {MODES} from '../../git/tree-diff.js'
+import {submodulesAmong} from '../../git/private-index.js'
 import {covers, outermost} from '../provision/ignored.js'
 import {listIncluded} from '../provision/include.js'
 import {isDependency} from './kinds.js'
@@ -70,8 +70,7 @@ export class SideFileFinder {
 /** The paths of a repository's submodules, checked out or not. */
 export async function submodulesOf(folder: string): Promise<string[]> {
   if (!existsSync(join(folder, '.gitmodules'))) return []
-  const rows = await gitNames(folder, ['ls-files', '-z', '--stage'])
-  return rows.filter((row) => row.startsWith(MODES.submodule)).map((row) => row.slice(row.indexOf('\t') + 1))
+  return submodulesAmong(await gitNames(folder, ['ls-files', '-z', '--stage']))
 }
 
 /** A submodule's tracked and untracked files that are on disk, with paths from `top`. */
